@@ -1,0 +1,20 @@
+// The stated limits, as docs/reference.md lists them.
+#pragma once
+
+#define MIB (1024LL * 1024)
+
+#define LIMIT_SOURCE_BYTES (2 * MIB) // A script, or its kernel source with all includes.
+#define LIMIT_INCLUDE_DEPTH 32
+#define LIMIT_SCRIPT_SECONDS 1
+#define LIMIT_SCRIPT_BYTES (256 * MIB)
+#define LIMIT_INPUT_FILE_BYTES (256 * MIB)
+#define LIMIT_BUFFER_BYTES (1024 * 1024 * MIB) // All of a plan's buffers together.
+#define LIMIT_BUFFERS 256
+#define LIMIT_OPS 20000
+#define LIMIT_LABELS 32
+#define LIMIT_STREAMS 64
+#define LIMIT_ARGUMENTS 64
+#define LIMIT_OUTPUT_BYTES 16384
+#define LIMIT_COMPILE_SECONDS 60
+#define LIMIT_MESSAGE_BYTES (512 * MIB)
+#define LIMIT_RECORDING_BYTES (256 * MIB)

@@ -1,0 +1,31 @@
+// Jansson with automatic clean-up, and readers that give a zero value for anything absent or of another type.
+#pragma once
+
+#include <glib.h>
+#include <jansson.h>
+#include <stdbool.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+// Borrowed from `object`; NULL when absent.
+const char *json_text(const json_t *object, const char *key);
+const char *json_text_or(const json_t *object, const char *key, const char *otherwise);
+gint64 json_whole(const json_t *object, const char *key);
+int json_int(const json_t *object, const char *key);
+double json_number(const json_t *object, const char *key);
+bool json_flag(const json_t *object, const char *key);
+
+// A string from any bytes.
+json_t *json_from_bytes(const char *bytes, gssize length);
+// A real, or null for NaN and the infinities.
+json_t *json_measured(double value);
+// The array or object under `key`, made by `make` first if it is absent. Borrowed.
+json_t *json_member(json_t *object, const char *key, json_t *(*make)(void));
+// One line with sorted keys, so that equal values give equal text. Free with g_free.
+char *json_line(const json_t *value);
+// 128 bits of the SHA-256 of that line, in hexadecimal. Free with g_free.
+char *json_digest(const json_t *value);
+// Releases *slot and stores `value`, whose reference it takes over.
+void json_replace(json_t **slot, json_t *value);
+// A GDestroyNotify for containers.
+void json_release(void *value);

@@ -1,0 +1,128 @@
+#include "base/text.h"
+
+#include "assets.h"
+#include "base/units.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <string.h>
+
+GBytes *text_read_bytes(const char *path, gint64 limit_bytes, GError **error) {
+    GStatBuf status;
+    char *data = NULL;
+    gsize length = 0;
+    if (g_stat(path, &status) != 0) {
+        error_at(error, path, 0, "%s", g_strerror(errno));
+    } else if (!S_ISREG(status.st_mode)) {
+        error_at(error, path, 0, "this is not a regular file");
+    } else if (status.st_size > limit_bytes) {
+        error_at(error, path, 0, "the file holds %s, and the limit is %s", units_bytes((double)status.st_size).text,
+                 units_bytes((double)limit_bytes).text);
+    } else if (g_file_get_contents(path, &data, &length, error)) {
+        return g_bytes_new_take(data, length);
+    }
+    return NULL;
+}
+
+char *text_read(const char *path, gint64 limit_bytes, GError **error) {
+    g_autoptr(GBytes) bytes = text_read_bytes(path, limit_bytes, error);
+    if (!bytes) return NULL;
+    gsize length = 0;
+    const char *data = g_bytes_get_data(bytes, &length);
+    if (length == 0) return g_strdup("");
+    if (memchr(data, '\0', length)) {
+        error_at(error, path, 1, "the file holds zero bytes, as UTF-16 and binary files do; save it as UTF-8");
+        return NULL;
+    }
+    g_autofree char *valid = g_utf8_make_valid(data, (gssize)length);
+    g_autoptr(GRegex) windows_marks = g_regex_new("^\\xEF\\xBB\\xBF|\\r(?=\\r?\\n)", G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_literal(windows_marks, valid, -1, 0, "", 0, error);
+}
+
+bool text_write(const char *path, const char *text, GError **error) {
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (g_mkdir_with_parents(folder, 0777) != 0) return error_at(error, folder, 0, "%s", g_strerror(errno));
+    return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, error);
+}
+
+static bool reorders_text(gunichar c) {
+    return (c >= 0x202A && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
+}
+
+char *text_printable(const char *text, bool multiline) {
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    GString *safe = g_string_sized_new(strlen(valid));
+    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+        gunichar c = g_utf8_get_char(at);
+        if (c == '\n' || c == '\t') {
+            g_string_append_unichar(safe, multiline ? c : ' ');
+        } else if (g_unichar_iscntrl(c) || reorders_text(c)) {
+            g_string_append_printf(safe, "\\x%02x", c);
+        } else {
+            g_string_append_unichar(safe, c);
+        }
+    }
+    return g_string_free(safe, false);
+}
+
+enum { LONGEST_WORD = 64, MOST_CHOICES = 12 };
+
+// Edits from one word to the other, ignoring case, with a swap of neighbours counted as one.
+static int edit_distance(const char *a, const char *b) {
+    int rows = (int)strnlen(a, LONGEST_WORD), columns = (int)strnlen(b, LONGEST_WORD);
+    int cost[LONGEST_WORD + 1][LONGEST_WORD + 1] = {{0}};
+    for (int i = 0; i <= rows; i++) {
+        for (int j = 0; j <= columns; j++) {
+            if (i == 0 || j == 0) {
+                cost[i][j] = i + j;
+                continue;
+            }
+            int best = cost[i - 1][j - 1] + (g_ascii_tolower(a[i - 1]) != g_ascii_tolower(b[j - 1]));
+            best = MIN(best, MIN(cost[i - 1][j], cost[i][j - 1]) + 1);
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                best = MIN(best, cost[i - 2][j - 2] + 1);
+            cost[i][j] = best;
+        }
+    }
+    return cost[rows][columns];
+}
+
+char *text_suggest(const char *word, const char *const *choices) {
+    const char *nearest = NULL;
+    int least = (int)strnlen(word, LONGEST_WORD) / 3 + 2;
+    for (const char *const *choice = choices; *choice; choice++) {
+        int distance = edit_distance(word, *choice);
+        if (strlen(word) > 2 && g_str_has_prefix(*choice, word)) distance = MIN(distance, 2);
+        if (distance < least && (size_t)distance < MAX(strlen(word), strlen(*choice))) {
+            least = distance;
+            nearest = *choice;
+        }
+    }
+    if (nearest) return g_strdup_printf("; did you mean %s?", nearest);
+    GString *list = g_string_new(NULL);
+    for (int i = 0; choices[i] && i <= MOST_CHOICES; i++) {
+        g_string_append_printf(list, "%s%s", i ? ", " : "; choose from ", i < MOST_CHOICES ? choices[i] : "...");
+    }
+    return g_string_free(list, false);
+}
+
+bool text_is_word_char(char c) {
+    return g_ascii_isalnum(c) || c == '_';
+}
+
+bool text_has_word(const char *text, const char *word) {
+    size_t length = strlen(word);
+    if (length == 0) return false;
+    for (const char *at = strstr(text, word); at; at = strstr(at + 1, word)) {
+        if ((at == text || !text_is_word_char(at[-1])) && !text_is_word_char(at[length])) return true;
+    }
+    return false;
+}
+
+const char *text_asset(const char *path) {
+    g_autofree char *name = g_strconcat("/warpwatch/", path, NULL);
+    // The data of an uncompressed resource is static and ends with a zero byte.
+    g_autoptr(GBytes) bytes = g_resource_lookup_data(assets_get_resource(), name, 0, NULL);
+    g_assert(bytes);
+    return g_bytes_get_data(bytes, NULL);
+}

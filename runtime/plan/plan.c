@@ -1,0 +1,141 @@
+#include "plan/plan.h"
+
+#include <string.h>
+
+static const char *const watch_keys[] = {"host",    "copy_in", "kernel",  "copy_out", "total",
+                                         "startup", "driver",  "context", "load"};
+static const char *const watch_titles[] = {"host",     "copy in", "kernel",  "copy out", "GPU route",
+                                           "start-up", "driver",  "context", "load"};
+
+const char *watch_key(int watch) {
+    return watch_keys[watch];
+}
+
+const char *plan_watch_title(const Plan *plan, int watch) {
+    if (watch < WATCH_LABEL) return watch_titles[watch];
+    return json_string_value(json_array_get(plan->labels, (size_t)(watch - WATCH_LABEL)));
+}
+
+int plan_watch_count(const Plan *plan) {
+    return WATCH_LABEL + (int)json_array_size(plan->labels);
+}
+
+static json_t *without_line_marks(const char *source) {
+    g_autoptr(GString) kept = g_string_new(NULL);
+    for (const char *line = source, *end; *line; line = end) {
+        end = strchrnul(line, '\n');
+        if (*end) end++;
+        if (!g_str_has_prefix(line, "#line ")) g_string_append_len(kept, line, end - line);
+    }
+    return json_string(kept->str);
+}
+
+// A copy without what says only where things were written or explains them.
+static json_t *placeless(json_t *value) {
+    const char *key;
+    size_t index;
+    json_t *member;
+    if (json_is_array(value)) {
+        json_t *copy = json_array();
+        json_array_foreach (value, index, member) json_array_append_new(copy, placeless(member));
+        return copy;
+    }
+    if (!json_is_object(value)) return json_incref(value);
+    json_t *copy = json_object();
+    json_object_foreach (value, key, member) {
+        static const char *const places[] = {"line", "fill_line", "want_line", "script", "file_name", "lines", NULL};
+        if (g_strv_contains(places, key)) continue;
+        if (g_str_equal(key, "knobs") || g_str_equal(key, "defines")) { // Their keys are the script's own names.
+            json_object_set(copy, key, member);
+        } else if (g_str_equal(key, "unchecked")) {
+            json_object_set_new(copy, key, json_true());
+        } else {
+            bool is_source = json_is_string(member) && (g_str_equal(key, "source") || g_str_equal(key, "host"));
+            json_object_set_new(copy, key,
+                                is_source ? without_line_marks(json_string_value(member)) : placeless(member));
+        }
+    }
+    return copy;
+}
+
+char *plan_key(const json_t *plan_or_build) {
+    g_autoptr(json_t) canonical = placeless((json_t *)plan_or_build);
+    return json_digest(canonical);
+}
+
+const Op *ops_find(OpList list, OpKind kind) {
+    FOR_EACH_OP (op, list) {
+        if (op->kind == kind) return op;
+    }
+    return NULL;
+}
+
+bool ops_use(OpList list, OpKind kind, int buffer) {
+    FOR_EACH_OP (op, list) {
+        for (int i = 0; op->kind == kind && i < op->value_count; i++) {
+            if (op->values[i].kind == VALUE_BUFFER && op->values[i].buffer == buffer) return true;
+        }
+    }
+    return false;
+}
+
+OpKind plan_judge(const Plan *plan) {
+    return ops_find(plan->native, OP_REFERENCE) ? OP_REFERENCE : OP_HOST;
+}
+
+bool plan_expects(const Plan *plan, int index) {
+    const Buffer *buffer = &plan->buffers[index];
+    if (!buffer_goes_out(buffer) || buffer->unchecked) return false;
+    return buffer->want || ops_use(plan->native, plan_judge(plan), index);
+}
+
+bool plan_unwaited(const Plan *plan, int watch) {
+    bool running = false;
+    if (plan->events) return false;
+    FOR_EACH_OP (op, plan->program) {
+        bool blocks = op->kind == OP_WAIT || (op->kind == OP_COPY_OUT && op->stream == 0);
+        bool queues = op->kind == OP_LAUNCH || (op->stream && op->kind != OP_WAIT);
+        running = queues || (running && !blocks);
+        bool ours = op->watch == watch || (watch == WATCH_KERNEL && op->watch >= WATCH_LABEL);
+        bool matters = watch == WATCH_TOTAL || watch == WATCH_KERNEL || watch >= WATCH_LABEL;
+        if (op->kind == OP_STOP && ours && matters && running) return true;
+    }
+    return false;
+}
+
+gint64 buffer_bytes(const Buffer *buffer) {
+    return buffer->count * buffer->type.size;
+}
+
+bool buffer_comes_in(const Buffer *buffer) {
+    return buffer->role == ROLE_INPUT || buffer->role == ROLE_INOUT;
+}
+
+bool buffer_goes_out(const Buffer *buffer) {
+    return buffer->role == ROLE_OUTPUT || buffer->role == ROLE_INOUT;
+}
+
+bool buffer_is_filled(const Plan *plan, int index) {
+    const Buffer *buffer = &plan->buffers[index];
+    return buffer_comes_in(buffer) || buffer->fill || buffer->file || ops_use(plan->setup, OP_SETUP, index);
+}
+
+void buffer_tolerance(const Buffer *buffer, Field field, double *rel, double *abs) {
+    *rel = *abs = 0;
+    if (buffer->rel < 0 && buffer->abs < 0 && field_is_real(field)) {
+        *rel = field.size == 8 ? 1e-10 : field.size == 4 ? 1e-4 : field.kind == SCALAR_BFLOAT ? 2e-2 : 1e-2;
+        *abs = field.size == 8 ? 1e-12 : field.size == 4 ? 1e-6 : 1e-3;
+    }
+    if (buffer->rel >= 0) *rel = buffer->rel;
+    if (buffer->abs >= 0) *abs = buffer->abs;
+}
+
+gint64 op_copy_bytes(const Plan *plan, const Op *op) {
+    return op->values[0].count * plan->buffers[op->values[0].buffer].type.size;
+}
+
+double op_threads(const Op *op) {
+    double threads = 1;
+    for (int axis = 0; axis < 3; axis++) threads *= (double)op->grid[axis] * (double)op->block[axis];
+    return threads;
+}

@@ -1,0 +1,141 @@
+// The plan is the program: its buffers and, in order, each copy, launch, wait and stopwatch.
+//
+// A plan is JSON, so that it can travel to a worker and key a recording. `Plan` is a checked, typed view of that JSON,
+// and all its strings point into it. A draft is a plan as the script wrote it, before schedule.c applies the toggles.
+#pragma once
+
+#include "base/bounds.h"
+#include "base/error.h"
+#include "plan/type.h"
+
+typedef enum { ROLE_INPUT, ROLE_OUTPUT, ROLE_INOUT, ROLE_SCRATCH } Role;
+
+typedef struct {
+    const char *name, *type_name;
+    Role role;
+    Type type;
+    gint64 count;
+    const json_t *fill;    // A number, a C expression, or NULL.
+    const char *file;      // The digest of its contents.
+    const char *file_name; // As the script names it.
+    const char *want, *unchecked;
+    double rel, abs; // Negative for the type's default.
+    bool stale;
+    bool written; // Some kernel or copy may change it on the device.
+    int line, fill_line, want_line;
+} Buffer;
+
+typedef enum { VALUE_WHOLE, VALUE_REAL, VALUE_BUFFER } ValueKind;
+
+// An argument, or one member of an argument that is a list.
+typedef struct {
+    ValueKind kind;
+    int position;
+    bool listed;
+    gint64 whole;
+    double real;
+    int buffer;
+    gint64 first, count;
+} Value;
+
+typedef enum {
+    WATCH_HOST,
+    WATCH_COPY_IN,
+    WATCH_KERNEL,
+    WATCH_COPY_OUT,
+    WATCH_TOTAL,
+    WATCH_STARTUP,
+    WATCH_DRIVER,  // The two parts of start-up.
+    WATCH_CONTEXT, //
+    WATCH_LOAD,    // Loading the module, within a cold first launch.
+    WATCH_LABEL,   // The first label; the rest follow.
+    WATCH_COUNT = WATCH_LABEL + LIMIT_LABELS,
+    WATCH_NONE = -1,
+} Watch;
+
+typedef enum {
+    OP_START,
+    OP_STOP,
+    OP_WAIT,
+    OP_COPY_IN,
+    OP_COPY_OUT,
+    OP_LAUNCH,
+    OP_GRAPH, // Replays the `body` launches that follow it.
+    OP_HOST,
+    OP_REFERENCE,
+    OP_SETUP,
+    OP_CONSTANT,
+} OpKind;
+
+typedef struct {
+    OpKind kind;
+    json_t *json;
+    const char *name;
+    int watch;  // The bar that it belongs to, or WATCH_NONE.
+    int stream; // From 1; 0 is the default stream.
+    gint64 grid[3], block[3], shared;
+    double bytes, flops;
+    bool cooperative;
+    int body;
+    int argument_count, value_count;
+    Value *values;
+    int line;
+} Op;
+
+typedef struct {
+    Op *ops;
+    int count;
+} OpList;
+
+#define FOR_EACH_OP(op, list) for (const Op *op = (list).ops; op < (list).ops + (list).count; op++) // NOLINT
+
+typedef struct {
+    json_t *json;
+    const char *script;  // For messages.
+    const json_t *build; // What compile/ makes a report from.
+    const json_t *knobs; // Those that fill and want expressions use.
+    const json_t *labels, *streams;
+    Buffer *buffers;
+    int buffer_count;
+    OpList setup;   // Host functions that fill inputs, and constants.
+    OpList native;  // The host baseline and the reference.
+    OpList before;  // Untimed copies in.
+    OpList program; // The timed program.
+    OpList after;   // Untimed copies out.
+    bool cold, pinned, events, flush, launches_off;
+    bool kernel_as_host; // The script has no host code, so the host bar is the kernel built for the CPU.
+} Plan;
+
+// Takes a reference to `json`. Fails on anything out of range, so that later code may trust every index.
+Plan *plan_parse(json_t *json, GError **error);
+void plan_free(Plan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+
+// Identifies a plan, or its build, whatever file and lines it came from. Free with g_free.
+char *plan_key(const json_t *plan_or_build);
+
+// The name in JSON of a watch before WATCH_LABEL.
+const char *watch_key(int watch);
+// The name of a bar on the screen.
+const char *plan_watch_title(const Plan *plan, int watch);
+int plan_watch_count(const Plan *plan);
+// The first op of a kind in the list, or NULL.
+const Op *ops_find(OpList list, OpKind kind);
+// Whether any op in the list takes this buffer.
+bool ops_use(OpList list, OpKind kind, int buffer);
+// The kind of op that computes the right answer: the reference if there is one, otherwise the host baseline.
+OpKind plan_judge(const Plan *plan);
+// Whether the plan says what this buffer should hold afterwards.
+bool plan_expects(const Plan *plan, int buffer);
+// Whether a timed launch's stopwatch stops with no wait, so that its reading says nothing of the work.
+bool plan_unwaited(const Plan *plan, int watch);
+
+gint64 buffer_bytes(const Buffer *buffer);
+bool buffer_comes_in(const Buffer *buffer);
+bool buffer_goes_out(const Buffer *buffer);
+// Whether it starts with contents of its own, and so needs no poison.
+bool buffer_is_filled(const Plan *plan, int buffer);
+// The error that a field may have: `abs` plus `rel` times the expected value.
+void buffer_tolerance(const Buffer *buffer, Field field, double *rel, double *abs);
+gint64 op_copy_bytes(const Plan *plan, const Op *op);
+double op_threads(const Op *op);

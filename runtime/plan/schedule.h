@@ -1,0 +1,9 @@
+// From a script's draft to the plan that runs. The toggles act here and nowhere else.
+#pragma once
+
+#include "plan/plan.h"
+#include "plan/report.h"
+
+// Checks the draft's types, sizes and arguments against the report, then schedules it under `settings`.
+// The draft is completed in place and must not be used again.
+Plan *schedule_plan(json_t *draft, const Report *report, const json_t *settings, GError **error);

@@ -1,0 +1,130 @@
+#include "script/placeholder.h"
+
+#include "base/text.h"
+#include "base/units.h"
+#include "plan/settings.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char *const phases[] = {"host", "copy_in", "kernel", "copy_out", "total", "startup", NULL};
+static const char *const phase_fields[] = {"stopwatch_ms", "busy_ms",      "low_ms",  "high_ms",  "spread",
+                                           "samples",      "busy_samples", "waited",  "gb_per_s", "gflop_per_s",
+                                           "driver_ms",    "context_ms",   "load_ms", NULL};
+static const char *const others[] = {"settings", "device",  "result", "reason", "mismatches", "labels",
+                                     "phases",   "kernels", "sweep",  "before", NULL};
+
+// The next placeholder's inside, with `*at` moved past it and the text before it appended to `plain`; or NULL.
+static char *next_placeholder(const char **at, GString *plain) {
+    while (**at) {
+        const char *here = *at;
+        size_t length =
+            *here == '{' && (g_ascii_isalpha(here[1]) || here[1] == '_') ? strcspn(here + 1, "{}();=,\n") : 0;
+        if (length && here[1 + length] == '}') {
+            *at += length + 2;
+            return g_strndup(here + 1, length);
+        }
+        g_string_append_c(plain, *here);
+        *at += here[0] == '{' && here[1] == '{' ? 2 : 1;
+    }
+    return NULL;
+}
+
+static char *unknown(const char *path, const char *part, const char *const *choices) {
+    g_autofree char *suggestion = text_suggest(part, choices);
+    return g_strdup_printf("the placeholder {%s} has no \"%s\"%s", path, part, suggestion);
+}
+
+static const char **keys_of(const json_t *object, const char *const *first, const char *const *second) {
+    GPtrArray *keys = g_ptr_array_new();
+    const char *key;
+    json_t *value;
+    for (; first && *first; first++) g_ptr_array_add(keys, (gpointer)*first);
+    json_object_foreach ((json_t *)object, key, value) g_ptr_array_add(keys, (gpointer)key);
+    for (; second && *second; second++) g_ptr_array_add(keys, (gpointer)*second);
+    g_ptr_array_add(keys, NULL);
+    return (const char **)g_ptr_array_free(keys, false);
+}
+
+static char *path_problem(const char *path, const json_t *settings, bool may_have_labels) {
+    g_auto(GStrv) all = g_strsplit(path, ".", -1);
+    char **parts = all[0] && g_str_equal(all[0], "before") && all[1] ? all + 1 : all;
+    if (!parts[0]) return g_strdup("a placeholder has an empty side");
+    if (g_strv_contains(others, parts[0]) || json_object_get(settings, parts[0])) return NULL;
+    if (!g_strv_contains(phases, parts[0]) && !(may_have_labels && parts[1])) {
+        g_autofree const char **known = keys_of(settings, phases, others);
+        return unknown(path, parts[0], known);
+    }
+    if (!parts[1]) return g_strdup_printf("the placeholder {%s} needs a field, as in {%s.stopwatch_ms}", path, path);
+    return g_strv_contains(phase_fields, parts[1]) ? NULL : unknown(path, parts[1], phase_fields);
+}
+
+char *placeholder_problem(const char *text, const json_t *settings, bool may_have_labels) {
+    g_autoptr(GString) plain = g_string_new(NULL);
+    for (char *next; (next = next_placeholder(&text, plain));) {
+        g_autofree char *inside = next;
+        g_auto(GStrv) paths = g_strsplit(inside, "/", 2);
+        for (char **path = paths; *path; path++) {
+            char *problem = path_problem(g_strstrip(*path), settings, may_have_labels);
+            if (problem) return problem;
+        }
+    }
+    return NULL;
+}
+
+static const json_t *look_up(const char *path, const json_t *values, char **problem) {
+    g_auto(GStrv) parts = g_strsplit(path, ".", -1);
+    const json_t *value = values;
+    for (char **part = parts; *part && !json_is_null(value); part++) {
+        const json_t *member = json_object_get(value, *part);
+        if (!member) member = json_object_get(json_object_get(value, "settings"), *part);
+        if (!member) {
+            g_autofree const char **known = keys_of(value, NULL, NULL);
+            if (problem && !*problem) *problem = unknown(path, *part, known);
+            return NULL;
+        }
+        value = member;
+    }
+    return value;
+}
+
+static void append_value(GString *text, const char *path, const json_t *value) {
+    double number = json_number_value(value);
+    if (json_is_string(value)) {
+        g_string_append(text, json_string_value(value));
+    } else if (!json_is_number(value) && !json_is_boolean(value)) {
+        g_string_append(text, value && g_str_has_suffix(path, "break_even") ? "never" : "–");
+    } else if (g_str_has_suffix(path, "_ms")) {
+        g_string_append(text, units_time(number).text);
+    } else if (g_str_has_suffix(path, "_per_s")) {
+        g_string_append_printf(text, "%s %s", units_number(number).text,
+                               g_str_has_suffix(path, "gb_per_s") ? "GB/s" : "GFLOP/s");
+    } else if (g_str_has_suffix(path, "_bytes")) {
+        g_string_append(text, units_bytes(number).text);
+    } else if (g_str_has_suffix(path, "spread")) {
+        g_string_append_printf(text, "%.0f%%", 100 * number);
+    } else {
+        g_string_append(text, settings_show(value).text);
+    }
+}
+
+char *placeholder_fill(const char *text, const json_t *values, const char *pending, char **problem) {
+    GString *filled = g_string_new(NULL);
+    for (char *next; (next = next_placeholder(&text, filled));) {
+        g_autofree char *inside = next;
+        g_auto(GStrv) paths = g_strsplit(inside, "/", 2);
+        if (!values) {
+            g_string_append(filled, pending);
+            continue;
+        }
+        const json_t *value = look_up(g_strstrip(paths[0]), values, problem);
+        const json_t *divisor = paths[1] ? look_up(g_strstrip(paths[1]), values, problem) : NULL;
+        double ratio = json_is_number(value) ? json_number_value(value) / json_number_value(divisor) : NAN;
+        if (paths[1]) {
+            g_string_append(filled, isfinite(ratio) ? units_ratio(ratio).text : "–");
+        } else {
+            append_value(filled, paths[0], value);
+        }
+    }
+    return g_string_free(filled, false);
+}
