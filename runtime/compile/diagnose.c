@@ -1,0 +1,72 @@
+#include "compile/diagnose.h"
+
+#include "source/gather.h"
+#include "source/outline.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_ERRORS = 5 };
+
+// What slides and word processors put in place of plain characters.
+static bool blame_pasted_character(const char *source, GError **error) {
+    static const struct {
+        const char *character, *name, *plain;
+    } pasted[] = {
+        {"“", "the curly quote “", "a straight \""},     {"”", "the curly quote ”", "a straight \""},
+        {"‘", "the curly quote ‘", "a straight '"},      {"’", "the curly quote ’", "a straight '"},
+        {"–", "the dash –", "a minus sign, -,"},         {"−", "the sign −", "a minus sign, -,"},
+        {"\u00a0", "a no-break space", "a plain space"},
+    };
+    g_autoptr(GArray) tokens = tokens_split(source, false);
+    for (guint t = 0; t < tokens->len; t++) {
+        const Token *token = &g_array_index(tokens, Token, t);
+        const char *at = token->at;
+        if (g_str_has_prefix(at, "#include")) at += strlen("#include") + strspn(at + strlen("#include"), " ");
+        for (size_t i = 0; i < G_N_ELEMENTS(pasted); i++) {
+            if (!g_str_has_prefix(at, pasted[i].character)) continue;
+            int line = 0;
+            g_autofree char *file = gather_origin(source, (gsize)(at - source), &line);
+            return !error_at(error, file ? file : "source", line, "%s is not C; type %s instead", pasted[i].name,
+                             pasted[i].plain);
+        }
+    }
+    return false;
+}
+
+// Host functions are kept from the GPU's compiler, which then knows nothing of them.
+static const char *hint_for(const char *cause, const Outline *outline) {
+    if (!g_str_has_prefix(cause, "identifier \"") || !g_str_has_suffix(cause, "is undefined")) return "";
+    const char *start = strchr(cause, '"') + 1;
+    g_autofree char *name = g_strndup(start, strcspn(start, "\""));
+    const Item *function = outline_function(outline, name);
+    return function && !function->device ? " on the GPU; mark the function __device__" : "";
+}
+
+bool diagnose_log(const char *log, const char *source, const char *script, GError **error) {
+    if (blame_pasted_character(source, error)) return false;
+    // NVIDIA writes "file(12): error: cause", and GCC and Clang write "file:12:5: error: cause".
+    g_autoptr(GRegex) regex =
+        g_regex_new("^(.+?)(?|\\((\\d+)\\)|:(\\d+)(?::\\d+)?): (?:fatal |catastrophic )?error[^:\\n]*: (.*)$",
+                    G_REGEX_MULTILINE, 0, NULL);
+    g_autofree char *valid = g_utf8_make_valid(log, (gssize)strnlen(log, 1 << 18));
+    g_autoptr(Outline) outline = outline_new(source);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autoptr(GString) message = g_string_new(NULL);
+    int count = 0;
+    for (g_regex_match(regex, valid, 0, &match); g_match_info_matches(match) && count < MOST_ERRORS;
+         g_match_info_next(match, NULL)) {
+        g_auto(GStrv) parts = g_match_info_fetch_all(match);
+        bool ours = *parts[1] == '<' || g_str_has_prefix(parts[1], "__nv_name_map");
+        if (ours && count > 0) continue;
+        g_string_append_printf(message, "%s%s%s%s: %s%s", count++ ? "\n" : "", ours ? script : parts[1],
+                               ours ? "" : ":", ours ? "" : parts[2], parts[3], hint_for(parts[3], outline));
+    }
+    if (count) return error_set(error, ERROR_INPUT, "%s", message->str);
+    // The assembler and the linker know no lines.
+    const char *cause = strcasestr(valid, "error");
+    if (!cause) cause = strstr(valid, "fatal");
+    if (strstr(valid, "undefined reference")) cause = strstr(valid, "undefined reference");
+    if (!cause) cause = *valid ? valid : "the compiler failed without a word";
+    return error_at(error, script, 0, "%.*s", (int)strcspn(cause, "\n"), cause);
+}

@@ -1,0 +1,228 @@
+#include "compile/kernels.h"
+
+#include "base/text.h"
+#include "compile/cache.h"
+#include "compile/diagnose.h"
+#include "compile/listing.h"
+#include "compile/probe.h"
+#include "compile/ptx.h"
+#include "compile/tools.h"
+#include "source/extract.h"
+#include "source/outline.h"
+
+#include <nvrtc.h>
+#include <string.h>
+
+// Without a GPU, the capability of the cards that the shipped lessons were recorded on.
+enum { DEFAULT_ARCH = 90 };
+
+typedef struct {
+    char *source, *ptx, *log;
+    GBytes *cubin;
+    GPtrArray *symbols;
+    bool by_nvcc;
+} Compiled;
+
+static void compiled_clear(Compiled *compiled) {
+    g_free(compiled->source);
+    g_free(compiled->ptx);
+    g_free(compiled->log);
+    g_clear_pointer(&compiled->cubin, g_bytes_unref);
+    g_clear_pointer(&compiled->symbols, g_ptr_array_unref);
+    *compiled = (Compiled){0};
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Compiled, compiled_clear)
+
+static int nvrtc_version(void) {
+    int major = 0, minor = 0;
+    return nvrtcVersion(&major, &minor) == NVRTC_SUCCESS ? major * 100 + minor : 0;
+}
+
+void kernels_arch_range(int *oldest, int *newest) {
+    int count = 0, archs[256] = {0};
+    bool listed = nvrtcGetNumSupportedArchs(&count) == NVRTC_SUCCESS && count > 0 &&
+                  count <= (int)G_N_ELEMENTS(archs) && nvrtcGetSupportedArchs(archs) == NVRTC_SUCCESS;
+    *oldest = listed ? archs[0] : 0;
+    *newest = listed ? archs[count - 1] : 0;
+}
+
+static char *fetch_text(nvrtcProgram program, nvrtcResult (*size_of)(nvrtcProgram, size_t *),
+                        nvrtcResult (*fetch)(nvrtcProgram, char *), size_t *size) {
+    if (size_of(program, size) != NVRTC_SUCCESS) *size = 0;
+    char *text = g_malloc0(*size + 1);
+    if (*size && fetch(program, text) != NVRTC_SUCCESS) *size = 0;
+    return text;
+}
+
+// For a listing, the source's lines count from its start, and not from where they were written.
+static char *for_listing(char *source) {
+    for (char *at = source; (at = strstr(at, "#line ")); at++) memset(at, ' ', strcspn(at, "\n"));
+    return source;
+}
+
+static GStrv nvrtc_options(int arch, bool listing, const char *source) {
+    g_autofree char *include = tools_cuda_include();
+    GPtrArray *options = g_ptr_array_new();
+    g_ptr_array_add(options, g_strdup_printf("-arch=sm_%d", arch));
+    g_ptr_array_add(options, g_strdup_printf("-I%s", include));
+    g_ptr_array_add(options, g_strdup_printf("-I%s/cccl", include));
+    const char *const fixed[] = {"-std=c++17", "-w", "-default-device", "-Xptxas=-v"};
+    for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++) g_ptr_array_add(options, g_strdup(fixed[i]));
+    if (listing) g_ptr_array_add(options, g_strdup("-lineinfo"));
+    // A hit in NVRTC's own cache would skip ptxas, and with it the count of registers.
+    if (nvrtc_version() >= 1209) g_ptr_array_add(options, g_strdup("--no-cache"));
+    // This leaves out the declarations of textures and of the device runtime, which are a fifth of a small compile.
+    bool plain = !strcasestr(source, "tex") && !strcasestr(source, "surf") && !strstr(source, "cuda") &&
+                 !strstr(source, "#include");
+    if (nvrtc_version() >= 1204 && plain) g_ptr_array_add(options, g_strdup("--minimal"));
+    g_ptr_array_add(options, NULL);
+    return (GStrv)g_ptr_array_free(options, false);
+}
+
+// The prelude, less the types and macros that the source declares for itself.
+static char *prelude_for(const char *device) {
+    g_autoptr(Outline) own = outline_new(device);
+    g_autoptr(Outline) offered = outline_new(text_asset("compile/text/prelude.cuh"));
+    GString *prelude = g_string_new("namespace std {}\n");
+    for (guint i = 0; i < offered->items->len; i++) {
+        const Item *item = outline_item(offered, i);
+        const char *name = g_ptr_array_index(item->names, 0), *line = outline_token(offered, item->first)->at;
+        if (!outline_declares(own, name)) g_string_append_len(prelude, line, (gssize)strcspn(line, "\n") + 1);
+    }
+    return g_string_free(prelude, false);
+}
+
+static bool run_nvrtc(const json_t *build, int arch, bool listing, Compiled *out) {
+    g_autofree char *device = extract_device_code(build, false), *probe = probe_text(build, false);
+    g_auto(GStrv) options = nvrtc_options(arch, listing, device);
+    const json_t *kernels = json_object_get(build, "kernels");
+    g_autofree char *prelude = prelude_for(device);
+    out->source = g_strconcat(text_asset("compile/text/probe.cuh"), prelude, device, probe, NULL);
+    out->symbols = g_ptr_array_new_with_free_func(g_free);
+    nvrtcProgram program = NULL;
+    nvrtcResult result =
+        nvrtcCreateProgram(&program, listing ? for_listing(out->source) : out->source, "<kernels>", 0, NULL, NULL);
+    for (size_t i = 0; i < json_array_size(kernels) && result == NVRTC_SUCCESS; i++) {
+        result = nvrtcAddNameExpression(program, json_string_value(json_array_get(kernels, i)));
+    }
+    if (result == NVRTC_SUCCESS)
+        result = nvrtcCompileProgram(program, (int)g_strv_length(options), (const char *const *)options);
+    for (size_t i = 0; i < json_array_size(kernels) && result == NVRTC_SUCCESS; i++) {
+        const char *symbol = NULL;
+        result = nvrtcGetLoweredName(program, json_string_value(json_array_get(kernels, i)), &symbol);
+        g_ptr_array_add(out->symbols, g_strdup(symbol));
+    }
+    size_t size = 0;
+    out->log = fetch_text(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog, &size);
+    if (result == NVRTC_SUCCESS) {
+        out->ptx = fetch_text(program, nvrtcGetPTXSize, nvrtcGetPTX, &size);
+        char *cubin = fetch_text(program, nvrtcGetCUBINSize, nvrtcGetCUBIN, &size);
+        out->cubin = g_bytes_new_take(cubin, size);
+    } else if (!*out->log) {
+        g_free(out->log);
+        out->log = g_strdup(nvrtcGetErrorString(result));
+    }
+    if (program && nvrtcDestroyProgram(&program) != NVRTC_SUCCESS) return false;
+    return result == NVRTC_SUCCESS;
+}
+
+static char *symbol_from_ptx(const char *ptx, size_t index) {
+    g_autofree char *label = g_strdup_printf("warpwatch_symbol_%zu = ", index);
+    const char *at = strstr(ptx, label);
+    return at ? g_strndup(at + strlen(label), strcspn(at + strlen(label), ";")) : g_strdup("");
+}
+
+// nvcc reads the host's headers, so it gets the program whole. Should its host code be at fault, as when it needs a
+// library that is not here, the device code alone gets a second try.
+static bool run_nvcc(const json_t *build, int arch, bool listing, bool whole, Compiled *out) {
+    g_autofree char *nvcc = tools_cuda_program("nvcc"), *target = g_strdup_printf("-arch=sm_%d", arch);
+    g_autoptr(Scratch) scratch = nvcc ? scratch_new(NULL) : NULL;
+    if (!scratch) return false;
+    g_autofree char *probe = probe_text(build, true);
+    g_autofree char *program =
+        whole ? extract_with_defines(json_text_or(build, "source", ""), json_object_get(build, "defines"))
+              : extract_device_code(build, true);
+    compiled_clear(out);
+    *out = (Compiled){.source = g_strconcat(text_asset("compile/text/probe.cuh"), program, probe, NULL),
+                      .symbols = g_ptr_array_new_with_free_func(g_free),
+                      .by_nvcc = true};
+    const char *const argv[] = {nvcc,
+                                "-cubin",
+                                target,
+                                "-std=c++17",
+                                "-w",
+                                "-Xptxas=-v",
+                                "--extended-lambda",
+                                "--expt-relaxed-constexpr",
+                                "--keep",
+                                "kernels.cu",
+                                listing ? "-lineinfo" : NULL,
+                                NULL};
+    if (!scratch_write(scratch, "kernels.cu", listing ? for_listing(out->source) : out->source, -1, NULL)) return false;
+    if (!scratch_run(scratch, argv, &out->log)) return false;
+    g_autoptr(GBytes) ptx = scratch_read(scratch, "kernels.ptx");
+    out->cubin = scratch_read(scratch, "kernels.cubin");
+    if (!ptx || !out->cubin) return false;
+    out->ptx = g_strdup(g_bytes_get_data(ptx, NULL));
+    for (size_t i = 0; i < json_array_size(json_object_get(build, "kernels")); i++) {
+        g_ptr_array_add(out->symbols, symbol_from_ptx(out->ptx, i));
+    }
+    return true;
+}
+
+static bool compile(const json_t *build, int arch, bool listing, Compiled *out, GError **error) {
+    if (run_nvrtc(build, arch, listing, out)) return true;
+    g_autofree char *log = g_steal_pointer(&out->log);
+    const char *source = json_text_or(build, "source", "");
+    bool has_host_code = json_flag(build, "from_file") || strstr(source, "#include");
+    if (has_host_code && run_nvcc(build, arch, listing, true, out)) return true;
+    bool lacks_header = out->log && strstr(out->log, "No such file");
+    if (lacks_header && run_nvcc(build, arch, listing, false, out)) return true;
+    // nvcc saw the host's headers, so where it names a line its word counts.
+    bool nvcc_knows = out->log && strstr(out->log, "): error");
+    return diagnose_log(nvcc_knows ? out->log : log, source, json_text_or(build, "script", "script"), error);
+}
+
+json_t *kernels_compile(const json_t *build, int arch, GError **error) {
+    if (arch == 0) arch = DEFAULT_ARCH;
+    g_autoptr(json_t) ingredients =
+        json_pack("[Oiiss]", build, arch, nvrtc_version(), text_asset("compile/text/probe.cuh"),
+                  text_asset("compile/text/prelude.cuh"));
+    json_t *result = cache_find(ingredients);
+    if (result) return result;
+    g_auto(Compiled) compiled = {0};
+    if (!compile(build, arch, false, &compiled, error)) return NULL;
+    json_t *report = probe_read_report(build, compiled.ptx);
+    json_object_set_new(report, "by_nvcc", json_boolean(compiled.by_nvcc));
+    for (guint i = 0; i < compiled.symbols->len; i++) {
+        json_t *kernel = json_array_get(json_object_get(report, "kernels"), i);
+        json_object_set_new(kernel, "symbol", json_string(g_ptr_array_index(compiled.symbols, i)));
+        ptx_describe(kernel, compiled.ptx, compiled.log);
+    }
+    g_autofree char *cubin = g_base64_encode(g_bytes_get_data(compiled.cubin, NULL), g_bytes_get_size(compiled.cubin));
+    result = json_pack("{s:o, s:s}", "report", report, "cubin", cubin);
+    cache_store(ingredients, result);
+    return result;
+}
+
+json_t *kernels_assembly(const json_t *build, int arch, GError **error) {
+    if (arch == 0) arch = DEFAULT_ARCH;
+    g_auto(Compiled) compiled = {0};
+    if (!compile(build, arch, true, &compiled, error)) return NULL;
+    g_autofree char *sass = listing_disassemble(compiled.cubin);
+    json_t *listings = json_object();
+    for (guint i = 0; i < compiled.symbols->len; i++) {
+        const char *symbol = g_ptr_array_index(compiled.symbols, i);
+        json_object_set_new(listings, json_string_value(json_array_get(json_object_get(build, "kernels"), i)),
+                            json_pack("{s:i, s:o, s:o*}", "arch", arch, "ptx",
+                                      listing_ptx(compiled.ptx, symbol, compiled.source), "sass",
+                                      sass ? listing_sass(sass, symbol, compiled.source) : NULL));
+    }
+    return listings;
+}
+
+void kernels_warm_up(void) {
+    g_autoptr(json_t) nothing = json_object();
+    g_auto(Compiled) compiled = {0};
+    run_nvrtc(nothing, DEFAULT_ARCH, false, &compiled);
+}

@@ -1,0 +1,14 @@
+// Compiles a build's kernels to a cubin: with NVRTC, or with nvcc for a file that NVRTC cannot take.
+#pragma once
+
+#include "base/error.h"
+#include "base/json.h"
+
+// {"report": ..., "cubin": base64} for compute capability `arch`; 0 picks one, for when there is no GPU.
+json_t *kernels_compile(const json_t *build, int arch, GError **error);
+// For each kernel's name, its "ptx" and "sass" as lines of text; one that starts with "//" is a line of source.
+json_t *kernels_assembly(const json_t *build, int arch, GError **error);
+// NVRTC's first compile takes five times as long as later ones, so this gets it over with.
+void kernels_warm_up(void);
+// The oldest and newest compute capability that this NVRTC compiles for.
+void kernels_arch_range(int *oldest, int *newest);

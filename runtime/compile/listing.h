@@ -1,0 +1,10 @@
+// A kernel's PTX and SASS as arrays of lines. A line that starts with "//" is the source that the next ones came from.
+#pragma once
+
+#include "base/json.h"
+
+// `source` is the text that was compiled, with line information and no #line marks.
+json_t *listing_ptx(const char *ptx, const char *symbol, const char *source);
+json_t *listing_sass(const char *disassembly, const char *symbol, const char *source);
+// What nvdisasm prints for a cubin, or NULL without it. Free with g_free.
+char *listing_disassemble(GBytes *cubin);

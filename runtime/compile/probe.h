@@ -1,0 +1,13 @@
+// Learns real signatures and layouts from the compiler, through the templates of text/probe.cuh.
+#pragma once
+
+#include "base/json.h"
+
+// The text to append to a build's device code. With `name_symbols`, the PTX also gives each kernel's symbol.
+char *probe_text(const json_t *build, bool name_symbols);
+// Reads one function's notes at *cursor as the "params" of a report, and moves past them.
+json_t *probe_read_params(const char **cursor);
+// Adds each parameter's name and written type, where the source shows them.
+void probe_name_params(json_t *params, const char *source, const char *function_name);
+// A report with the kernels' names and parameters, the types and the constants, from the PTX of a probed build.
+json_t *probe_read_report(const json_t *build, const char *ptx);

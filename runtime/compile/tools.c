@@ -1,0 +1,89 @@
+#include "compile/tools.h"
+
+#include "config.h"
+
+#include <dlfcn.h>
+#include <glib/gstdio.h>
+#include <nvrtc.h>
+#include <stdlib.h>
+
+// The first of `places`, relative to NVRTC's own folder and then to the toolkit's of the build, that holds `file`.
+static char *find_in_toolkit(const char *const *places, const char *file) {
+    Dl_info library = {0};
+    dladdr(dlsym(RTLD_DEFAULT, "nvrtcVersion"), &library);
+    g_autofree char *real = library.dli_fname ? realpath(library.dli_fname, NULL) : NULL;
+    g_autofree char *loaded = g_path_get_dirname(real ? real : "/");
+    const char *const roots[] = {loaded, WW_CUDA_LIBDIR};
+    for (size_t i = 0; i < G_N_ELEMENTS(roots); i++) {
+        for (const char *const *place = places; *place; place++) {
+            g_autofree char *path = g_build_filename(roots[i], *place, file, NULL);
+            if (g_file_test(path, G_FILE_TEST_EXISTS)) return g_steal_pointer(&path);
+        }
+    }
+    return NULL;
+}
+
+char *tools_cuda_include(void) {
+    g_autofree char *header =
+        find_in_toolkit((const char *const[]){"../include", "../../include", NULL}, "vector_types.h");
+    return header ? g_path_get_dirname(header) : g_strdup("/usr/include");
+}
+
+char *tools_cuda_program(const char *name) {
+    char *path = find_in_toolkit((const char *const[]){"../bin", "../../../bin", NULL}, name);
+    return path ? path : g_find_program_in_path(name);
+}
+
+char *tools_host_compiler(void) {
+    const char *const names[] = {g_getenv("CXX"), "g++", "clang++", "c++"};
+    char *path = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(names) && !path; i++) path = names[i] ? g_find_program_in_path(names[i]) : NULL;
+    return path;
+}
+
+char *tools_identity(const char *program) {
+    GStatBuf status = {0};
+    if (program) g_stat(program, &status);
+    return g_strdup_printf("%s %lld %lld", program ? program : "", (long long)status.st_size,
+                           (long long)status.st_mtime);
+}
+
+Scratch *scratch_new(GError **error) {
+    char *path = g_dir_make_tmp("warpwatch-XXXXXX", error);
+    return path ? g_memdup2(&(Scratch){path}, sizeof(Scratch)) : NULL;
+}
+
+void scratch_free(Scratch *scratch) {
+    if (!scratch) return;
+    g_autoptr(GDir) folder = g_dir_open(scratch->path, 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *path = g_build_filename(scratch->path, name, NULL);
+        g_unlink(path);
+    }
+    g_rmdir(scratch->path);
+    g_free(scratch->path);
+    g_free(scratch);
+}
+
+bool scratch_write(const Scratch *scratch, const char *name, const void *data, gssize length, GError **error) {
+    g_autofree char *path = g_build_filename(scratch->path, name, NULL);
+    return g_file_set_contents_full(path, data, length, G_FILE_SET_CONTENTS_NONE, 0600, error);
+}
+
+GBytes *scratch_read(const Scratch *scratch, const char *name) {
+    g_autofree char *path = g_build_filename(scratch->path, name, NULL);
+    char *data = NULL;
+    gsize length = 0;
+    return g_file_get_contents(path, &data, &length, NULL) ? g_bytes_new_take(data, length) : NULL;
+}
+
+bool scratch_run(const Scratch *scratch, const char *const *argv, char **log) {
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", true);
+    g_autofree char *out = NULL, *errors = NULL;
+    g_autoptr(GError) error = NULL;
+    int status = 0;
+    bool ran = g_spawn_sync(scratch->path, (char **)argv, environment, G_SPAWN_DEFAULT, NULL, NULL, &out, &errors,
+                            &status, &error);
+    *log = ran ? g_strconcat(out, errors, NULL) : g_strdup(error->message);
+    return ran && g_spawn_check_wait_status(status, NULL);
+}

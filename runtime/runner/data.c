@@ -1,0 +1,188 @@
+#include "runner/data.h"
+
+#include "base/units.h"
+#include "compile/modules.h"
+#include "compile/text/random.h"
+#include "runner/host.h"
+#include "source/expression.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+bool module_load(Module *module, const json_t *blob, GError **error) {
+    if (g_strcmp0(module->key, json_text(blob, "key")) == 0) return true;
+    if (module->handle) {
+        dlclose(module->handle);
+        // The loader knows a library by its path, so a path may be used again only once its library has gone.
+        g_autofree char *old = g_strdup_printf("/proc/self/fd/%d", module->fd);
+        if (!dlopen(old, RTLD_NOW | RTLD_NOLOAD)) close(module->fd);
+    }
+    g_free(module->key);
+    *module = (Module){0};
+    if (!json_text(blob, "key")) return true;
+    module->fd = open(json_text_or(blob, "path", ""), O_RDONLY | O_CLOEXEC);
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", module->fd);
+    module->handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!module->handle) return error_set(error, ERROR_LOST, "cannot load the compiled host code: %s", dlerror());
+    module->key = g_strdup(json_text(blob, "key"));
+    return true;
+}
+
+GCallback module_function(const Module *module, const char *kind, int number) {
+    g_autofree char *name = g_strdup_printf("warpwatch_%s_%d", kind, number);
+    GCallback function = NULL;
+    *(void **)&function = dlsym(module->handle, name);
+    g_assert(function);
+    return function;
+}
+
+char *data_allocate(const Plan *plan, int index, GError **error) {
+    const Buffer *buffer = &plan->buffers[index];
+    char *memory = g_try_malloc((gsize)buffer_bytes(buffer));
+    if (memory) return memory;
+    error_at(error, plan->script, buffer->line, "the host has no %s free for %s; choose a smaller size",
+             units_bytes((double)buffer_bytes(buffer)).text, buffer->name);
+    return NULL;
+}
+
+void data_restore(char *memory, const char *contents, int poison, const Buffer *buffer) {
+    if (contents) {
+        memcpy(memory, contents, (size_t)buffer_bytes(buffer));
+    } else {
+        memset(memory, poison, (size_t)buffer_bytes(buffer));
+    }
+}
+
+void data_evaluate(const Data *data, const char *kind, int buffer, char *out) {
+    g_autoptr(json_t) sorted = modules_knobs(data->plan);
+    g_autofree ModuleKnob *knobs = g_new0(ModuleKnob, json_object_size(sorted) + 1);
+    ModuleKnob *knob = knobs;
+    const char *name;
+    json_t *value;
+    json_object_foreach (sorted, name, value) {
+        *knob++ = json_is_integer(value) ? (ModuleKnob){.whole = json_integer_value(value)}
+                                         : (ModuleKnob){.real = json_real_value(value)};
+    }
+    ((ModuleFill *)module_function(&data->host, kind, buffer))(out, data->plan->buffers[buffer].count, data->initial,
+                                                               knobs);
+}
+
+static void fill_random(const Buffer *buffer, unsigned long long seed, char *out) {
+    const Type *type = &buffer->type;
+    Field first = type->fields[0];
+    if (type->field_count == 1 && type->size == 4) { // The usual case, and a part of every start-up.
+        for (gint64 i = 0; i < buffer->count; i++) {
+            if (first.kind == SCALAR_REAL) {
+                ((float *)(void *)out)[i] = (float)random_real(&seed, 0, 1);
+            } else {
+                ((int *)(void *)out)[i] = (int)random_whole(&seed, 0, 99);
+            }
+        }
+        return;
+    }
+    for (gint64 i = 0; i < buffer->count; i++, out += type->size) {
+        for (const Field *field = type->fields; field < type->fields + type->field_count; field++) {
+            if (field_is_real(*field)) {
+                field_set_real(*field, out, random_real(&seed, 0, 1));
+            } else {
+                field_set_whole(*field, out, random_whole(&seed, 0, expression_random_top(*field)));
+            }
+        }
+    }
+}
+
+static void fill_number(const Buffer *buffer, char *out) {
+    const Type *type = &buffer->type;
+    for (const Field *field = type->fields; field < type->fields + type->field_count; field++) {
+        if (json_is_integer(buffer->fill)) {
+            field_set_whole(*field, out, json_integer_value(buffer->fill));
+        } else {
+            field_set_real(*field, out, json_real_value(buffer->fill));
+        }
+    }
+    for (gint64 done = type->size, all = buffer_bytes(buffer); done < all; done *= 2)
+        memcpy(out + done, out, (size_t)MIN(done, all - done));
+}
+
+static bool fill_buffer(Data *data, int index, const json_t *files, GError **error) {
+    const Buffer *buffer = &data->plan->buffers[index];
+    char *out = data->initial[index];
+    if (buffer->file) {
+        g_autoptr(GMappedFile) file = g_mapped_file_new(json_text_or(files, buffer->file, ""), false, NULL);
+        if (!file || (gint64)g_mapped_file_get_length(file) < buffer_bytes(buffer)) {
+            return error_at(error, data->plan->script, buffer->line, "%s did not reach the worker", buffer->file_name);
+        }
+        memcpy(out, g_mapped_file_get_contents(file), (size_t)buffer_bytes(buffer));
+    } else if (json_is_string(buffer->fill)) {
+        data_evaluate(data, "fill", index, out);
+    } else if (buffer->fill) {
+        fill_number(buffer, out);
+    } else if (buffer_comes_in(buffer)) {
+        fill_random(buffer, (unsigned long long)index + 1, out);
+    }
+    return true;
+}
+
+static bool fill_all(Data *data, const json_t *files, GError **error) {
+    const Plan *plan = data->plan;
+    for (int i = 0; i < plan->buffer_count; i++) {
+        if (!buffer_is_filled(plan, i)) continue;
+        data->initial[i] = data_allocate(plan, i, error);
+        if (!data->initial[i]) return false;
+        memset(data->initial[i], 0, (size_t)buffer_bytes(&plan->buffers[i]));
+    }
+    for (int i = 0; i < plan->buffer_count; i++) {
+        if (data->initial[i] && !fill_buffer(data, i, files, error)) return false;
+    }
+    FOR_EACH_OP (op, plan->setup) {
+        if (op->kind != OP_SETUP) continue;
+        g_autofree void **arguments = host_arguments(data, op, data->initial, NULL, error);
+        if (!arguments) return false;
+        host_function(data, op)(arguments);
+    }
+    return true;
+}
+
+bool data_load(Data *data, const json_t *request, GError **error) {
+    g_clear_pointer(&data->plan, plan_free);
+    g_clear_pointer(&data->report, report_free);
+    g_clear_pointer(&data->expected_file, g_mapped_file_unref);
+    data->plan = plan_parse(json_object_get(request, "plan"), error);
+    data->report = data->plan ? report_parse(json_object_get(request, "report"), error) : NULL;
+    if (!data->report || !module_load(&data->host, json_object_get(request, "host"), error)) return false;
+    if (g_strcmp0(data->key, json_text(request, "data")) == 0) return true;
+
+    for (int i = 0; i < data->count; i++) g_free(data->initial[i]);
+    g_free(data->initial);
+    g_clear_pointer(&data->key, g_free);
+    data->generation++;
+    data->count = data->plan->buffer_count;
+    data->initial = g_new0(char *, (gsize)data->count + 1);
+    if (!fill_all(data, json_object_get(request, "files"), error)) return false;
+    data->key = g_strdup(json_text(request, "data"));
+    return true;
+}
+
+gsize data_expected_offset(const Plan *plan, int buffer) {
+    gsize offset = 0;
+    for (int i = 0; i < buffer; i++) {
+        if (plan_expects(plan, i)) offset += ((gsize)buffer_bytes(&plan->buffers[i]) + 63) / 64 * 64;
+    }
+    return offset;
+}
+
+bool data_map_expected(Data *data, const char *path, GError **error) {
+    if (data->expected_file || !path) return true;
+    data->expected_file = g_mapped_file_new(path, false, error);
+    if (!data->expected_file) return false;
+    return g_mapped_file_get_length(data->expected_file) >=
+               data_expected_offset(data->plan, data->plan->buffer_count) ||
+           error_set(error, ERROR_LOST, "the reference's results are incomplete");
+}
+
+const char *data_expected(const Data *data, int buffer) {
+    if (!data->expected_file || !plan_expects(data->plan, buffer)) return NULL;
+    return g_mapped_file_get_contents(data->expected_file) + data_expected_offset(data->plan, buffer);
+}

@@ -1,0 +1,180 @@
+// Starting the driver, choosing a GPU and learning its facts.
+#include "base/units.h"
+#include "compile/kernels.h"
+#include "runner/gpu.h"
+#include "runner/neighbours.h"
+#include "worker/turn.h"
+
+#include <string.h>
+
+bool gpu_check(cudaError_t status, const char *call, GError **error) {
+    static const struct {
+        cudaError_t status;
+        const char *meaning;
+    } faults[] = {
+        {cudaErrorIllegalAddress, "a kernel used a bad pointer or an index far out of bounds"},
+        {cudaErrorMisalignedAddress, "a kernel used a misaligned address"},
+        {cudaErrorAssert, "an assert failed in a kernel"},
+        {cudaErrorLaunchFailure, "a kernel trapped or used a bad pointer"},
+        {cudaErrorIllegalInstruction, "a kernel ran an illegal instruction"},
+        {cudaErrorHardwareStackError, "a kernel overflowed its stack"},
+        {cudaErrorLaunchTimeout, "the display's watchdog stopped a kernel that ran past its time limit"},
+        {cudaErrorMemoryAllocation, "the GPU ran out of memory"},
+    };
+    if (status == cudaSuccess) return true;
+    for (size_t i = 0; i < G_N_ELEMENTS(faults); i++) {
+        if (faults[i].status == status)
+            return error_set(error, ERROR_LOST, "%s (%s)", faults[i].meaning, cudaGetErrorName(status));
+    }
+    return error_set(error, ERROR_LOST, "%.*s failed: %s (%s)", (int)strcspn(call, "("), call,
+                     cudaGetErrorString(status), cudaGetErrorName(status));
+}
+
+Gpu *gpu_new(Data *data) {
+    Gpu *gpu = g_new0(Gpu, 1);
+    gpu->machine = (Machine){data, gpu_load, gpu_run, gpu_output, gpu_guards};
+    return gpu;
+}
+
+static bool explain_absence(cudaError_t status, GError **error) {
+    int driver = 0;
+    if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) {
+        return error_set(error, ERROR_UNAVAILABLE,
+                         "no NVIDIA driver was found; install one, or reach a GPU with --via");
+    }
+    if (status == cudaErrorInsufficientDriver) {
+        return error_set(error, ERROR_UNAVAILABLE,
+                         "the driver supports CUDA %d.%d, older than this build's %d.%d; update the driver, "
+                         "or build with CUDA %d",
+                         driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10,
+                         driver / 1000);
+    }
+    if (status == cudaErrorNoDevice || status == cudaSuccess) {
+        return error_set(error, ERROR_UNAVAILABLE, "the driver sees no GPU; check nvidia-smi and CUDA_VISIBLE_DEVICES");
+    }
+    return error_set(error, ERROR_UNAVAILABLE, "the driver did not start: %s; check nvidia-smi",
+                     cudaGetErrorString(status));
+}
+
+static int least_busy(int count) {
+    int best = 0, fewest = G_MAXINT;
+    for (int index = 0; count > 1 && index < count; index++) {
+        char bus_id[32];
+        int users =
+            cudaDeviceGetPCIBusId(bus_id, sizeof bus_id, index) == cudaSuccess ? neighbours_count(bus_id) : G_MAXINT;
+        if (users < fewest) {
+            fewest = users;
+            best = index;
+        }
+    }
+    return best;
+}
+
+static bool read_facts(Gpu *gpu, GError **error) {
+    struct cudaDeviceProp facts;
+    Device *device = &gpu->device;
+    if (!GPU(cudaGetDeviceProperties(&facts, gpu->index))) return false;
+    *device = (Device){
+        .arch = facts.major * 10 + facts.minor,
+        .sms = facts.multiProcessorCount,
+        .threads_per_sm = facts.maxThreadsPerMultiProcessor,
+        .blocks_per_sm = facts.maxBlocksPerMultiProcessor,
+        .registers_per_sm = facts.regsPerMultiprocessor,
+        .shared_per_sm = (int)facts.sharedMemPerMultiprocessor,
+        .shared_reserved = (int)facts.reservedSharedMemPerBlock,
+        .threads_per_block = facts.maxThreadsPerBlock,
+        .registers_per_block = facts.regsPerBlock,
+        .shared_per_block = (int)MAX(facts.sharedMemPerBlockOptin, facts.sharedMemPerBlock),
+        .block_x = facts.maxThreadsDim[0],
+        .block_y = facts.maxThreadsDim[1],
+        .block_z = facts.maxThreadsDim[2],
+        .grid_x = facts.maxGridSize[0],
+        .grid_y = facts.maxGridSize[1],
+        .grid_z = facts.maxGridSize[2],
+        .l2_bytes = facts.l2CacheSize,
+        .memory_mb = (int)(facts.totalGlobalMem >> 20),
+        .bus_bits = facts.memoryBusWidth,
+    };
+    g_strlcpy(device->name, facts.name, sizeof device->name);
+    return GPU(cudaDeviceGetAttribute(&device->clock_khz, cudaDevAttrClockRate, gpu->index)) &&
+           GPU(cudaDeviceGetAttribute(&device->memory_khz, cudaDevAttrMemoryClockRate, gpu->index)) &&
+           GPU(cudaDeviceGetPCIBusId(gpu->bus_id, sizeof gpu->bus_id, gpu->index));
+}
+
+static bool check_age(const Device *device, GError **error) {
+    int oldest = 0, newest = 0;
+    kernels_arch_range(&oldest, &newest);
+    if (device->arch >= oldest && device->arch <= newest) return true;
+    bool old = device->arch < oldest;
+    return error_set(error, ERROR_UNAVAILABLE,
+                     "the %s (sm_%d) is too %s for this NVRTC, which takes sm_%d to sm_%d; build with %s", device->name,
+                     device->arch, old ? "old" : "new", oldest, newest, old ? "CUDA 12" : "a newer CUDA");
+}
+
+json_t *gpu_open(Gpu *gpu, int index, GError **error) {
+    int count = 0;
+    gint64 start = clock_ns();
+    cudaError_t status = cudaGetDeviceCount(&count);
+    gpu->driver_ns = clock_ns() - start;
+    if (status != cudaSuccess || count == 0) {
+        explain_absence(status, error);
+        return NULL;
+    }
+    if (index >= count) {
+        error_set(error, ERROR_INPUT, "there is no device %d; this machine's GPUs count from 0 to %d", index,
+                  count - 1);
+        return NULL;
+    }
+    gpu->index = index >= 0 ? index : least_busy(count);
+    if (!read_facts(gpu, error) || !check_age(&gpu->device, error)) return NULL;
+    return json_pack("{s:o, s:i, s:i, s:s}", "device", device_to_json(&gpu->device), "index", gpu->index, "count",
+                     count, "bus_id", gpu->bus_id);
+}
+
+static bool fetch(const char *name, void *function, GError **error) {
+    enum cudaDriverEntryPointQueryResult found = cudaDriverEntryPointSuccess;
+#if CUDART_VERSION >= 12060
+    if (!GPU(cudaGetDriverEntryPointByVersion(name, function, 12000, cudaEnableLegacyStream, &found))) return false;
+#else
+    if (!GPU(cudaGetDriverEntryPoint(name, function, cudaEnableLegacyStream, &found))) return false;
+#endif
+    return found == cudaDriverEntryPointSuccess || error_set(error, ERROR_LOST, "the driver lacks %s", name);
+}
+
+void gpu_create_context(Gpu *gpu) {
+    GError **error = &gpu->context_error;
+    Driver *driver = &gpu->driver;
+    turn_announce_runner(gpu->bus_id);
+    gint64 start = clock_ns();
+    if (!GPU(cudaSetDevice(gpu->index)) || !GPU(cudaFree(NULL))) return;
+    gpu->context_ns = clock_ns() - start;
+    const struct {
+        const char *name;
+        void *function;
+    } entries[] = {
+        {"cuModuleLoadData", &driver->load_module},
+        {"cuModuleUnload", &driver->unload_module},
+        {"cuModuleGetFunction", &driver->get_function},
+        {"cuModuleGetGlobal", &driver->get_global},
+        {"cuFuncSetAttribute", &driver->set_attribute},
+        {"cuLaunchKernel", &driver->launch},
+        {"cuLaunchCooperativeKernel", &driver->launch_cooperative},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(entries) && fetch(entries[i].name, entries[i].function, error);) i++;
+}
+
+json_t *gpu_measure_bus(GError **error) {
+    enum { BYTES = 16 * 1024 * 1024, COPIES = 4 };
+    void *host = NULL, *device = NULL;
+    gint64 fastest_ns = G_MAXINT64;
+    bool done = GPU(cudaMallocHost(&host, BYTES)) && GPU(cudaMalloc(&device, BYTES));
+    for (int i = 0; i < 2 * COPIES && done; i++) {
+        gint64 start = clock_ns();
+        done = (i < COPIES ? GPU(cudaMemcpy(device, host, BYTES, cudaMemcpyHostToDevice))
+                           : GPU(cudaMemcpy(host, device, BYTES, cudaMemcpyDeviceToHost))) &&
+               GPU(cudaDeviceSynchronize());
+        fastest_ns = MIN(fastest_ns, clock_ns() - start);
+    }
+    if (!done || !GPU(cudaFreeHost(host)) || !GPU(cudaFree(device))) return NULL;
+    return json_pack("{s:I}", "bus_mbs", (json_int_t)BYTES * 1000 / fastest_ns);
+}

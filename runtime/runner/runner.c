@@ -1,0 +1,160 @@
+#include "runner/runner.h"
+
+#include "analysis/measurement.h"
+#include "base/units.h"
+#include "base/wire.h"
+#include "compile/kernels.h"
+#include "compile/native.h"
+#include "runner/gpu.h"
+#include "runner/neighbours.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+typedef struct {
+    Data data;
+    Machine *machine; // NULL for the host's code.
+    Gpu *gpu;
+    Host *host;
+    bool wants_context;
+} Runner;
+
+// Every sample would print the same, so only a plan's first is heard.
+static void set_printing(bool on) {
+    fflush(stdout);
+    int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    dup2(on ? STDERR_FILENO : nowhere, STDOUT_FILENO);
+    close(nowhere);
+}
+
+static json_t *do_open(Runner *runner, const json_t *request, GError **error) {
+    json_t *reply = gpu_open(runner->gpu, json_int(request, "device"), error);
+    runner->wants_context = reply != NULL;
+    return reply;
+}
+
+static json_t *do_load(Runner *runner, const json_t *request, GError **error) {
+    g_clear_pointer(&runner->host, host_free);
+    set_printing(true);
+    if (!data_load(&runner->data, request, error) ||
+        !data_map_expected(&runner->data, json_text(request, "expected"), error))
+        return NULL;
+    if (runner->machine) return runner->machine->load(runner->machine, request, error) ? json_object() : NULL;
+    runner->host = host_new(&runner->data, error);
+    return runner->host ? json_object() : NULL;
+}
+
+// Takes at least one sample, and more for as long as the request allows.
+static json_t *do_sample(Runner *runner, const json_t *request, GError **error) {
+    g_autoptr(json_t) part = json_object();
+    gint64 start = clock_ns();
+    bool traced = json_flag(request, "traced");
+    for (int done = 0;
+         done == 0 || (done < json_int(request, "most") && clock_ms_since(start) < json_number(request, "ms"));
+         done++) {
+        if (runner->host) {
+            measurement_add(part, COLUMN_STOPWATCH, WATCH_HOST, host_sample(runner->host));
+        } else if (traced ? !gpu_trace(runner->gpu, part, error)
+                          : !runner->machine->run(runner->machine, START_AS_PLANNED, part, error)) {
+            return NULL;
+        }
+        if (done == 0) set_printing(false);
+    }
+    return g_steal_pointer(&part);
+}
+
+static json_t *do_verify(Runner *runner, const json_t *request, GError **error) {
+    return data_map_expected(&runner->data, json_text(request, "expected"), error)
+               ? machine_verify(runner->machine, error)
+               : NULL;
+}
+
+static json_t *do_reference(Runner *runner, const json_t *request, GError **error) {
+    bool written = host_write_expected(runner->host, json_text_or(request, "expected", ""), error);
+    if (runner->data.plan->native.count) set_printing(false);
+    return written ? json_object() : NULL;
+}
+
+static json_t *do_bus(G_GNUC_UNUSED Runner *runner, G_GNUC_UNUSED const json_t *request, GError **error) {
+    return gpu_measure_bus(error);
+}
+
+static json_t *do_kernels(G_GNUC_UNUSED Runner *runner, const json_t *request, GError **error) {
+    return kernels_compile(json_object_get(request, "build"), json_int(request, "arch"), error);
+}
+
+static json_t *do_assembly(G_GNUC_UNUSED Runner *runner, const json_t *request, GError **error) {
+    json_t *listings = kernels_assembly(json_object_get(request, "build"), json_int(request, "arch"), error);
+    return listings ? json_pack("{s:o}", "assembly", listings) : NULL;
+}
+
+static json_t *do_native(G_GNUC_UNUSED Runner *runner, const json_t *request, GError **error) {
+    return native_compile(json_text_or(request, "source", ""), json_text_or(request, "script", ""), error);
+}
+
+static json_t *do_neighbours(G_GNUC_UNUSED Runner *runner, const json_t *request, G_GNUC_UNUSED GError **error) {
+    const char *bus_id = json_text_or(request, "bus_id", "");
+    int others = neighbours_foreign(bus_id);
+    // NVML still lists a runner for a moment after it has gone.
+    for (int tries = 0; others && tries < 3 && json_flag(request, "confirm"); tries++) {
+        g_usleep(100000);
+        others = neighbours_foreign(bus_id);
+    }
+    return json_pack("{s:i}", "others", others);
+}
+
+static json_t *answer(Runner *runner, const json_t *request) {
+    static const struct {
+        const char *op;
+        json_t *(*handle)(Runner *, const json_t *, GError **);
+    } handlers[] = {
+        {"open", do_open},           {"load", do_load},
+        {"sample", do_sample},       {"verify", do_verify},
+        {"reference", do_reference}, {"bus", do_bus},
+        {"kernels", do_kernels},     {"assembly", do_assembly},
+        {"native", do_native},       {"neighbours", do_neighbours},
+    };
+    g_autoptr(GError) error = NULL;
+    size_t row = 0;
+    while (g_strcmp0(handlers[row].op, json_text(request, "op")) != 0 && row + 1 < G_N_ELEMENTS(handlers)) row++;
+    json_t *reply = handlers[row].handle(runner, request, &error);
+    fflush(stdout);
+    return reply ? reply : wire_error(error);
+}
+
+static void isolate(void) {
+    setpgid(0, 0); // So that the worker can end a compiler's own children with it.
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    prctl(PR_SET_NAME, "warpwatch-child");
+    fcntl(RUNNER_FD, F_SETFD, FD_CLOEXEC);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    // A crash must end the process by its signal, whatever a sanitizer or the parent had arranged.
+    const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGPIPE};
+    for (size_t i = 0; i < G_N_ELEMENTS(signals); i++) signal(signals[i], SIG_DFL);
+}
+
+int runner_main(const char *role) {
+    Runner runner = {0};
+    Wire wire;
+    isolate();
+    wire_init(&wire);
+    if (g_str_equal(role, "gpu")) runner.gpu = gpu_new(&runner.data);
+    runner.machine = runner.gpu                 ? &runner.gpu->machine
+                     : g_str_equal(role, "cpu") ? cpu_machine_new(&runner.data)
+                                                : NULL;
+    if (g_str_equal(role, "nvrtc")) kernels_warm_up();
+    while (!wire.ended) {
+        g_autoptr(json_t) request = wire_next(&wire);
+        g_autoptr(json_t) reply = request ? answer(&runner, request) : NULL;
+        if (!request) wire_read(&wire, RUNNER_FD);
+        if (reply && !wire_write(RUNNER_FD, reply)) break;
+        // The worker compiles for the device while its context is being made.
+        if (runner.wants_context) gpu_create_context(runner.gpu);
+        runner.wants_context = false;
+    }
+    _exit(0); // The system reclaims the GPU's memory faster than CUDA's exit handlers do.
+}
