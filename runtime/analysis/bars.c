@@ -1,0 +1,137 @@
+#include "analysis/bars.h"
+
+#include "analysis/verdict.h"
+
+#include <math.h>
+
+static bool counts_towards(const Op *op, int watch) {
+    bool works = op->kind == OP_LAUNCH || op->kind == OP_COPY_IN || op->kind == OP_COPY_OUT;
+    return works && op->watch != WATCH_NONE &&
+           (op->watch == watch || watch == WATCH_TOTAL || (watch == WATCH_KERNEL && op->watch >= WATCH_LABEL));
+}
+
+bool bars_has(const Run *run, int watch) {
+    if (watch == WATCH_STARTUP) return run->plan->cold;
+    if (watch == WATCH_HOST)
+        return ops_find(run->plan->native, OP_HOST) || run_stats(run, COLUMN_BUSY, WATCH_HOST).count;
+    FOR_EACH_OP (op, run->plan->program) {
+        if (counts_towards(op, watch)) return true;
+    }
+    return false;
+}
+
+static void add_rates(const Run *run, Bar *bar) {
+    double bytes = 0, flops = 0;
+    FOR_EACH_OP (op, run->plan->program) {
+        if (!counts_towards(op, bar->watch) || bar->watch == WATCH_TOTAL) continue;
+        bytes += op->kind != OP_LAUNCH ? (double)op_copy_bytes(run->plan, op) : op->bytes > 0 ? op->bytes : NAN;
+        flops += op->flops > 0 ? op->flops : NAN;
+    }
+    bool copies = bar->watch == WATCH_COPY_IN || bar->watch == WATCH_COPY_OUT;
+    bool sound = bar->busy.median_ms > 0 && (copies || verdict_of(run) <= RESULT_UNCHECKED);
+    bar->gb_per_s = sound && bytes > 0 ? bytes / bar->busy.median_ms / 1e6 : NAN;
+    bar->gflop_per_s = sound && flops > 0 ? flops / bar->busy.median_ms / 1e6 : NAN;
+}
+
+Bar bars_one(const Run *run, int watch) {
+    Bar bar = {.watch = watch,
+               .title = plan_watch_title(run->plan, watch),
+               .stopwatch = run_stats(run, COLUMN_STOPWATCH, watch),
+               .busy = run_stats(run, COLUMN_BUSY, watch)};
+    const Op *refused = verdict_refused(run);
+    if (watch == WATCH_HOST) {
+        bool by_kernel = json_flag(run->measurement, "host_by_kernel");
+        if (by_kernel) bar.title = "CPU kernel";
+        if (run->plan->events && !by_kernel && run->source != SOURCE_CPU) bar.caveat = "by events";
+    } else if (refused && watch != WATCH_TOTAL && counts_towards(refused, watch)) {
+        bar.caveat = "refused";
+    } else if (plan_unwaited(run->plan, watch) && bar.stopwatch.count) {
+        bar.caveat = "not waited";
+    }
+    add_rates(run, &bar);
+    return bar;
+}
+
+static bool has_unlabelled_launch(const Plan *plan) {
+    FOR_EACH_OP (op, plan->program) {
+        if (op->kind == OP_LAUNCH && op->watch == WATCH_KERNEL) return true;
+    }
+    return false;
+}
+
+static void add_bar(GArray *bars, const Run *run, int watch) {
+    if (!bars_has(run, watch)) return;
+    Bar bar = bars_one(run, watch);
+    g_array_append_val(bars, bar);
+}
+
+GArray *bars_of(const Run *run) {
+    GArray *bars = g_array_new(false, false, sizeof(Bar));
+    add_bar(bars, run, WATCH_HOST);
+    add_bar(bars, run, WATCH_COPY_IN);
+    if (has_unlabelled_launch(run->plan)) add_bar(bars, run, WATCH_KERNEL);
+    for (int watch = WATCH_LABEL; watch < plan_watch_count(run->plan); watch++) add_bar(bars, run, watch);
+    for (int watch = WATCH_COPY_OUT; watch <= WATCH_STARTUP; watch++) add_bar(bars, run, watch);
+    return bars;
+}
+
+double bar_ms(const Bar *bar) {
+    return bar->stopwatch.count ? bar->stopwatch.median_ms : bar->busy.median_ms;
+}
+
+double bars_bus_gbs(const Run *run) {
+    double mbs = json_number(run->measurement, "bus_mbs");
+    return mbs > 0 ? mbs / 1000 : NAN;
+}
+
+char *bars_comparison(const Run *run) {
+    if (!verdict_trusts(run, WATCH_HOST) || !verdict_trusts(run, WATCH_TOTAL)) return g_strdup("");
+    Stats host = run_stats(run, COLUMN_STOPWATCH, WATCH_HOST), total = run_stats(run, COLUMN_STOPWATCH, WATCH_TOTAL);
+    double ratio = total.median_ms / host.median_ms,
+           kernel = host.median_ms / run_ms(run, COLUMN_STOPWATCH, WATCH_KERNEL);
+    if (!isfinite(ratio) || ratio <= 0) return g_strdup("");
+    GString *text = g_string_new(NULL);
+    if (stats_overlap(host, total)) {
+        g_string_append(text, "The GPU route and the host are too close to call.");
+    } else {
+        g_string_append_printf(text,
+                               ratio > 1 ? "The GPU route takes %s as long as the host."
+                                         : "The GPU route is %s as fast as the host.",
+                               units_ratio(ratio > 1 ? ratio : 1 / ratio).text);
+    }
+    if (verdict_trusts(run, WATCH_KERNEL) && isfinite(kernel) && kernel > 1.1 && kernel * ratio > 1.2) {
+        g_string_append_printf(text, " Its kernel alone is %s as fast.", units_ratio(kernel).text);
+    }
+    return g_string_free(text, false);
+}
+
+static void append_ceiling(GString *text, double ceiling, const char *unit, const char *whose) {
+    g_string_append_printf(text, " %s", unit);
+    if (isfinite(ceiling)) g_string_append_printf(text, " (%s %s)", whose, units_number(ceiling).text);
+}
+
+char *bars_rates(const Run *run) {
+    GString *text = g_string_new(NULL);
+    Bar in = bars_one(run, WATCH_COPY_IN), out = bars_one(run, WATCH_COPY_OUT), kernel = bars_one(run, WATCH_KERNEL);
+    if (isfinite(in.gb_per_s)) g_string_append_printf(text, "in %s", units_number(in.gb_per_s).text);
+    if (isfinite(out.gb_per_s))
+        g_string_append_printf(text, "%sout %s", text->len ? ", " : "", units_number(out.gb_per_s).text);
+    if (text->len) append_ceiling(text, bars_bus_gbs(run), "GB/s", "bus");
+    bool flops = isfinite(kernel.gflop_per_s);
+    if (flops || isfinite(kernel.gb_per_s)) {
+        g_string_append_printf(text, "%skernel %s", text->len ? " · " : "",
+                               units_number(flops ? kernel.gflop_per_s : kernel.gb_per_s).text);
+        append_ceiling(text, flops ? device_gflops(&run->device) : device_memory_gbs(&run->device),
+                       flops ? "GFLOP/s" : "GB/s", "rated");
+    }
+    return g_string_free(text, false);
+}
+
+char *bars_method(const Run *run) {
+    Stats stats = run_stats(run, COLUMN_STOPWATCH, WATCH_TOTAL);
+    if (!stats.count) stats = run_stats(run, COLUMN_STOPWATCH, WATCH_HOST);
+    if (stats.count <= 1) return g_strdup(stats.count ? "1 sample" : "");
+    double percent = 100 * stats_spread(stats);
+    return g_strdup_printf("±%.*f%%, %d samples%s", percent < 0.95, percent, stats.count,
+                           json_int(run->measurement, "others") ? ", shared" : "");
+}

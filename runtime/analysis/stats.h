@@ -1,0 +1,19 @@
+// Statistics of samples, and the rule for when there are enough.
+#pragma once
+
+#include "base/json.h"
+
+typedef struct {
+    double median_ms;       // NaN when there are no samples.
+    double low_ms, high_ms; // The quartiles.
+    int count;
+} Stats;
+
+// Samples are a JSON array of nanoseconds, which may be NULL.
+Stats stats_of(const json_t *samples_ns);
+// Half the distance between the quartiles, as a fraction of the median.
+double stats_spread(Stats stats);
+// Whether the two lie too close together to say which is faster.
+bool stats_overlap(Stats a, Stats b);
+// Whether to stop sampling, given each stopwatch's samples and the time that they took.
+bool stats_settled(const json_t *stopwatches, double elapsed_ms);

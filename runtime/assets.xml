@@ -1,0 +1,29 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/warpwatch">
+    <file>script/lua/buffers.lua</file>
+    <file>script/lua/check.lua</file>
+    <file>script/lua/declare.lua</file>
+    <file>script/lua/environment.lua</file>
+    <file>script/lua/knobs.lua</file>
+    <file>script/lua/main.lua</file>
+    <file>script/lua/program.lua</file>
+    <file>script/lua/short.lua</file>
+    <file>compile/text/cpu_groups.h</file>
+    <file>compile/text/cpu_intrinsics.h</file>
+    <file>compile/text/cpu_threads.h</file>
+    <file>compile/text/fill.h</file>
+    <file>compile/text/host_entry.h</file>
+    <file>compile/text/module.h</file>
+    <file>compile/text/prelude.cuh</file>
+    <file>compile/text/probe.cuh</file>
+    <file>compile/text/random.h</file>
+    <file>export/text/around.lua.in</file>
+    <file>export/text/cooperative.cuh</file>
+    <file>export/text/events.cuh</file>
+    <file>export/text/file.cuh</file>
+    <file>export/text/report.css</file>
+    <file>export/text/starter.lua</file>
+    <file>export/text/support.cuh</file>
+  </gresource>
+</gresources>

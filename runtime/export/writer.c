@@ -1,0 +1,72 @@
+#include "export/writer.h"
+
+#include <string.h>
+
+void writer_line(Writer *writer, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (*line == '}') writer->depth--;
+    g_string_append_printf(writer->text, "%*s%s\n", *line ? 4 * writer->depth : 0, "", line);
+    if (g_str_has_suffix(line, "{")) writer->depth++;
+}
+
+const char *writer_name(const Writer *writer, int buffer) {
+    return g_ptr_array_index(writer->names, (guint)buffer);
+}
+
+char *writer_quoted(const char *text) {
+    g_autofree char *escaped = g_strescape(text, NULL);
+    return g_strdup_printf("\"%s\"", escaped);
+}
+
+char *writer_number(const Value *value) {
+    if (value->kind == VALUE_WHOLE) return g_strdup_printf("%" G_GINT64_FORMAT, value->whole);
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    bool brief = g_ascii_strtod(g_ascii_formatd(digits, sizeof digits, "%.15g", value->real), NULL) == value->real;
+    return g_strdup(brief ? digits : g_ascii_dtostr(digits, sizeof digits, value->real));
+}
+
+char *writer_field_type(Field field) {
+    return g_strdup(type_name(&(Type){field.size, 1, {{field.kind, field.size, 0}}}).text);
+}
+
+// Whether the parameter is plainly a pointer to the buffer's type, so that no conversion need be written.
+static bool takes_as_is(const Writer *writer, const Op *op, const Value *value) {
+    const Experiment *experiment = writer->run->experiment;
+    const Outline *outline = op->kind == OP_LAUNCH ? experiment->kernel_outline : experiment->host_outline;
+    const Item *function = outline_function(outline, op->name);
+    const char *type = writer->plan->buffers[value->buffer].type_name;
+    if (!function || value->listed || (op->kind != OP_LAUNCH && outline_declares(outline, type))) return false;
+    g_autofree char *name = NULL, *written = NULL;
+    outline_param(outline, function, value->position, &name, &written);
+    g_autofree char *escaped = g_regex_escape_string(type, -1);
+    g_autofree char *pattern = g_strdup_printf("^(const )?%s( const)? ?\\*\\s*(_*restrict_*)?$", escaped);
+    return g_regex_match_simple(pattern, written, 0, 0);
+}
+
+static void append_value(GString *text, const Writer *writer, const Op *op, const Value *value, const char *prefix) {
+    if (value->kind != VALUE_BUFFER) {
+        g_autofree char *number = writer_number(value);
+        g_string_append(text, number);
+        return;
+    }
+    bool as_is = takes_as_is(writer, op, value);
+    g_string_append_printf(text, "%s%s%s", as_is ? "" : "ww::any(", prefix, writer_name(writer, value->buffer));
+    if (value->first) g_string_append_printf(text, " + %" G_GINT64_FORMAT, value->first);
+    if (!as_is) g_string_append_c(text, ')');
+}
+
+char *writer_arguments(const Writer *writer, const Op *op, const char *prefix) {
+    GString *text = g_string_new(NULL);
+    for (int i = 0; i < op->value_count; i++) {
+        const Value *value = &op->values[i];
+        if (i) g_string_append(text, ", ");
+        if (value->listed && (i == 0 || value[-1].position != value->position)) g_string_append_c(text, '{');
+        append_value(text, writer, op, value, prefix);
+        if (value->listed && (i + 1 == op->value_count || value[1].position != value->position))
+            g_string_append_c(text, '}');
+    }
+    return g_string_free(text, false);
+}

@@ -1,0 +1,14 @@
+// Which settings a recording should hold.
+#pragma once
+
+#include "script/experiment.h"
+
+typedef enum {
+    COVER_STEPS,        // The defaults, each step, and the sweeps that steps show.
+    COVER_NEIGHBOURS,   // Whatever one key makes of those, and every sweep from them.
+    COVER_COMBINATIONS, // Every warm combination of the controls on screen.
+    COVER_COUNT,
+} Cover;
+
+// A JSON array of settings, each listed once.
+json_t *coverage_settings(const Experiment *experiment, Cover cover);
