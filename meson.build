@@ -1,0 +1,89 @@
+project('warpwatch', 'c', version: '1.0.0', meson_version: '>=1.0.1',
+        default_options: ['c_std=c17', 'warning_level=2', 'buildtype=debugoptimized', 'libdir=lib'])
+
+cc = meson.get_compiler('c')
+fs = import('fs')
+
+# CI adds -Dwerror=true. A user's newer compiler may warn of more, and should still build.
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  cc.get_supported_arguments(
+    '-Wconversion', '-Wformat=2', '-Wmissing-prototypes', '-Wshadow', '-Wstrict-prototypes', '-Wundef', '-Wvla',
+    '-Wwrite-strings', '-Wno-format-nonliteral', '-Wno-missing-field-initializers'),
+  language: 'c')
+
+libraries = [
+  dependency('gio-2.0', version: '>=2.72', include_type: 'system'),
+  dependency('jansson', version: '>=2.13', include_type: 'system'),
+  cc.find_library('m'),
+  cc.find_library('dl', required: false),
+]
+lua = dependency('lua5.4', 'lua-5.4', 'lua54', 'lua', version: ['>=5.4', '<5.5'], include_type: 'system')
+curses = dependency('ncursesw', include_type: 'system')
+
+# dependency('cuda') knows neither conda's layout nor an rpath, so the libraries are found under a root.
+cuda_roots = [get_option('toolkit')]
+if cuda_roots[0] == ''
+  nvcc = find_program('nvcc', required: false)
+  cuda_roots = (nvcc.found() ? [fs.parent(fs.parent(nvcc.full_path()))] : []) + ['/usr/local/cuda', '/opt/cuda', '/usr']
+endif
+cuda_includedir = ''
+cuda_libdir = ''
+cpu = host_machine.cpu_family()
+foreach root : get_option('cuda').disabled() ? [] : cuda_roots
+  foreach place : [root, root / 'targets' / cpu + '-linux', root / 'targets/sbsa-linux']
+    foreach lib : ['lib64', 'lib', 'lib' / cpu + '-linux-gnu']
+      if cuda_libdir == '' and fs.exists(place / 'include/nvrtc.h') and fs.exists(place / lib / 'libnvrtc.so')
+        cuda_includedir = place / 'include'
+        cuda_libdir = place / lib
+      endif
+    endforeach
+  endforeach
+endforeach
+have_cuda = get_option('cuda').require(cuda_libdir != '', error_message: 'no toolkit was found; set -Dtoolkit').allowed()
+
+cuda_rpath = cuda_libdir
+cuda_arguments = cuda_includedir == '/usr/include' ? [] : ['-isystem', cuda_includedir]
+have_cupti = have_cuda and fs.exists(cuda_includedir / 'cupti.h')
+extras = fs.parent(cuda_includedir) / 'extras/CUPTI'
+if have_cuda and not have_cupti and fs.exists(extras / 'include/cupti.h')
+  have_cupti = true
+  cuda_arguments += ['-isystem', extras / 'include']
+  cuda_rpath += ':' + extras / 'lib64'
+endif
+
+data_dir = get_option('datadir') / 'warpwatch'
+config = configuration_data()
+config.set_quoted('WW_VERSION', meson.project_version())
+config.set_quoted('WW_CUDA_LIBDIR', cuda_libdir)
+config.set_quoted('WW_SOURCE_DIR', meson.project_source_root())
+config.set_quoted('WW_DATA_FROM_BIN', '..' / data_dir)
+config.set10('WW_HAVE_CUPTI', have_cupti)
+configure_file(output: 'config.h', configuration: config)
+
+includes = include_directories('.', 'runtime', 'tui')
+subdir('runtime')
+subdir('tui')
+
+warpwatch = executable('warpwatch', 'tui/main.c', dependencies: front, install: true)
+programs = [warpwatch]
+if have_cuda
+  cuda = declare_dependency(
+    compile_args: cuda_arguments,
+    dependencies: [cc.find_library('cudart', dirs: cuda_libdir), cc.find_library('nvrtc', dirs: cuda_libdir)])
+  programs += executable('warpwatch-worker', worker_sources, dependencies: [core, cuda],
+                         build_rpath: cuda_rpath, install_rpath: cuda_rpath, install: true)
+endif
+
+install_subdir('experiments', install_dir: data_dir)
+install_data('docs/warpwatch.d.lua', install_dir: data_dir)
+install_data('docs/completion.bash', rename: 'warpwatch', install_dir: get_option('datadir') / 'bash-completion/completions')
+install_man('docs/warpwatch.1')
+
+vterm = dependency('vterm', required: get_option('tests'), include_type: 'system')
+if vterm.found()
+  subdir('tests')
+endif
+
+summary({'CUDA': have_cuda ? cuda_libdir : 'none: recordings and --via only', 'CUPTI': have_cupti, 'Tests': vterm.found()},
+        bool_yn: true)

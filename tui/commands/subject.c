@@ -1,0 +1,42 @@
+#include "analysis/verdict.h"
+#include "commands/commands.h"
+#include "course.h"
+
+bool subject_open(Subject *subject, const Options *options, const char *operand, GError **error) {
+    // The GPU starts while the script is read.
+    subject->lab = options_lab(options, 0, error);
+    subject->experiment = subject->lab ? course_open(operand, error) : NULL;
+    subject->settings = subject->experiment ? options_settings(options, subject->experiment, error) : NULL;
+    return subject->settings != NULL;
+}
+
+void subject_clear(Subject *subject) {
+    lab_free(subject->lab);
+    experiment_unref(subject->experiment);
+    json_decref(subject->settings);
+}
+
+static void explain_unrecorded(const Subject *subject, const Run *run, GError **error) {
+    g_autoptr(json_t) nearest = lab_nearest_recorded(subject->lab, run);
+    g_autofree char *changes = nearest ? settings_describe(nearest, run->settings) : NULL;
+    const char *problem = lab_gpu_problem(subject->lab);
+    error_set(error, ERROR_UNRECORDED, "%s%s%s%s%s", run->error->message, changes ? "; the nearest that is has " : "",
+              changes ? changes : "", problem ? "\nThere is no live GPU: " : "", problem ? problem : "");
+}
+
+bool subject_accept(const Subject *subject, const Options *options, const Run *run, GError **error) {
+    if (g_error_matches(run->error, WW_ERROR, ERROR_UNRECORDED)) {
+        explain_unrecorded(subject, run, error);
+    } else if (run->error) {
+        g_propagate_error(error, g_error_copy(run->error));
+    } else if (options->source == SOURCE_AUTO && run->source != SOURCE_GPU && run->goal == GOAL_MEASURE) {
+        print_line(stderr, "warpwatch: %s, because %s",
+                   run->source == SOURCE_CPU ? "running on the CPU" : "playing a recording",
+                   lab_gpu_problem(subject->lab));
+    }
+    return !run->error;
+}
+
+int status_of(const Run *run) {
+    return verdict_of(run) <= RESULT_UNCHECKED ? EXIT_FINE : EXIT_NOT_SO;
+}

@@ -1,0 +1,17 @@
+// Finding scripts: the shipped lessons, a folder's, or one by its name or path.
+#pragma once
+
+#include "script/experiment.h"
+
+// The folder of the shipped lessons, found from where the program is. Free with g_free.
+char *course_folder(void);
+// Adds the scripts that `operand` stands for: a file, a folder's .lua files in order, a lesson's name, or for NULL
+// the whole course.
+bool course_find(const char *operand, GPtrArray *paths, GError **error);
+// The same for each of `operands`, or the whole course when there are none.
+GPtrArray *course_find_all(char **operands, GError **error);
+// Opens the one script that `operand` names.
+Experiment *course_open(const char *operand, GError **error);
+bool course_is_shipped(const char *path);
+// Where the user's own copy of a shipped lesson goes. Free with g_free.
+char *course_copy_path(const char *path);

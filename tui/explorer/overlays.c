@@ -1,0 +1,126 @@
+// What stands in the place of a view, or over it: lessons, help, the reasons, a question and an error.
+#include "explorer/explorer.h"
+
+#include "base/text.h"
+#include "views/notes.h"
+
+#include <string.h>
+
+static const char *title_of(Explorer *explorer, guint lesson) {
+    g_ptr_array_set_size(explorer->titles, (int)explorer->paths->len);
+    if (!explorer->titles->pdata[lesson]) {
+        g_autoptr(Experiment) experiment = experiment_open(explorer->paths->pdata[lesson], NULL, NULL);
+        explorer->titles->pdata[lesson] = g_strdup(experiment ? experiment->title : "(has an error)");
+    }
+    return explorer->titles->pdata[lesson];
+}
+
+static void draw_progress(const json_t *lesson, Pane line) {
+    int visited = (int)json_object_size(json_object_get(lesson, "visited")), steps = json_int(lesson, "steps"),
+        asked = 0, right = 0;
+    const char *number;
+    json_t *step;
+    json_object_foreach (json_object_get(lesson, "visited"), number, step) {
+        asked += json_int(step, "answer") > 0;
+        right += json_int(step, "answer") > 0 && json_int(step, "answer") == json_int(step, "choice");
+    }
+    if (visited >= steps && visited) pane_text(line, 0, 0, INK_GOOD, "✓ done");
+    if (visited < steps) pane_print(line, 0, 0, INK_DIM, "%d of %d", visited, steps);
+    if (asked) pane_print(line, 8, 0, INK_DIM, "%d/%d right", right, asked);
+}
+
+static void draw_lessons(Explorer *explorer, Pane pane) {
+    enum { NAME_COLUMNS = 17, PROGRESS_COLUMNS = 18 };
+    int scroll = explorer->listed - pane.height / 2, count = (int)explorer->paths->len,
+        end = MIN(pane.width, 100) - PROGRESS_COLUMNS;
+    pane_scroll_bar(pane, count, &scroll);
+    for (int y = 0; y < pane.height && scroll + y < count; y++) {
+        int lesson = scroll + y;
+        bool chosen = lesson == explorer->listed;
+        g_autofree char *name = experiment_name(explorer->paths->pdata[lesson]);
+        int x = pane_print(pane, 0, y, INK_ACCENT | STYLE_BOLD, "%s%2d ", chosen ? "▸" : " ", lesson + 1);
+        pane_text(pane_part(pane, x, y, NAME_COLUMNS - 1, 1), 0, 0, INK_DIM, name);
+        pane_text(pane_part(pane, 0, y, end - 1, 1), x + NAME_COLUMNS, 0,
+                  chosen ? STYLE_BOLD | STYLE_REVERSE : INK_PLAIN, title_of(explorer, (guint)lesson));
+        draw_progress(progress_lesson(explorer->progress, explorer->paths->pdata[lesson]),
+                      pane_part(pane, end, y, PROGRESS_COLUMNS - 1, 1));
+        pane_button(pane, 0, pane.width, y, PRESS_LESSON + lesson);
+    }
+}
+
+static void add_reasons(Sheet *sheet, const Explorer *explorer) {
+    const char *problem = lab_gpu_problem(explorer->lab);
+    if (explorer_is_asking(explorer)) {
+        sheet_say(sheet, INK_PLAIN, "Make your prediction first, or skip it with Space.");
+        return;
+    }
+    const GError *error = explorer->trouble ? explorer->trouble : explorer->current->error;
+    if (error) sheet_say(sheet, INK_BAD, "%s", error->message);
+    if (run_has_data(explorer->current)) notes_explain(sheet, explorer->current);
+    if (problem) sheet_say(sheet, INK_PLAIN, "There is no live GPU: %s.", problem);
+    if (!explorer->reading.text || !*explorer->reading.text) return;
+    sheet_gap(sheet);
+    sheet_say(sheet, STYLE_BOLD, "This step");
+    sheet_say(sheet, INK_PLAIN, "%s", explorer->reading.text);
+    if (explorer->reading.why) sheet_say(sheet, INK_WARN, "Not confirmed: %s", explorer->reading.why);
+}
+
+void overlay_draw(Explorer *explorer, Pane pane) {
+    if (explorer->overlay == OVERLAY_LESSONS) {
+        draw_lessons(explorer, pane);
+        return;
+    }
+    g_auto(Sheet) sheet = sheet_new(MIN(pane.width - 2, 110));
+    if (explorer->overlay == OVERLAY_HELP) actions_describe(&sheet);
+    if (explorer->overlay == OVERLAY_WHY && explorer->experiment) add_reasons(&sheet, explorer);
+    sheet_scroll(&sheet, pane, &explorer->overlay_scroll);
+}
+
+void overlay_question(const Explorer *explorer, Pane pane) {
+    const json_t *ask = explorer_step(explorer)->ask;
+    int choices = (int)json_array_size(ask) - 1;
+    g_auto(Sheet) sheet = sheet_new(pane.width);
+    if (pane.height > choices + 3) sheet_gap(&sheet);
+    sheet_add(&sheet, INK_ACCENT | STYLE_BOLD, "Predict: ", STYLE_BOLD, json_string_value(json_array_get(ask, 0)));
+    bool airy = pane.height >= sheet_height(&sheet) + 2 * choices;
+    for (int choice = 1; choice <= choices; choice++) {
+        g_autofree char *mark = g_strdup_printf("   %d  ", choice);
+        if (airy) sheet_gap(&sheet);
+        pane_button(pane, 0, pane.width, sheet_height(&sheet), '0' + choice);
+        sheet_add(&sheet, INK_ACCENT | STYLE_BOLD, mark, INK_PLAIN,
+                  json_string_value(json_array_get(ask, (size_t)choice)));
+    }
+    sheet_draw(&sheet, pane);
+}
+
+// Returns the message with the folder left out of its place, which in a narrow pane would crowd out the cause.
+static const char *add_source_line(Sheet *sheet, const GError *error) {
+    int number = 0;
+    g_autofree char *file = error_place(error, &number),
+                    *text = file ? text_read(file, LIMIT_SOURCE_BYTES, NULL) : NULL;
+    g_auto(GStrv) lines = text ? g_strsplit(text, "\n", number + 1) : NULL;
+    if (!lines || (int)g_strv_length(lines) < number) return error->message;
+    g_autofree char *mark = g_strdup_printf("%4d │ ", number);
+    sheet_add(sheet, INK_DIM, mark, STYLE_BOLD, g_strstrip(lines[number - 1]));
+    return error->message + (strrchr(file, '/') ? strrchr(file, '/') + 1 - file : 0);
+}
+
+void overlay_error(const GError *error, const char *advice, Pane pane) {
+    g_auto(Sheet) message = sheet_new(pane.width - 4), source = sheet_new(pane.width - 4),
+                  help = sheet_new(pane.width - 4);
+    bool mild = g_error_matches(error, WW_ERROR, ERROR_UNRECORDED);
+    Style style = mild ? INK_WARN : INK_BAD;
+    sheet_say(&message, style, "%s", add_source_line(&source, error));
+    sheet_say(&help, INK_ACCENT, "%s", advice);
+    int rows = sheet_height(&message) + MIN(sheet_height(&source), 2) + sheet_height(&help) + 2;
+    Pane box = pane_take_foot(&pane, MIN(rows, MAX(pane.height - 4, 6)));
+    pane_fill(box, style, U'│');
+    pane_fill(pane_part(box, 1, 0, box.width - 2, box.height), style, U'─');
+    pane_fill(pane_part(box, 1, 1, box.width - 2, box.height - 2), INK_PLAIN, ' ');
+    static const gunichar corners[] = {U'┌', U'┐', U'└', U'┘'};
+    for (int i = 0; i < 4; i++) pane_put(box, i % 2 * (box.width - 1), i / 2 * (box.height - 1), style, corners[i]);
+    Pane inside = pane_part(box, 2, 1, box.width - 4, box.height - 2);
+    sheet_draw(&help, pane_take_foot(&inside, sheet_height(&help)));
+    sheet_draw(&source, pane_take_foot(&inside, MIN(sheet_height(&source), 2)));
+    sheet_draw(&message, inside);
+}

@@ -1,0 +1,38 @@
+// The command line.
+#pragma once
+
+#include "lab/lab.h"
+
+enum { EXIT_FINE = 0, EXIT_NOT_SO = 1, EXIT_TROUBLE = 2 };
+
+// The options that a command takes, in groups.
+typedef enum {
+    TAKES_SETTINGS = 1 << 0,
+    TAKES_SOURCE = 1 << 1,
+    TAKES_WORKER = 1 << 2,
+    TAKES_FORMAT = 1 << 3,
+    TAKES_OUTPUT = 1 << 4,
+    TAKES_RECORD = 1 << 5,
+    TAKES_FROM = 1 << 6,
+    TAKES_SCREEN = 1 << 7,
+} Takes;
+
+typedef struct {
+    GStrv operands, sets;
+    char *source_name, *via, *worker, *output, *from, *theme;
+    int step, device; // The step counts from 1; 0 when none was given.
+    double timeout_s, budget_s;
+    gboolean json, csv, fresh, present, ascii, version;
+    Source source;
+} Options;
+
+// `usage` is what follows the program's name in --help, which prints and exits.
+bool options_parse(Options *options, char **arguments, Takes takes, const char *usage, const char *summary,
+                   GError **error);
+void options_clear(Options *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
+
+// A lab with its worker started. It borrows from the options.
+Lab *options_lab(const Options *options, int most_samples, GError **error);
+// The experiment's settings after --step and --set.
+json_t *options_settings(const Options *options, Experiment *experiment, GError **error);

@@ -1,0 +1,118 @@
+#include "progress.h"
+
+#include "base/bounds.h"
+#include "base/text.h"
+#include "course.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+
+struct Progress {
+    char *path;
+    json_t *lessons, *changed; // Both hold entries by key.
+};
+
+static bool set_aside(const char *path, char **notice, GError **error) {
+    g_autofree char *aside = g_strconcat(path, ".damaged", NULL);
+    for (int number = 2; g_file_test(aside, G_FILE_TEST_EXISTS); number++) {
+        g_free(aside);
+        aside = g_strdup_printf("%s.damaged-%d", path, number);
+    }
+    if (g_rename(path, aside) != 0)
+        return error_at(error, path, 0, "it is damaged, and cannot be set aside: %s", g_strerror(errno));
+    if (notice) *notice = g_strdup_printf("Your progress file was damaged. It is kept as %s", aside);
+    return true;
+}
+
+// The lessons on disk, or NULL when the file must not be written over.
+static json_t *read_lessons(const char *path, char **notice, GError **error) {
+    if (!g_file_test(path, G_FILE_TEST_EXISTS)) return json_object();
+    g_autoptr(GBytes) readable = text_read_bytes(path, LIMIT_RECORDING_BYTES, error);
+    if (!readable) return NULL;
+    g_autofree char *text = text_read(path, LIMIT_RECORDING_BYTES, NULL);
+    g_autoptr(json_t) file = text ? json_loads(text, 0, NULL) : NULL;
+    int format = json_int(file, "warpwatch_progress");
+    if (format > PROGRESS_FORMAT) {
+        error_at(error, path, 0, "a later warpwatch wrote it, so it is left as it is");
+        return NULL;
+    }
+    if (format >= 1 && json_is_object(json_object_get(file, "lessons")))
+        return json_incref(json_object_get(file, "lessons"));
+    return set_aside(path, notice, error) ? json_object() : NULL;
+}
+
+Progress *progress_open(char **notice) {
+    Progress *progress = g_new(Progress, 1);
+    g_autoptr(GError) error = NULL;
+    progress->path = g_build_filename(g_get_user_state_dir(), "warpwatch", "progress.json", NULL);
+    progress->lessons = read_lessons(progress->path, notice, &error);
+    progress->changed = json_object();
+    if (error) {
+        *notice = g_strdup_printf("Progress will not be saved. %s", error->message);
+        progress->lessons = json_object();
+    }
+    return progress;
+}
+
+void progress_free(Progress *progress) {
+    if (!progress) return;
+    json_decref(progress->lessons);
+    json_decref(progress->changed);
+    g_free(progress->path);
+    g_free(progress);
+}
+
+bool progress_save(Progress *progress, GError **error) {
+    if (!json_object_size(progress->changed)) return true;
+    json_t *lessons = read_lessons(progress->path, NULL, error);
+    if (!lessons) return false;
+    json_object_update(lessons, progress->changed);
+    g_autoptr(json_t) file = json_pack("{s:i, s:o}", "warpwatch_progress", PROGRESS_FORMAT, "lessons", lessons);
+    g_autofree char *line = json_line(file), *text = g_strconcat(line, "\n", NULL);
+    return text_write(progress->path, text, error) && json_object_clear(progress->changed) == 0;
+}
+
+// A shipped lesson goes by its name, so that its progress outlives a move or an upgrade.
+static char *key_of(const char *path) {
+    if (course_is_shipped(path)) return experiment_name(path);
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    return g_utf8_make_valid(absolute, -1);
+}
+
+const json_t *progress_lesson(const Progress *progress, const char *path) {
+    g_autofree char *key = key_of(path);
+    return json_object_get(progress->lessons, key);
+}
+
+const json_t *progress_step(const Progress *progress, const char *path, int step) {
+    g_autofree char *number = g_strdup_printf("%d", step + 1);
+    return json_object_get(json_object_get(progress_lesson(progress, path), "visited"), number);
+}
+
+static json_t *object_at(json_t *object, const char *key) {
+    if (!json_is_object(json_object_get(object, key))) json_object_set_new(object, key, json_object());
+    return json_object_get(object, key);
+}
+
+json_t *progress_visit(Progress *progress, const char *path, int step, int step_count) {
+    g_autofree char *key = key_of(path), *number = g_strdup_printf("%d", step + 1);
+    json_t *lesson = object_at(progress->lessons, key);
+    json_object_update_new(lesson, json_pack("{s:i, s:i, s:I}", "step", step + 1, "steps", step_count, "time",
+                                             (json_int_t)g_get_real_time() / 1000));
+    json_object_set(progress->changed, key, lesson);
+    return object_at(object_at(lesson, "visited"), number);
+}
+
+GPtrArray *progress_paths(const Progress *progress) {
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    course_find(NULL, paths, NULL);
+    for (guint i = paths->len; i-- > 0;) {
+        if (!progress_lesson(progress, paths->pdata[i])) g_ptr_array_remove_index(paths, i);
+    }
+    const char *key;
+    json_t *lesson;
+    json_object_foreach (progress->lessons, key, lesson) {
+        if (g_path_is_absolute(key) && g_file_test(key, G_FILE_TEST_IS_REGULAR)) g_ptr_array_add(paths, g_strdup(key));
+    }
+    return paths;
+}

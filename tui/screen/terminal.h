@@ -1,0 +1,44 @@
+// The terminal, through curses: canvases go out and keys come in. It is restored on every way out, crashes included.
+#pragma once
+
+#include "base/error.h"
+#include "screen/canvas.h"
+
+// Keys other than these are their Unicode characters.
+enum {
+    PRESS_LEFT = 0x110000,
+    PRESS_RIGHT,
+    PRESS_UP,
+    PRESS_DOWN,
+    PRESS_PAGE_UP,
+    PRESS_PAGE_DOWN,
+    PRESS_HOME,
+    PRESS_END,
+    PRESS_BACK_TAB,
+    PRESS_RESIZE,
+    PRESS_HANG_UP,                      // The terminal has gone, or a signal asks the program to end.
+    PRESS_VIEW = PRESS_LEFT + 0x100,    // A click on a tab; the tab's number is added.
+    PRESS_KNOB = PRESS_LEFT + 0x200,    // Likewise on a knob,
+    PRESS_LESSON = PRESS_LEFT + 0x10000 // and on a lesson.
+};
+
+#define PRESS_CONTROL(letter) ((letter)&0x1F)
+#define PRESS_ESCAPE 27
+
+typedef struct Terminal Terminal;
+typedef void KeyListener(int key, void *data);
+
+// Whether this terminal can show the explorer. *text says what it is, or what to do; free it with g_free.
+bool terminal_describe(char **text);
+// Keys reach the listener from the main loop.
+Terminal *terminal_open(const char *theme, bool ascii, KeyListener *listener, void *data, GError **error);
+void terminal_close(Terminal *terminal);
+
+// A blank canvas of the window's size, which stays the terminal's own.
+Canvas *terminal_canvas(Terminal *terminal);
+void terminal_show(Terminal *terminal, bool vivid);
+// Hands the terminal to another program, and takes it back. Taking it back also repaints it.
+void terminal_leave(Terminal *terminal);
+void terminal_return(Terminal *terminal);
+// Stops the job as Ctrl-Z does, and returns when it is continued.
+void terminal_suspend(Terminal *terminal);

@@ -1,0 +1,206 @@
+// The Bars view: a row for each phase, over the ghost of the run before.
+#include "analysis/bars.h"
+
+#include "screen/digits.h"
+#include "screen/glyphs.h"
+#include "views/chart.h"
+#include "views/notes.h"
+
+#include <math.h>
+
+enum { FIGURE_COLUMNS = 9, LARGE_FIGURE_COLUMNS = 18, NOTE_ROWS = 4 };
+
+typedef struct {
+    Bar bar;
+    bool present; // Otherwise only the ghost has this phase.
+    double ms, ghost_ms;
+} Row;
+
+static int rank_of(const void *row) {
+    int watch = ((const Row *)row)->bar.watch;
+    return watch >= WATCH_LABEL ? WATCH_KERNEL : watch;
+}
+
+static int by_rank(const void *a, const void *b) {
+    return rank_of(a) - rank_of(b);
+}
+
+static void add_ghosts(GArray *rows, const Scene *scene) {
+    g_autoptr(GArray) bars = bars_of(scene->ghost);
+    bool has_data = run_has_data(scene->run);
+    guint own = rows->len;
+    for (guint i = 0; i < bars->len; i++) {
+        const Bar *bar = &g_array_index(bars, Bar, i);
+        guint match = 0;
+        while (match < own && !g_str_equal(g_array_index(rows, Row, match).bar.title, bar->title)) match++;
+        if (match < own) g_array_index(rows, Row, match).ghost_ms = bar_ms(bar);
+        // A phase that has gone keeps its row, so that the eye sees it go.
+        bool stays = !has_data || (bar->watch < WATCH_STARTUP && !bars_has(scene->run, bar->watch));
+        if (match < own || !stays || scene_lists(scene->hide, scene->ghost, bar->watch)) continue;
+        g_array_append_val(rows, ((Row){.bar = *bar, .ms = NAN, .ghost_ms = bar_ms(bar)}));
+    }
+}
+
+static GArray *rows_of(const Scene *scene) {
+    GArray *rows = g_array_new(false, false, sizeof(Row));
+    g_autoptr(GArray) bars = run_has_data(scene->run) ? bars_of(scene->run) : NULL;
+    for (guint i = 0; bars && i < bars->len; i++) {
+        const Bar *bar = &g_array_index(bars, Bar, i);
+        if (!scene_lists(scene->hide, scene->run, bar->watch))
+            g_array_append_val(rows, ((Row){*bar, true, bar_ms(bar), NAN}));
+    }
+    if (scene->ghost && scene->ghost != scene->run) add_ghosts(rows, scene);
+    g_array_sort(rows, by_rank);
+    return rows;
+}
+
+// z goes round the step's focus if it has one, all the bars, the small bars and a log scale.
+static Scale scale_of(const Scene *scene, const GArray *rows, const char **name) {
+    double most = 0, focused = 0, least = INFINITY, longest = 0, small = 0;
+    for (guint i = 0; i < rows->len; i++) {
+        const Row *row = &g_array_index(rows, Row, i);
+        if (row->bar.watch == WATCH_STARTUP) continue;
+        double both = fmax(row->ms, row->ghost_ms);
+        most = fmax(most, both);
+        longest = fmax(longest, row->ms);
+        least = fmin(least, fmin(row->ms, row->ghost_ms));
+        if (scene_lists(scene->focus, row->present ? scene->run : scene->ghost, row->bar.watch))
+            focused = fmax(focused, both);
+    }
+    for (guint i = 0; i < rows->len; i++) {
+        const Row *row = &g_array_index(rows, Row, i);
+        if (row->bar.watch != WATCH_STARTUP && row->ms < most / 5) small = fmax(small, row->ms);
+    }
+    int mode = focused > 0 ? scene->zoom % 4 - 1 : scene->zoom % 3;
+    *name = mode == 2 ? "log scale" : mode == 1 || (mode < 0 && focused < most) ? "zoomed" : "";
+    if (mode == 2) return scale_log(least, most);
+    return scale_linear(mode < 0 ? focused : mode == 0 ? most : small > 0 ? small : longest / 2);
+}
+
+// The route is shaded by the share that each of its phases takes.
+static void shade_route(const Run *run, Pane track) {
+    static const gunichar shades[] = {[WATCH_COPY_IN] = U'▓', [WATCH_KERNEL] = U'█', [WATCH_COPY_OUT] = U'▒'};
+    double sum_ms = 0, reached_ms = 0;
+    int cells = 0, x = 0;
+    while (cells < track.width && pane_cell(track, cells, 0)->glyph == U'█') cells++;
+    for (int watch = WATCH_COPY_IN; watch <= WATCH_COPY_OUT; watch++)
+        sum_ms += fmax(run_ms(run, COLUMN_STOPWATCH, watch), 0);
+    for (int watch = WATCH_COPY_IN; watch <= WATCH_COPY_OUT && sum_ms > 0; watch++) {
+        double ms = run_ms(run, COLUMN_STOPWATCH, watch);
+        if (!(ms > 0)) continue;
+        reached_ms += ms;
+        int end = (int)lround(cells * reached_ms / sum_ms);
+        pane_fill(pane_part(track, x, 0, end - x, track.height), view_ink(watch), shades[watch]);
+        for (int y = 0; y < track.height && cells < track.width; y++)
+            pane_cell(track, cells, y)->style = view_ink(watch);
+        x = end;
+    }
+}
+
+static const char *why_no_bar(const Scene *scene, const Row *row) {
+    const Run *run = scene->run;
+    if (!run_has_data(run) || !isnan(row->ms)) return NULL;
+    if (!row->present) return "left out";
+    if (run->source == SOURCE_CPU && row->bar.watch != WATCH_HOST) return "no GPU";
+    return run->done ? "not measured" : NULL;
+}
+
+static void draw_track(const Scene *scene, const Row *row, Pane track, Scale scale) {
+    const char *remark = why_no_bar(scene, row);
+    if (row->bar.watch == WATCH_STARTUP && !remark) {
+        pane_text(track, 0, (track.height - 1) / 2, INK_DIM, "once a process; off the scale");
+        return;
+    }
+    if (!isnan(row->ms)) chart_bar(track, scale_place(scale, row->ms), view_ink(row->bar.watch));
+    bool whole = scale.tick_ms > 0 && row->ms <= scale.high_ms && track.height > 0;
+    if (row->bar.watch == WATCH_TOTAL && whole) shade_route(scene->run, track);
+    int end = 0;
+    while (end < track.width && track.height && pane_cell(track, end, 0)->glyph != ' ') end++;
+    if (!isnan(row->ghost_ms)) chart_ghost(track, scale_place(scale, row->ghost_ms));
+    if (!remark && row->present) remark = row->bar.caveat;
+    if (!remark && row->present && !row->bar.stopwatch.count && row->bar.busy.count) remark = "busy time";
+    if (!remark) return;
+    Style style = row->present && row->bar.caveat ? INK_BAD : INK_DIM;
+    pane_print(track, MIN(end, track.width - glyphs_width(remark) - 2), (track.height - 1) / 2, style,
+               end ? " %s " : "%s ", remark);
+}
+
+typedef struct {
+    int title, track;         // Widths.
+    int stopwatch, busy, was; // Where each column ends; 0 for one that is left out.
+} Columns;
+
+static Columns columns_of(const Scene *scene, const GArray *rows, int width, bool digits) {
+    Columns columns = {.title = 11};
+    for (guint i = 0; i < rows->len; i++)
+        columns.title = MAX(columns.title, glyphs_width(g_array_index(rows, Row, i).bar.title) + 2);
+    columns.title = MIN(columns.title, width / 4);
+    int end = width;
+    bool wide = width >= VIEW_TABS_WIDTH + 3 * FIGURE_COLUMNS;
+    if (!scene->large && !scene->still && wide) end = (columns.was = end) - FIGURE_COLUMNS;
+    if (!scene->large && width >= VIEW_TABS_WIDTH + 2 * FIGURE_COLUMNS) end = (columns.busy = end) - FIGURE_COLUMNS;
+    columns.stopwatch = end;
+    columns.track = end - (digits ? LARGE_FIGURE_COLUMNS : FIGURE_COLUMNS) - columns.title;
+    return columns;
+}
+
+static void draw_figures(const Scene *scene, const Row *row, Pane pane, Columns columns) {
+    int y = (pane.height - 1) / 2;
+    Figure stopwatch = units_time(row->present ? row->bar.stopwatch.median_ms : NAN);
+    bool pending = !row->present ? !run_has_data(scene->run) : !row->bar.stopwatch.count && !scene->run->done;
+    if (scene->large && pane.height >= DIGITS_ROWS) {
+        Pane corner = pane_part(pane, 0, (pane.height - DIGITS_ROWS + 1) / 2, pane.width, DIGITS_ROWS);
+        digits_draw(corner, view_ink(row->bar.watch), pending ? " …" : stopwatch.text);
+    } else {
+        pane_right(pane, columns.stopwatch, y, STYLE_BOLD, pending ? "…" : stopwatch.text);
+    }
+    if (row->present && row->bar.busy.count && !scene_hides(scene, "busy")) {
+        pane_right(pane, columns.busy, y, INK_PLAIN, units_time(row->bar.busy.median_ms).text);
+    }
+    if (!isnan(row->ghost_ms)) pane_right(pane, columns.was, y, INK_DIM, units_time(row->ghost_ms).text);
+}
+
+static void draw_heading(const Scene *scene, Pane pane, Columns columns) {
+    bool has_data = run_has_data(scene->run);
+    pane_right(pane, columns.stopwatch, 0, INK_DIM, has_data && scene->run->plan->events ? "events" : "stopwatch");
+    if (!scene_hides(scene, "busy")) pane_right(pane, columns.busy, 0, INK_DIM, "busy");
+    if (scene->ghost && (scene->pinned || scene->ghost != scene->run))
+        pane_right(pane, columns.was, 0, INK_DIM, scene->pinned ? "baseline" : "was");
+}
+
+void view_bars(Scene *scene, Pane pane) {
+    g_autoptr(GArray) rows = rows_of(scene);
+    Pane heading = pane_take_top(&pane, 1);
+    int count = (int)rows->len, room = pane.height - 1 - (scene->large ? 1 : NOTE_ROWS);
+    int pitch = scene->still   ? 1
+                : scene->large ? CLAMP(room / MAX(count, 1), 1, 6)
+                               : CLAMP((room - 3) / MAX(count, 1), 1, 4);
+    int thickness = MAX(pitch - 1, 1), shown = MIN(count, MAX(room + 2, 1));
+    bool digits = scene->large && pitch >= DIGITS_ROWS;
+    Columns columns = columns_of(scene, rows, pane.width, digits);
+    const char *scale_name = NULL;
+    Scale scale = scale_of(scene, rows, &scale_name);
+    if (count) draw_heading(scene, heading, columns);
+    if (!scene->large && pitch > 1) pane_take_top(&pane, 1);
+    for (int i = 0; i < shown; i++) {
+        // With too many to show, the last rows keep their place, since the total is among them.
+        const Row *row = &g_array_index(rows, Row, i + 2 >= shown ? count - shown + i : i);
+        Pane line = pane_take_top(&pane, pitch);
+        line.height = MIN(line.height, digits ? MAX(thickness, DIGITS_ROWS) : thickness);
+        Style style =
+            row->present ? view_ink(row->bar.watch) | (row->bar.watch == WATCH_TOTAL ? STYLE_BOLD : 0) : INK_DIM;
+        pane_text(pane_part(line, 0, 0, columns.title - 1, line.height), 0, (line.height - 1) / 2, style,
+                  row->bar.title);
+        draw_track(scene, row, pane_part(line, columns.title, 0, columns.track, thickness), scale);
+        draw_figures(scene, row, line, columns);
+    }
+    Pane axis = pane_take_top(&pane, count ? 1 : 0);
+    g_autofree char *method = run_has_data(scene->run) ? bars_method(scene->run) : g_strdup("");
+    if (shown < count) pane_print(axis, 0, 0, INK_WARN, "%d hidden", count - shown);
+    if (shown == count) pane_text(axis, 0, 0, INK_ACCENT, scale_name);
+    int free_end = pane_right(axis, axis.width, 0, INK_DIM, method) - 1;
+    chart_axis(pane_part(axis, columns.title, 0, columns.track, free_end >= columns.title + columns.track ? 1 : 0),
+               scale);
+    if (pane.height > NOTE_ROWS + 1) pane_take_top(&pane, 1);
+    notes_draw(scene, pane);
+}

@@ -1,0 +1,152 @@
+// The Timeline view: one traced sample, with a lane for the stopwatches, the CPU and each stream.
+#include "analysis/timeline.h"
+
+#include "screen/glyphs.h"
+#include "views/chart.h"
+#include "views/view.h"
+
+#include <math.h>
+
+enum { TITLE_COLUMNS = 11 };
+
+typedef struct {
+    double origin_ms;
+    Scale scale;
+} Window;
+
+static bool is_kernel(int watch) {
+    return watch == WATCH_KERNEL || watch >= WATCH_LABEL;
+}
+
+// Zoomed, it spans the kernels with their launches and stopwatches.
+static Window window_of(const GArray *spans, bool zoomed) {
+    double first = INFINITY, last = 0;
+    for (guint i = 0; i < spans->len; i++) {
+        const Span *span = &g_array_index(spans, Span, i);
+        if (zoomed && !is_kernel(span->watch)) continue;
+        first = fmin(first, span->start_ms);
+        last = fmax(last, span->end_ms);
+    }
+    if (isinf(first)) return zoomed ? window_of(spans, false) : (Window){0, scale_linear(0)};
+    return (Window){first, scale_linear((last - first) * (zoomed ? 1.15 : 1))};
+}
+
+static void draw_span(Pane track, Window window, const Span *span) {
+    double from = (span->start_ms - window.origin_ms) / window.scale.high_ms,
+           to = (span->end_ms - window.origin_ms) / window.scale.high_ms;
+    if (to <= 0 || from > 1) return;
+    int x = MIN((int)lround(MAX(from, 0) * track.width), track.width - 1),
+        end = MAX((int)lround(MIN(to, 1) * track.width), x + 1);
+    Pane box = pane_part(track, x, 0, end - x, track.height);
+    Style style = view_ink(span->watch);
+    int label_x = (box.width - glyphs_width(span->title)) / 2;
+    if (span->lane == LANE_WATCHES) {
+        pane_fill(box, style, U'─');
+        if (from >= 0) pane_put(box, 0, 0, style, U'├');
+        if (to <= 1) pane_put(box, box.width - 1, 0, style, box.width > 1 ? U'┤' : U'│');
+        if (label_x >= 2) pane_print(box, label_x - 1, 0, style, " %s ", span->title);
+        return;
+    }
+    bool waits = span->lane == LANE_CPU && span->watch == WATCH_NONE;
+    pane_fill(box, style,
+              waits                           ? U'░'
+              : span->watch == WATCH_COPY_IN  ? U'▓'
+              : span->watch == WATCH_COPY_OUT ? U'▒'
+                                              : U'█');
+    if (box.width >= glyphs_width(span->title))
+        pane_text(box, label_x, (box.height - 1) / 2, style | STYLE_REVERSE, span->title);
+}
+
+// Short spans are drawn last, so that a long neighbour cannot cover them, and kernels last of all.
+static int in_drawing_order(const void *first, const void *second) {
+    const Span *a = first, *b = second;
+    double gap = (b->end_ms - b->start_ms) - (a->end_ms - a->start_ms);
+    return is_kernel(a->watch) != is_kernel(b->watch) ? is_kernel(a->watch) - is_kernel(b->watch)
+                                                      : (gap > 0) - (gap < 0);
+}
+
+// The total's stopwatch has a row of its own, above the others'.
+static int row_of(const Span *span) {
+    return span->lane == LANE_WATCHES && span->watch == WATCH_TOTAL ? 0 : span->lane + 1;
+}
+
+static void add_story(Sheet *sheet, const Run *run, const GArray *spans, Window window) {
+    double last[LANE_GPU + 1] = {NAN, NAN, NAN};
+    for (guint i = 0; i < spans->len; i++) {
+        const Span *span = &g_array_index(spans, Span, i);
+        int lane = MIN(span->lane, LANE_GPU);
+        if (is_kernel(span->watch)) last[lane] = fmax(last[lane], span->end_ms - window.origin_ms);
+    }
+    if (json_flag(json_object_get(run->measurement, "trace"), "partial")) {
+        sheet_say(sheet, INK_DIM, "Only the start of this long program is drawn.");
+    } else if (!isnan(last[LANE_WATCHES] + last[LANE_CPU] + last[LANE_GPU])) {
+        bool early = plan_unwaited(run->plan, WATCH_KERNEL) && last[LANE_GPU] > last[LANE_WATCHES];
+        sheet_say(
+            sheet, early ? INK_BAD : INK_PLAIN,
+            early ? "The launch returns at %s and the stopwatch stops at %s, but the kernel is still running until %s."
+                  : "The launch returns at %s and the stopwatch stops at %s. The kernel ended at %s.",
+            units_time(last[LANE_CPU]).text, units_time(last[LANE_WATCHES]).text, units_time(last[LANE_GPU]).text);
+    }
+    const char *untraced = json_text(run->measurement, "untraced");
+    if (untraced) sheet_say(sheet, INK_WARN, "There is no GPU lane: %s.", untraced);
+}
+
+static void draw_key(Pane pane) {
+    static const struct {
+        int watch;
+        const char *text;
+    } entries[] = {{WATCH_COPY_IN, "▓ copy in"},
+                   {WATCH_KERNEL, "█ kernel"},
+                   {WATCH_COPY_OUT, "▒ copy out"},
+                   {WATCH_NONE, "░ wait"},
+                   {WATCH_TOTAL, "├ start  ┤ stop"}};
+    int x = TITLE_COLUMNS;
+    for (size_t i = 0; i < G_N_ELEMENTS(entries); i++)
+        x = pane_text(pane, x, 0, view_ink(entries[i].watch), entries[i].text) + 3;
+}
+
+void view_timeline(Scene *scene, Pane pane) {
+    const Run *run = scene->run;
+    g_autoptr(GArray) spans = run_has_data(run) ? timeline_spans(run) : NULL;
+    if (!spans || !spans->len) {
+        if (run && run->done)
+            view_say(pane,
+                     run->source == SOURCE_CPU ? "A timeline needs a GPU or a recording." : "This run has no trace.");
+        return;
+    }
+    bool zoomed = (scene->zoom % 2 == 1) != scene_lists(scene->focus, run, WATCH_KERNEL);
+    Window window = window_of(spans, zoomed);
+    pane_right(pane_take_top(&pane, 1), pane.width, 0, INK_DIM,
+               zoomed ? "one traced sample, zoomed" : "one traced sample");
+    bool used[LANE_GPU + LIMIT_STREAMS + 2] = {false};
+    int count = 0;
+    for (guint i = 0; i < spans->len; i++) used[row_of(&g_array_index(spans, Span, i))] = true;
+    for (size_t row = 0; row < G_N_ELEMENTS(used); row++) count += used[row];
+    int pitch = CLAMP((pane.height - 4) / count, 1, 4), shown = MIN(count, pane.height - 1);
+    g_array_sort(spans, in_drawing_order);
+    if (pitch > 1) pane_take_top(&pane, 1);
+    for (int row = 0, drawn = 0; drawn < shown; row++) {
+        if (!used[row]) continue;
+        drawn++;
+        bool is_watch = row <= LANE_WATCHES + 1;
+        Pane lane = pane_take_top(&pane, is_watch ? 1 : pitch);
+        if (pitch > 1 && !is_watch) pane_take_top(&lane, 1);
+        g_autofree char *title = timeline_lane_title(run, MAX(row - 1, LANE_WATCHES));
+        if (row != 1 || !used[0])
+            pane_text(pane_part(lane, 0, 0, TITLE_COLUMNS - 1, lane.height), 0, (lane.height - 1) / 2,
+                      is_watch ? INK_DIM : STYLE_BOLD, title);
+        for (guint i = 0; i < spans->len; i++) {
+            const Span *span = &g_array_index(spans, Span, i);
+            if (row_of(span) == row)
+                draw_span(pane_part(lane, TITLE_COLUMNS, 0, lane.width, lane.height), window, span);
+        }
+    }
+    Pane axis = pane_take_top(&pane, 1);
+    if (shown < count) pane_print(axis, 0, 0, INK_WARN, "%d hidden", count - shown);
+    chart_axis(pane_part(axis, TITLE_COLUMNS, 0, axis.width, 1), window.scale);
+    g_auto(Sheet) story = sheet_new(pane.width);
+    add_story(&story, run, spans, window);
+    if (pane.height > sheet_height(&story))
+        draw_key(pane_take_top(&pane, pane.height > sheet_height(&story) + 1 ? 2 : 1));
+    sheet_draw(&story, pane);
+}

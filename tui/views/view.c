@@ -1,0 +1,49 @@
+#include "views/view.h"
+
+const View views[VIEW_COUNT] = {
+    [VIEW_BARS] = {"bars", "Bars", "↑↓ choose  +- change  z zoom", true, false, view_bars},
+    [VIEW_TIMELINE] = {"timeline", "Timeline", "↑↓ choose  +- change  z zoom", true, false, view_timeline},
+    [VIEW_SWEEP] = {"sweep", "Sweep", "↑↓ knob  +- change  b baseline", true, false, view_sweep},
+    [VIEW_CODE] = {"code", "Code", "↑↓ scroll  +- change  z jump", false, true, view_code},
+    [VIEW_ASSEMBLY] = {"assembly", "Assembly", "↑↓ scroll  v others  z PTX", false, true, view_assembly},
+};
+
+ViewId view_named(const char *name) {
+    ViewId view = VIEW_COUNT - 1;
+    while (view > VIEW_BARS && !g_str_equal(views[view].name, name)) view--;
+    return view;
+}
+
+static bool holds(const json_t *list, const char *name) {
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        if (g_str_equal(json_string_value(json_array_get(list, i)), name)) return true;
+    }
+    return false;
+}
+
+bool scene_hides(const Scene *scene, const char *part) {
+    return !scene->changed && holds(scene->hide, part);
+}
+
+bool scene_lists(const json_t *list, const Run *run, int watch) {
+    if (watch < WATCH_LABEL) return holds(list, watch_key(watch));
+    return holds(list, plan_watch_title(run->plan, watch)) || holds(list, watch_key(WATCH_KERNEL));
+}
+
+Style view_ink(int watch) {
+    switch (watch) {
+    case WATCH_HOST: return INK_HOST;
+    case WATCH_COPY_IN: return INK_COPY_IN;
+    case WATCH_COPY_OUT: return INK_COPY_OUT;
+    case WATCH_TOTAL: return INK_PLAIN;
+    case WATCH_STARTUP:
+    case WATCH_NONE: return INK_DIM;
+    default: return INK_KERNEL;
+    }
+}
+
+void view_say(Pane pane, const char *text) {
+    g_auto(Sheet) sheet = sheet_new(pane.width);
+    sheet_say(&sheet, INK_DIM, "%s", text);
+    sheet_draw(&sheet, pane_part(pane, 0, 2, pane.width, pane.height));
+}
