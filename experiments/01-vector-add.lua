@@ -1,0 +1,87 @@
+return {
+  title = "Where does the time go?",
+  size = knob{ 1000, 10000, 100000, 1000000, 10000000, default = 1000000 },
+  block = 256,
+  knobs = { variant = knob{ "copied", "generated" } },
+  toggles = { "launch" },
+
+  kernel = [=[
+    __global__ void add(const int *a, const int *b, int *sum, int n) {
+      int i = blockIdx.x * blockDim.x + threadIdx.x;
+      if (i < n) sum[i] = a[i] + b[i];
+    }
+
+    // Each thread works its two inputs out from its own index.
+    __global__ void add_generated(int *sum, int n) {
+      int i = blockIdx.x * blockDim.x + threadIdx.x;
+      if (i < n) sum[i] = i + 2 * i;
+    }
+  ]=],
+
+  host = [=[
+    void add(const int *a, const int *b, int *sum, int n) {
+      for (int i = 0; i < n; i++) sum[i] = a[i] + b[i];
+    }
+
+    void add_generated(int *sum, int n) {
+      for (int i = 0; i < n; i++) sum[i] = i + 2 * i;
+    }
+  ]=],
+
+  program = function(gpu, p)
+    local shape = { grid = gpu.blocks(p.size, p.block), block = p.block, bytes = 4 * p.size }
+    if p.variant == "copied" then
+      local a, b = gpu.input("a", "int", p.size), gpu.input("b", "int", p.size)
+      local sum = gpu.output("sum", "int", p.size)
+      shape.bytes = 12 * p.size
+      gpu.host("add", a, b, sum, p.size)
+      gpu.launch("add", shape, a, b, sum, p.size)
+    else
+      local sum = gpu.output("sum", "int", p.size)
+      gpu.host("add_generated", sum, p.size)
+      gpu.launch("add_generated", shape, sum, p.size)
+    end
+  end,
+
+  steps = {
+    { text = "\"I add {size} pairs of ints. Why is my GPU slower than my CPU?\" The CPU, or host, takes "
+        .. "{host.stopwatch_ms}. The GPU's function, its kernel, takes only {kernel.stopwatch_ms}. Yet the whole GPU "
+        .. "route takes {total.stopwatch_ms}. Press → to look for the missing time.",
+      expect = function(m)
+        return m.kernel.stopwatch_ms < m.host.stopwatch_ms and m.total.stopwatch_ms > m.host.stopwatch_ms
+      end },
+
+    { text = "The GPU has its own memory. The inputs must be copied in, and the sums copied out. Suppose that we "
+        .. "leave the kernel out, and only copy.",
+      set = { launch = false },
+      ask = { "How much faster is the GPU route with no kernel?", "hardly at all", "about twice", "over 10 times" },
+      answer = function(m, before)
+        local gain = before.total.stopwatch_ms / m.total.stopwatch_ms
+        return gain < 1.5 and 1 or gain < 10 and 2 or 3
+      end,
+      reveal = "With no kernel at all, the route goes from {before.total.stopwatch_ms} to {total.stopwatch_ms}. The "
+        .. "time was in the copies, so no tuning of the kernel could win it back. Press k to put the kernel in and "
+        .. "out yourself.",
+      expect = function(m, before) return m.total.stopwatch_ms > 0.7 * before.total.stopwatch_ms end },
+
+    { text = "So copy less. Here the inputs follow a rule, and each GPU thread works out its own from its index. The "
+        .. "copy in disappears, and the route falls to {total.stopwatch_ms}. The shaded bars show where things stood.",
+      set = { variant = "generated" }, before = 1,
+      expect = function(m, before) return not m.copy_in and m.total.stopwatch_ms < 0.8 * before.total.stopwatch_ms end },
+
+    { text = "Real data follows no rule, so go back to copying it. People say that GPUs need big problems. Let us "
+        .. "make the lists ten times as long.",
+      set = { size = 10000000 }, before = 1,
+      ask = { "Does the GPU route win now?", "yes, by far", "no, or barely" },
+      answer = function(m) return m.total.stopwatch_ms < m.host.stopwatch_ms / 2 and 1 or 2 end,
+      reveal = "The copies grow as fast as the work does: the route takes {total.stopwatch_ms} and the host "
+        .. "{host.stopwatch_ms}. One addition is too little to repay moving 12 bytes, however many there are.",
+      expect = function(m) return m.total.stopwatch_ms > m.host.stopwatch_ms / 2 and m.found["copies-dominate"] end },
+
+    { text = "The way out is to keep data on the GPU: copy it in once, and run many kernels on it. With transfers "
+        .. "off the route takes {total.stopwatch_ms}, {host.stopwatch_ms / total.stopwatch_ms} as fast as the host. "
+        .. "Press t to switch them on and off.",
+      set = { size = 10000000, transfers = false },
+      expect = function(m) return m.total.stopwatch_ms < m.host.stopwatch_ms / 2 end },
+  },
+}

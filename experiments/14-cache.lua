@@ -1,0 +1,59 @@
+return {
+  title = "Faster than the memory allows",
+  size = 2^18,
+  block = 256,
+  knobs = { megabytes = knob{ 1, 4, 16, 128 } },
+  toggles = { "cache" },
+  set = { transfers = false },
+  host = false,
+
+  kernel = [=[
+    // Each thread reads 64 times, going round the data as often as it must.
+    __global__ void read_all(const int4 *data, unsigned count, int *sums, int n) {
+      unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+      int sum = 0;
+      for (unsigned k = 0; k < 64; k++) {
+        int4 four = __ldcg(&data[(i + k * n) & (count - 1)]); // Goes past L1, to L2.
+        sum += four.x + four.y + four.z + four.w;
+      }
+      if (i < n) sums[i] = sum;
+    }
+  ]=],
+
+  program = function(gpu, p)
+    local data = gpu.input("data", "int", p.megabytes * 2^18, { fill = 3 })
+    local sums = gpu.output("sums", "int", p.size, { want = 64 * 4 * 3 })
+    local shape = { grid = gpu.blocks(p.size, p.block), block = p.block, bytes = 64 * 16 * p.size }
+    gpu.launch("read_all", shape, data, p.megabytes * 2^16, sums, p.size)
+  end,
+
+  steps = {
+    { text = "\"My benchmark reads {kernel.gb_per_s}, on a card whose memory is rated at {device.memory_gb_per_s}. Have "
+        .. "I beaten physics?\" To get a steady time, it reads the same 1 MB over and over. The waits are right, and "
+        .. "the result is checked.",
+      hide = { "findings" },
+      expect = function(m) return m.kernel.gb_per_s > m.device.memory_gb_per_s end },
+
+    { text = "Between the memory and the cores lies the L2 cache, which keeps the last {device.l2_bytes} that were "
+        .. "read. The usual advice is to flush it before each run.",
+      set = { cache = "flushed" },
+      ask = { "What does the benchmark read then?", "still far too much", "just under the rating" },
+      answer = function(m) return m.kernel.gb_per_s > m.device.memory_gb_per_s and 1 or 2 end,
+      reveal = "Still {kernel.gb_per_s}. A flush stops one run from feeding the next. But this kernel feeds itself: "
+        .. "only its first pass over the data comes from memory, and all the rest from the cache.",
+      expect = function(m) return m.kernel.gb_per_s > m.device.memory_gb_per_s end },
+
+    { text = "Make just as many reads, over 128 MB. By the time that the kernel comes round again, the cache has had "
+        .. "to drop what it read first. The rate falls to {kernel.gb_per_s}: this is the memory's own speed.",
+      set = { cache = "flushed", megabytes = 128 },
+      expect = function(m, before)
+        return m.kernel.gb_per_s < before.kernel.gb_per_s and m.kernel.gb_per_s < 1.05 * m.device.memory_gb_per_s
+      end },
+
+    { text = "The same reads take longer once the data outgrows the cache. Both speeds are real, and they answer "
+        .. "different questions. Benchmark at the size that your program will meet. And if you can work on one "
+        .. "cache-sized piece at a time, do.",
+      set = { cache = "flushed", megabytes = 128 }, sweep = "megabytes",
+      expect = function(m) return m.kernel.busy_ms > 1.1 * m.sweep.points[1].phases.kernel.busy_ms end },
+  },
+}
