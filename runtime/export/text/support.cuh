@@ -1,3 +1,4 @@
+#pragma nv_diag_suppress 177, 1675 // Helpers that go unused, and a pragma that is meant for the host compiler.
 #include <algorithm>
 #include <cassert>
 #include <cfloat>
