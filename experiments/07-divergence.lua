@@ -31,6 +31,7 @@ return {
 
     // Equal work, in eight separate pieces of code that the compiler cannot merge.
     template <int PATH> __device__ __noinline__ unsigned walk(unsigned x) {
+      #pragma unroll 4 // Unrolled in full, eight paths would overflow the instruction cache.
       for (int r = 0; r < 1000; r++) x = (x ^ (x >> 7)) * 2654435761u + PATH + 1;
       return x;
     }

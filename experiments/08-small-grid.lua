@@ -90,10 +90,10 @@ return {
       end },
 
     { text = "Now all 6,000, warm. An item's kind never changes, so move the switch out, and give each kind a loop of "
-        .. "its own. The kernel goes from {before.kernel.stopwatch_ms} to {kernel.stopwatch_ms}. But every warp still "
-        .. "holds four kinds, and so runs all four loops, one after another.",
+        .. "its own. The kernel goes from {before.kernel.stopwatch_ms} to {kernel.stopwatch_ms}, since it no longer "
+        .. "switches in each round. But the divergence is all still there: every warp holds four kinds, and runs four loops.",
       set = { branch = "outside" }, before = 1, focus = { "total" },
-      expect = function(m) return m.result == "ok" end },
+      expect = function(m, before) return m.kernel.busy_ms < before.kernel.busy_ms end },
 
     { text = "Keep the switch outside, and sort the items, so that the 32 in each warp are of one kind.",
       set = { branch = "outside", kinds = "sorted" }, focus = { "total" },

@@ -5,7 +5,7 @@ return {
   set = { transfers = false },
 
   kernel = [=[
-    #define BLOCK 256
+    #define BLOCK 1024
 
     __global__ void sum_atomic(const float *x, float *total, int n) {
       int i = blockIdx.x * BLOCK + threadIdx.x;
@@ -36,7 +36,7 @@ return {
       value = warp_sum(value);
       if (threadIdx.x % 32 == 0) part[threadIdx.x / 32] = value;
       __syncthreads();
-      if (threadIdx.x < 32) value = warp_sum(threadIdx.x < BLOCK / 32 ? part[threadIdx.x] : 0);
+      if (threadIdx.x < 32) value = warp_sum(part[threadIdx.x]);
       if (threadIdx.x == 0) atomicAdd(total, value);
     }
   ]=],
@@ -53,7 +53,7 @@ return {
     local x = gpu.input("x", "float", p.size, { fill = "i % 4" })
     local total = gpu.output("total", "float", 1, { fill = 0 })
     local batched = p.variant == "batched"
-    local shape = { grid = gpu.blocks(p.size, batched and 256 * 16 or 256), block = 256, bytes = 4 * p.size }
+    local shape = { grid = gpu.blocks(p.size, batched and 1024 * 16 or 1024), block = 1024, bytes = 4 * p.size }
     gpu.host("sum", x, total, p.size)
     gpu.launch("sum_" .. (batched and "shuffle" or p.variant), shape, x, total, p.size)
   end,
@@ -64,7 +64,7 @@ return {
         .. "{kernel.stopwatch_ms} and reads a mere {kernel.gb_per_s}.",
       expect = function(m) return m.kernel.gb_per_s < m.device.memory_gb_per_s / 10 end },
 
-    { text = "Let each block of 256 sum its own part first, in shared memory: add pairs, then pairs of pairs, with a "
+    { text = "Let each block of 1,024 sum its own part first, in shared memory: add pairs, then pairs of pairs, with a "
         .. "barrier between rounds. Only one thread in each block makes an atomic add.",
       set = { variant = "tree" },
       ask = { "How much faster is the kernel?", "no faster", "up to 5 times", "over 5 times" },
@@ -73,14 +73,14 @@ return {
         return gain < 1.1 and 1 or gain <= 5 and 2 or 3
       end,
       reveal = "It is {before.kernel.stopwatch_ms / kernel.stopwatch_ms} as fast. There are just as many additions, but "
-        .. "the blocks work side by side, and the queue at the total is 256 times shorter.",
+        .. "the blocks work side by side, and the queue at the total is 1,024 times shorter.",
       expect = function(m, before) return m.kernel.busy_ms < before.kernel.busy_ms / 5 end },
 
     { text = "A warp's threads can pass values straight to each other, with a shuffle. That needs one barrier in place "
-        .. "of eight, and the kernel goes from {before.kernel.stopwatch_ms} to {kernel.stopwatch_ms}. It still spends "
+        .. "of ten, and the kernel goes from {before.kernel.stopwatch_ms} to {kernel.stopwatch_ms}. It still spends "
         .. "most of its time on combining, and little on reading.",
       set = { variant = "shuffle" }, focus = { "kernel" },
-      expect = function(m, before) return m.kernel.busy_ms < 1.15 * before.kernel.busy_ms end },
+      expect = function(m, before) return m.kernel.busy_ms < before.kernel.busy_ms end },
 
     { text = "So combine less: launch a sixteenth of the threads, and let each first add up 16 elements on its own. "
         .. "That is {before.kernel.stopwatch_ms / kernel.stopwatch_ms} as fast again, and reads {kernel.gb_per_s}. A sum "

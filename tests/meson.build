@@ -1,0 +1,20 @@
+support_sources = files('support/screen.c', 'support/support.c')
+test_dependencies = [front, vterm, cc.find_library('util', required: false)]
+
+test_sources = files(
+  'main.c',
+  'program/gpu.c', 'program/scripts.c',
+)
+tests = executable('warpwatch-tests', test_sources, support_sources, dependencies: test_dependencies, build_by_default: false)
+bench = executable('warpwatch-bench', 'bench/accuracy.c', 'bench/latency.c', 'bench/load.c', 'bench/main.c', support_sources,
+                   dependencies: test_dependencies, build_by_default: false)
+alias_target('build-tests', tests, bench, programs)
+
+test_environment = {'WARPWATCH_TEST_SOURCE': meson.project_source_root(), 'WARPWATCH_TEST_BUILD': meson.project_build_root()}
+foreach group : ['unit', 'fuzz', 'commands', 'mistakes', 'scripts', 'export', 'course', 'screen', 'remote', 'docs', 'soak', 'gpu']
+  test(group, tests, args: ['--tap', '--keep-going', '-p', '/' + group], protocol: 'tap', env: test_environment, depends: programs,
+       timeout: 900, is_parallel: group != 'gpu')
+endforeach
+foreach name : ['ssh', 'slurm', 'install']
+  test(name, find_program('system' / name + '.sh'), suite: 'system', env: test_environment, depends: programs, timeout: 900)
+endforeach

@@ -1,18 +1,17 @@
 #include "compile/cache.h"
 
 #include "base/bounds.h"
-#include "config.h"
+#include "compile/tools.h"
 
 #include <glib/gstdio.h>
-#include <sys/utsname.h>
 
 // Results go to one of a fixed number of slots, and push out what was there. That bounds the cache with no tidying.
 enum { SLOT_DIGITS = 3, LARGEST_BYTES = 256 * 1024 };
 
 static char *key_of(const json_t *ingredients) {
-    struct utsname system;
-    uname(&system); // A home folder may be shared by machines of different kinds.
-    g_autoptr(json_t) all = json_pack("[Oss]", ingredients, WW_VERSION, system.machine);
+    // What one build made serves no other, not even one for another machine that shares the home folder.
+    g_autofree char *build = tools_identity("/proc/self/exe");
+    g_autoptr(json_t) all = json_pack("[Os]", ingredients, build);
     return json_digest(all);
 }
 

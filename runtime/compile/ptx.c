@@ -9,13 +9,12 @@ char *ptx_function(const char *ptx, const char *symbol) {
         const char *line = at;
         while (line > ptx && line[-1] != '\n') line--;
         bool header = g_strstr_len(line, at - line, ".entry ") || g_strstr_len(line, at - line, ".func ");
-        const char *after = strpbrk(at, "{;"), *end = strstr(at, "\n}\n");
-        if (header && at[-1] == ' ' && at[length] == '(' && after && *after == '{' && end) {
-            // Inline assembly may close a brace in the first column too; the function's own precedes a blank line
-            // or the next declaration.
-            while (end[3] == '\t' && strstr(end + 1, "\n}\n")) end = strstr(end + 1, "\n}\n");
-            return g_strndup(line, (gsize)(end - line + 2));
+        const char *end = strpbrk(at, "{;");
+        if (!header || at[-1] != ' ' || at[length] != '(' || !end || *end != '{') continue;
+        for (int depth = 0; *end && (depth += (*end == '{') - (*end == '}')) > 0;) {
+            end = g_str_has_prefix(end, "//") ? strchrnul(end, '\n') : end + 1;
         }
+        return g_strndup(line, (gsize)(end - line + 1));
     }
     return NULL;
 }

@@ -190,7 +190,7 @@ void write_restore(Writer *writer) {
     const Plan *plan = writer->plan;
     FOR_EACH_BUFFER (writer) {
         const char *from = buffer->stale ? "want_" : buffer_is_filled(plan, i) ? "first_" : NULL;
-        if (buffer_goes_out(buffer)) write_reset(writer, "h_", i, from);
+        if (ops_use(plan->program, OP_COPY_OUT, i)) write_reset(writer, "h_", i, from);
         if (buffer_comes_in(buffer)) continue;
         if (from) {
             writer_line(writer, "ww::check(cudaMemcpy(d_%s, %s%s, bytes_%s, cudaMemcpyHostToDevice));%s", name, from,

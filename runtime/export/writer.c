@@ -8,7 +8,7 @@ void writer_line(Writer *writer, const char *format, ...) {
     g_autofree char *line = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     if (*line == '}') writer->depth--;
-    g_string_append_printf(writer->text, "%*s%s\n", *line ? 4 * writer->depth : 0, "", line);
+    g_string_append_printf(writer->text, "%*s%s\n", *line ? 2 * writer->depth : 0, "", line);
     if (g_str_has_suffix(line, "{")) writer->depth++;
 }
 

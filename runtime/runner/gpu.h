@@ -25,7 +25,8 @@ typedef struct {
     char *allocation; // On the device, with the guard bands.
     char *host;
     bool owns_host, pinned;
-    bool resident; // The device already holds its first contents.
+    bool host_ready; // The host's side already holds its first contents.
+    bool resident;   // The device already holds its first contents.
 } GpuBuffer;
 
 // What one op of the program needs, made ready beforehand so that the timed loop does nothing else.
@@ -56,6 +57,7 @@ typedef struct {
     GpuBuffer *buffers;
     char **addresses;
     bool guarded, collected;
+    bool untouched; // Nothing has written to the device since it was last restored as planned.
     void *flush_memory;
 
     char *cubin_key;

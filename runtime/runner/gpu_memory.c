@@ -56,7 +56,7 @@ static bool allocate_host(Gpu *gpu, int index, GError **error) {
     const Plan *plan = data->plan;
     GpuBuffer *buffer = &gpu->buffers[index];
     bool own = plan->buffers[index].role != ROLE_SCRATCH && (plan->pinned || comes_back(plan, index));
-    buffer->resident = false;
+    buffer->resident = buffer->host_ready = false;
     if (own && buffer->owns_host && buffer->pinned == plan->pinned) return true;
     if (!release_host(buffer, error)) return false;
     buffer->host = data->initial[index];
@@ -76,6 +76,7 @@ bool gpu_allocate(Gpu *gpu, GError **error) {
     for (int i = 0; i < gpu->count; i++) {
         if (!allocate_host(gpu, i, error)) return false;
     }
+    gpu->untouched = false;
     gpu->guarded = false; // The last plan may have been interrupted before its damage was found.
     return true;
 }
@@ -87,6 +88,7 @@ bool gpu_copy(Gpu *gpu, const Op *op, GError **error) {
     char *host = gpu->buffers[index].host + offset, *device = gpu->addresses[index] + offset;
     size_t bytes = (size_t)op_copy_bytes(plan, op);
     bool in = op->kind == OP_COPY_IN;
+    gpu->buffers[index].host_ready &= in;
     enum cudaMemcpyKind kind = in ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
     if (op->stream)
         return GPU(cudaMemcpyAsync(in ? device : host, in ? host : device, bytes, kind, gpu->streams[op->stream]));
@@ -106,7 +108,13 @@ static bool restore_buffer(Gpu *gpu, int index, int start, bool cold, GError **e
     size_t bytes = (size_t)buffer_bytes(buffer);
     int poison = 0;
     const char *contents = machine_start_of(data, index, start, &poison);
-    if (comes_back(data->plan, index)) machine_restore_host(data, index, start, gpu->buffers[index].host);
+    // Needless restoring would push the driver out of the CPU's caches, and add microseconds to the next launch.
+    bool planned = start == START_AS_PLANNED;
+    GpuBuffer *own = &gpu->buffers[index];
+    if (comes_back(data->plan, index) && !(planned && own->host_ready))
+        machine_restore_host(data, index, start, own->host);
+    own->host_ready = planned;
+    if (planned && gpu->untouched) return true;
     if (!cold && !gpu->guarded && !write_guards(gpu, index, error)) return false;
     // Poison in an input shows a copy that the script left out. Once is enough.
     if (buffer_comes_in(buffer)) return cold || gpu->guarded || GPU(cudaMemset(gpu->addresses[index], poison, bytes));
@@ -136,6 +144,7 @@ bool gpu_restore(Gpu *gpu, int start, GError **error) {
         buffer->resident = !cold && !plan->buffers[op->values[0].buffer].written;
     }
     gpu->guarded = !cold;
+    gpu->untouched = !cold && start == START_AS_PLANNED && !ops_find(plan->program, OP_COPY_IN);
     gpu->collected = false;
     if (gpu->host) host_restore(gpu->host);
     return (!plan->flush || flush_cache(gpu, error)) && GPU(cudaDeviceSynchronize());

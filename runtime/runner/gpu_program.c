@@ -106,6 +106,7 @@ static bool launch(Gpu *gpu, const Op *op, cudaStream_t stream, GError **error) 
     // A refusal leaves the context sound, and the program goes on as one that checks no errors would.
     bool refused = result == CUDA_ERROR_INVALID_VALUE || result == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES ||
                    result == CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE;
+    gpu->untouched &= refused;
     slot->refusal = refused ? result : CUDA_SUCCESS;
     return refused || gpu_check((cudaError_t)result, "cuLaunchKernel", error);
 }
@@ -139,6 +140,7 @@ bool gpu_perform(Gpu *gpu, const Op *op, GError **error) {
     case OP_COPY_OUT: return gpu_copy(gpu, op, error);
     case OP_LAUNCH: return launch(gpu, op, gpu->streams[op->stream], error);
     case OP_GRAPH:
+        gpu->untouched = false;
         if (!slot->graph && !capture(gpu, op, error)) return false;
         return !slot->graph || GPU(cudaGraphLaunch(slot->graph, gpu->streams[op->stream]));
     case OP_START:

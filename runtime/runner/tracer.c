@@ -10,7 +10,8 @@
 
 #define FUNCTIONS(X)                                                                                                   \
     X(cuptiActivityRegisterCallbacks)                                                                                  \
-    X(cuptiActivityEnable) X(cuptiActivityDisable) X(cuptiActivityFlushAll) X(cuptiActivityGetNextRecord)              \
+    X(cuptiActivityEnable)                                                                                             \
+    X(cuptiActivityDisable) X(cuptiActivityFlushAll) X(cuptiActivityGetNextRecord)                                     \
         X(cuptiActivityGetNumDroppedRecords) X(cuptiGetTimestamp) X(cuptiGetResultString)
 
 struct Tracer {

@@ -50,7 +50,7 @@ static json_t *do_open(Worker *worker, const json_t *request, GError **error) {
         child_send(worker, CHILD_GPU, json_pack("{s:s, s:i}", "op", "open", "device", worker->wanted_device));
     }
     // NVRTC gets ready while the driver starts. With no driver, a recording will most likely answer without it.
-    if (g_file_test("/proc/driver/nvidia", G_FILE_TEST_EXISTS) || g_file_test("/dev/dxg", G_FILE_TEST_EXISTS))
+    if (g_file_test("/dev/nvidiactl", G_FILE_TEST_EXISTS) || g_file_test("/dev/dxg", G_FILE_TEST_EXISTS))
         child_start(worker, CHILD_NVRTC);
     return worker_open_gpu(worker, CHILD_GPU, error) ? json_copy(worker->gpu) : NULL;
 }

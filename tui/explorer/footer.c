@@ -99,8 +99,9 @@ static char *status_of(const Explorer *explorer, Style *style) {
     *style = INK_DIM;
     if (run && run->progress) return g_strdup(run->progress);
     if (explorer->source <= SOURCE_GPU || explorer->scene.large) return NULL;
+    if (!problem) problem = "";
     if (explorer->source == SOURCE_CPU && !explorer->preferred)
-        return g_strdup_printf("Not recorded, so checked on the CPU: %s", problem);
+        return g_strdup_printf("Not recorded, so on the CPU: %.*s", (int)strcspn(problem, ";"), problem);
     return explorer->preferred ? g_strdup("Not live, by your choice; g tries the next source")
                                : g_strdup_printf("Not live: %s", problem);
 }

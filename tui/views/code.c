@@ -51,7 +51,8 @@ static int draw_line(Pane pane, int y, const char *text, const Style *styles, St
     for (const char *at = text; *at; at = g_utf8_next_char(at)) {
         gunichar glyph = g_utf8_get_char(at);
         int width = glyph == '\t' ? TAB_STOP - (x - GUTTER) % TAB_STOP : glyphs_char_width(glyph);
-        if (x + width > pane.width - 1) {
+        int word = at > text && at[-1] == ' ' ? (int)strcspn(at, " ") : 0;
+        if (x + (word < pane.width / 2 ? MAX(word, width) : width) > pane.width - 1) {
             pane_put(pane, GUTTER - 2, ++y, INK_DIM, U'↪');
             x = GUTTER + 2 * TAB_STOP;
         }

@@ -1,0 +1,30 @@
+// The benchmark. Each section prints rows of a Markdown table.
+#pragma once
+
+#include "support/screen.h"
+
+// The GPU route's row holds a new figure, and no longer the mark of one that is awaited.
+#define NEW_BARS "^ GPU route [^…\\n]*\\d (µs|ms|s)[^…\\n]*$"
+
+typedef struct {
+    double values[64];
+    int count;
+} Series;
+
+void series_add(Series *series, double value);
+double series_median(Series series);
+// A row for a figure that should be at most `limit`. A NaN limit means that the peer which sets it is not installed.
+void report(const char *what, double figure, double limit, const char *unit, const char *basis);
+void report_peer(const char *what, double figure, const char *unit);
+// Builds a program with nvcc, and returns its path; NULL without nvcc.
+const char *build_with_nvcc(const char *source, const char *name);
+
+void bench_keys(void);
+void bench_latency(void);
+void bench_accuracy(void);
+void bench_export(void);
+void bench_class(void);
+void bench_idle(void);
+void bench_scale(void);
+// What tests/bench/peers.py measured under that name, or NaN.
+double peer_figure(const char *name);
