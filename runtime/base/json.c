@@ -1,5 +1,7 @@
 #include "base/json.h"
 
+#include <string.h>
+
 #include <math.h>
 
 const char *json_text(const json_t *object, const char *key) {
@@ -46,11 +48,47 @@ char *json_line(const json_t *value) {
     return json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY);
 }
 
+static void digest_text(GChecksum *sum, char kind, const char *text, size_t length) {
+    char head[32];
+    g_checksum_update(sum, (guchar *)head, g_snprintf(head, sizeof head, "%c%zu:", kind, length));
+    if (text) g_checksum_update(sum, (const guchar *)text, (gssize)length);
+}
+
+static int in_key_order(const void *a, const void *b) {
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+// Walking the value is much faster than printing it, and a key press waits for several of these.
+static void digest_value(GChecksum *sum, const json_t *value) {
+    if (json_is_string(value)) {
+        digest_text(sum, 's', json_string_value(value), json_string_length(value));
+    } else if (json_is_array(value)) {
+        digest_text(sum, 'a', NULL, json_array_size(value));
+        for (size_t i = 0; i < json_array_size(value); i++) digest_value(sum, json_array_get(value, i));
+    } else if (json_is_object(value)) {
+        g_autoptr(GPtrArray) keys = g_ptr_array_sized_new((guint)json_object_size(value));
+        const char *key;
+        json_t *member;
+        json_object_foreach ((json_t *)value, key, member) g_ptr_array_add(keys, (char *)key);
+        g_ptr_array_sort(keys, in_key_order);
+        digest_text(sum, 'o', NULL, keys->len);
+        for (guint i = 0; i < keys->len; i++) {
+            digest_text(sum, 's', keys->pdata[i], strlen(keys->pdata[i]));
+            digest_value(sum, json_object_get(value, keys->pdata[i]));
+        }
+    } else {
+        char text[G_ASCII_DTOSTR_BUF_SIZE];
+        g_strlcpy(text, json_is_true(value) ? "true" : json_is_false(value) ? "false" : "null", sizeof text);
+        if (json_is_integer(value)) g_snprintf(text, sizeof text, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+        if (json_is_real(value)) g_ascii_formatd(text, sizeof text, "%.16e", json_real_value(value));
+        digest_text(sum, 'v', text, strlen(text));
+    }
+}
+
 char *json_digest(const json_t *value) {
-    g_autofree char *line = json_line(value);
-    char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, line ? line : "", -1);
-    digest[32] = '\0';
-    return digest;
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    digest_value(sum, value);
+    return g_strndup(g_checksum_get_string(sum), 32);
 }
 
 void json_replace(json_t **slot, json_t *value) {

@@ -10,11 +10,15 @@
 #include "source/extract.h"
 #include "source/outline.h"
 
+#include <malloc.h>
 #include <nvrtc.h>
 #include <string.h>
 
 // Without a GPU, the capability of the cards that the shipped lessons were recorded on.
 enum { DEFAULT_ARCH = 90 };
+
+// Code alone needs no probe, which saves a sixth of a small compile.
+typedef enum { FOR_REPORT, FOR_CODE, FOR_LISTING } Purpose;
 
 typedef struct {
     char *source, *ptx, *log;
@@ -92,12 +96,14 @@ static char *prelude_for(const char *device) {
     return g_string_free(prelude, false);
 }
 
-static bool run_nvrtc(const json_t *build, int arch, bool listing, Compiled *out) {
-    g_autofree char *device = extract_device_code(build, false), *probe = probe_text(build, false);
+static bool run_nvrtc(const json_t *build, int arch, Purpose purpose, Compiled *out) {
+    bool listing = purpose == FOR_LISTING, probed = purpose == FOR_REPORT;
+    g_autofree char *device = extract_device_code(build, false),
+                    *probe = probed ? probe_text(build, false) : g_strdup("");
     g_auto(GStrv) options = nvrtc_options(arch, listing, device);
     const json_t *kernels = json_object_get(build, "kernels");
     g_autofree char *prelude = prelude_for(device);
-    out->source = g_strconcat(text_asset("compile/text/probe.cuh"), prelude, device, probe, NULL);
+    out->source = g_strconcat(probed ? text_asset("compile/text/probe.cuh") : "", prelude, device, probe, NULL);
     out->symbols = g_ptr_array_new_with_free_func(g_free);
     nvrtcProgram program = NULL;
     nvrtcResult result =
@@ -170,8 +176,9 @@ static bool run_nvcc(const json_t *build, int arch, bool listing, bool whole, Co
     return true;
 }
 
-static bool compile(const json_t *build, int arch, bool listing, Compiled *out, GError **error) {
-    if (run_nvrtc(build, arch, listing, out)) return true;
+static bool compile(const json_t *build, int arch, Purpose purpose, Compiled *out, GError **error) {
+    bool listing = purpose == FOR_LISTING;
+    if (run_nvrtc(build, arch, purpose, out)) return true;
     g_autofree char *log = g_steal_pointer(&out->log);
     const char *source = json_text_or(build, "source", "");
     bool has_host_code = json_flag(build, "from_file") || strstr(source, "#include");
@@ -183,16 +190,18 @@ static bool compile(const json_t *build, int arch, bool listing, Compiled *out, 
     return diagnose_log(nvcc_knows ? out->log : log, source, json_text_or(build, "script", "script"), error);
 }
 
-json_t *kernels_compile(const json_t *build, int arch, GError **error) {
+json_t *kernels_compile(const json_t *build, int arch, json_t *probed, GError **error) {
     if (arch == 0) arch = DEFAULT_ARCH;
-    g_autoptr(json_t) ingredients =
-        json_pack("[Oiiss]", build, arch, nvrtc_version(), text_asset("compile/text/probe.cuh"),
-                  text_asset("compile/text/prelude.cuh"));
+    g_autoptr(json_t) ingredients = json_pack("[Oii]", build, arch, nvrtc_version());
+    g_autofree char *key = probe_key(build);
+    g_autoptr(json_t) known = json_incref(json_object_get(probed, key));
+    json_object_clear(probed);
     json_t *result = cache_find(ingredients);
+    if (result || known) json_object_set(probed, key, result ? json_object_get(result, "report") : known);
     if (result) return result;
     g_auto(Compiled) compiled = {0};
-    if (!compile(build, arch, false, &compiled, error)) return NULL;
-    json_t *report = probe_read_report(build, compiled.ptx);
+    if (!compile(build, arch, known ? FOR_CODE : FOR_REPORT, &compiled, error)) return NULL;
+    json_t *report = known ? json_deep_copy(known) : probe_read_report(build, compiled.ptx);
     json_object_set_new(report, "by_nvcc", json_boolean(compiled.by_nvcc));
     for (guint i = 0; i < compiled.symbols->len; i++) {
         json_t *kernel = json_array_get(json_object_get(report, "kernels"), i);
@@ -201,6 +210,7 @@ json_t *kernels_compile(const json_t *build, int arch, GError **error) {
     }
     g_autofree char *cubin = g_base64_encode(g_bytes_get_data(compiled.cubin, NULL), g_bytes_get_size(compiled.cubin));
     result = json_pack("{s:o, s:s}", "report", report, "cubin", cubin);
+    json_object_set(probed, key, report);
     cache_store(ingredients, result);
     return result;
 }
@@ -208,7 +218,7 @@ json_t *kernels_compile(const json_t *build, int arch, GError **error) {
 json_t *kernels_assembly(const json_t *build, int arch, GError **error) {
     if (arch == 0) arch = DEFAULT_ARCH;
     g_auto(Compiled) compiled = {0};
-    if (!compile(build, arch, true, &compiled, error)) return NULL;
+    if (!compile(build, arch, FOR_LISTING, &compiled, error)) return NULL;
     g_autofree char *sass = listing_disassemble(compiled.cubin);
     json_t *listings = json_object();
     for (guint i = 0; i < compiled.symbols->len; i++) {
@@ -222,7 +232,13 @@ json_t *kernels_assembly(const json_t *build, int arch, GError **error) {
 }
 
 void kernels_warm_up(void) {
+#ifdef __GLIBC__
+    // Each compile would otherwise give its memory back to the system, and the next would fault it all in again.
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TOP_PAD, 16 << 20);
+#endif
     g_autoptr(json_t) nothing = json_object();
     g_auto(Compiled) compiled = {0};
-    run_nvrtc(nothing, DEFAULT_ARCH, false, &compiled);
+    run_nvrtc(nothing, DEFAULT_ARCH, FOR_CODE, &compiled);
 }

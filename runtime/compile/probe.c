@@ -151,3 +151,21 @@ json_t *probe_read_report(const json_t *build, const char *ptx) {
     }
     return report;
 }
+
+char *probe_key(const json_t *build) {
+    g_autoptr(Outline) outline = outline_new(json_text_or(build, "source", ""));
+    g_autofree bool *inside = g_new0(bool, outline->tokens->len + 1);
+    g_autoptr(GString) rest = g_string_new(NULL);
+    for (guint i = 0; i < outline->items->len; i++) {
+        const Item *item = outline_item(outline, i);
+        for (int t = item->body; item->kernel && item->body >= 0 && t <= item->last; t++) inside[t] = true;
+    }
+    for (guint t = 0; t < outline->tokens->len; t++) {
+        const Token *token = outline_token(outline, (int)t);
+        if (!inside[t] || token->kind == TOKEN_DIRECTIVE)
+            g_string_append_printf(rest, "%.*s\n", token->length, token->at);
+    }
+    g_autoptr(json_t) parts = json_copy((json_t *)build);
+    json_object_set_new(parts, "source", json_from_bytes(rest->str, -1));
+    return json_digest(parts);
+}

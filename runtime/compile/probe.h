@@ -5,6 +5,9 @@
 
 // The text to append to a build's device code. With `name_symbols`, the PTX also gives each kernel's symbol.
 char *probe_text(const json_t *build, bool name_symbols);
+// The same for any two builds that differ only inside their kernels' bodies, and so give the same notes. Free with
+// g_free.
+char *probe_key(const json_t *build);
 // Reads one function's notes at *cursor as the "params" of a report, and moves past them.
 json_t *probe_read_params(const char **cursor);
 // Adds each parameter's name and written type, where the source shows them.

@@ -32,18 +32,24 @@ char *writer_field_type(Field field) {
     return g_strdup(type_name(&(Type){field.size, 1, {{field.kind, field.size, 0}}}).text);
 }
 
-// Whether the parameter is plainly a pointer to the buffer's type, so that no conversion need be written.
-static bool takes_as_is(const Writer *writer, const Op *op, const Value *value) {
+// What converts a buffer's pointer to its parameter's type, as the name of a function or a cast; empty if none is
+// needed.
+static char *conversion_for(const Writer *writer, const Op *op, const Value *value) {
     const Experiment *experiment = writer->run->experiment;
     const Outline *outline = op->kind == OP_LAUNCH ? experiment->kernel_outline : experiment->host_outline;
     const Item *function = outline_function(outline, op->name);
     const char *type = writer->plan->buffers[value->buffer].type_name;
-    if (!function || value->listed || (op->kind != OP_LAUNCH && outline_declares(outline, type))) return false;
+    if (!function || value->listed || (op->kind != OP_LAUNCH && outline_declares(outline, type)))
+        return g_strdup("ww::any");
     g_autofree char *name = NULL, *written = NULL;
     outline_param(outline, function, value->position, &name, &written);
     g_autofree char *escaped = g_regex_escape_string(type, -1);
     g_autofree char *pattern = g_strdup_printf("^(const )?%s( const)? ?\\*\\s*(_*restrict_*)?$", escaped);
-    return g_regex_match_simple(pattern, written, 0, 0);
+    if (g_regex_match_simple(pattern, written, 0, 0)) return g_strdup("");
+    // An exact type keeps a kernel called apply or copy from losing to the standard library's template of that name.
+    bool spelt =
+        op->kind == OP_LAUNCH && !function->is_template && !strchr(op->name, ':') && g_str_has_suffix(written, "*");
+    return spelt ? g_strdup_printf("(%s)", written) : g_strdup("ww::any");
 }
 
 static void append_value(GString *text, const Writer *writer, const Op *op, const Value *value, const char *prefix) {
@@ -52,10 +58,11 @@ static void append_value(GString *text, const Writer *writer, const Op *op, cons
         g_string_append(text, number);
         return;
     }
-    bool as_is = takes_as_is(writer, op, value);
-    g_string_append_printf(text, "%s%s%s", as_is ? "" : "ww::any(", prefix, writer_name(writer, value->buffer));
+    g_autofree char *conversion = conversion_for(writer, op, value);
+    g_string_append_printf(text, "%s%s%s%s", conversion, *conversion ? "(" : "", prefix,
+                           writer_name(writer, value->buffer));
     if (value->first) g_string_append_printf(text, " + %" G_GINT64_FORMAT, value->first);
-    if (!as_is) g_string_append_c(text, ')');
+    if (*conversion) g_string_append_c(text, ')');
 }
 
 char *writer_arguments(const Writer *writer, const Op *op, const char *prefix) {

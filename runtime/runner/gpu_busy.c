@@ -36,20 +36,30 @@ static void add_unions(const Plan *plan, GArray *spans, json_t *measurement) {
     }
 }
 
-// Pairs each launch and copy with its activity. Copies that the driver made for itself are passed over.
-static bool match(const Gpu *gpu, const GArray *activities, GArray *spans) {
+static bool did_work(const Gpu *gpu, int index) {
+    const Op *ops = gpu->machine.data->plan->program.ops;
+    int graph = index;
+    while (graph > 0 && ops[graph].kind == OP_LAUNCH) graph--;
+    bool refused = gpu->slots[index].refusal || (graph + ops[graph].body >= index && gpu->slots[graph].refusal);
+    return !refused && ops[index].kind >= OP_COPY_IN && ops[index].kind <= OP_LAUNCH;
+}
+
+// Pairs each launch and copy with its activity, from the first of both or from the last.
+static bool match(const Gpu *gpu, const GArray *activities, bool backwards, GArray *spans) {
     const Plan *plan = gpu->machine.data->plan;
-    guint next[2] = {0, 0};
-    for (int i = 0; i < plan->program.count; i++) {
+    guint used[2] = {0, 0};
+    for (int n = 0; n < plan->program.count; n++) {
+        int i = backwards ? plan->program.count - 1 - n : n;
         const Op *op = &plan->program.ops[i];
-        bool is_copy = op->kind == OP_COPY_IN || op->kind == OP_COPY_OUT;
-        if (gpu->slots[i].refusal) i += op->body;
-        if ((!is_copy && op->kind != OP_LAUNCH) || gpu->slots[i].refusal) continue;
-        for (gint64 left = is_copy ? op_copy_bytes(plan, op) : 1; left > 0;) {
-            if (next[is_copy] >= activities->len) return false;
-            const Activity *activity = &g_array_index(activities, Activity, next[is_copy]++);
+        bool is_copy = op->kind != OP_LAUNCH;
+        for (gint64 left = !did_work(gpu, i) ? 0 : is_copy ? op_copy_bytes(plan, op) : 1; left > 0;) {
+            if (used[is_copy] >= activities->len) return false;
+            guint place = used[is_copy]++;
+            const Activity *activity =
+                &g_array_index(activities, Activity, backwards ? activities->len - 1 - place : place);
             if (activity->is_copy != is_copy || (is_copy && activity->to_host != (op->kind == OP_COPY_OUT))) continue;
-            if (is_copy && activity->end_ns < gpu->slots[i].began_ns - 1000000) continue;
+            // The driver makes copies of its own when it first loads code.
+            if (is_copy && !backwards && activity->end_ns < gpu->slots[i].began_ns - 1000000) continue;
             left -= is_copy ? (gint64)activity->bytes : 1;
             g_array_append_val(spans, ((Span){i, activity->start_ns, activity->end_ns}));
         }
@@ -145,10 +155,13 @@ bool gpu_trace(Gpu *gpu, json_t *measurement, GError **error) {
     if (!gpu->tracer) gpu->tracer = tracer_new();
     if (!gpu_restore(gpu, START_AS_PLANNED, error)) return false;
     if (!tracer_start(gpu->tracer)) return trace_by_events(gpu, spans, measurement, error);
-    bool ran = gpu_execute(gpu, true, error);
+    // The first calls under CUPTI take half a millisecond longer, so a warm sample is the second run of two.
+    bool warm = gpu->used;
+    bool ran = (!warm || (gpu_execute(gpu, true, error) && gpu_restore(gpu, START_AS_PLANNED, error))) &&
+               gpu_execute(gpu, true, error);
     g_autoptr(GArray) activities = tracer_stop(gpu->tracer);
     // A sample with lost records is left out, never guessed at.
-    if (!ran || !activities || !match(gpu, activities, spans)) return ran;
+    if (!ran || !activities || !match(gpu, activities, warm, spans)) return ran;
     add_unions(gpu->machine.data->plan, spans, measurement);
     add_timeline(gpu, spans, measurement);
     return true;

@@ -7,6 +7,7 @@
 #include "compile/native.h"
 #include "runner/gpu.h"
 #include "runner/neighbours.h"
+#include "runner/tracer.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -19,6 +20,7 @@ typedef struct {
     Machine *machine; // NULL for the host's code.
     Gpu *gpu;
     Host *host;
+    json_t *probed;
     bool wants_context;
 } Runner;
 
@@ -47,14 +49,17 @@ static json_t *do_load(Runner *runner, const json_t *request, GError **error) {
     return runner->host ? json_object() : NULL;
 }
 
-// Takes at least one sample, and more for as long as the request allows.
+// At least one sample, and more for as long as the request allows. Traces come in one batch, so they need three.
+static bool wants_more(const json_t *request, int done, double elapsed_ms) {
+    bool too_few = done == 0 || (json_flag(request, "traced") && done < 3 && elapsed_ms < 500);
+    return done < json_int(request, "most") && (too_few || elapsed_ms < json_number(request, "ms"));
+}
+
 static json_t *do_sample(Runner *runner, const json_t *request, GError **error) {
     g_autoptr(json_t) part = json_object();
     gint64 start = clock_ns();
     bool traced = json_flag(request, "traced");
-    for (int done = 0;
-         done == 0 || (done < json_int(request, "most") && clock_ms_since(start) < json_number(request, "ms"));
-         done++) {
+    for (int done = 0; wants_more(request, done, clock_ms_since(start)); done++) {
         if (runner->host) {
             measurement_add(part, COLUMN_STOPWATCH, WATCH_HOST, host_sample(runner->host));
         } else if (traced ? !gpu_trace(runner->gpu, part, error)
@@ -82,8 +87,8 @@ static json_t *do_bus(G_GNUC_UNUSED Runner *runner, G_GNUC_UNUSED const json_t *
     return gpu_measure_bus(error);
 }
 
-static json_t *do_kernels(G_GNUC_UNUSED Runner *runner, const json_t *request, GError **error) {
-    return kernels_compile(json_object_get(request, "build"), json_int(request, "arch"), error);
+static json_t *do_kernels(Runner *runner, const json_t *request, GError **error) {
+    return kernels_compile(json_object_get(request, "build"), json_int(request, "arch"), runner->probed, error);
 }
 
 static json_t *do_assembly(G_GNUC_UNUSED Runner *runner, const json_t *request, GError **error) {
@@ -138,7 +143,7 @@ static void isolate(void) {
 }
 
 int runner_main(const char *role) {
-    Runner runner = {0};
+    Runner runner = {.probed = json_object()};
     Wire wire;
     isolate();
     wire_init(&wire);
@@ -155,6 +160,8 @@ int runner_main(const char *role) {
         // The worker compiles for the device while its context is being made.
         if (runner.wants_context) gpu_create_context(runner.gpu);
         runner.wants_context = false;
+        // Done behind the reply, so that nobody waits for it.
+        if (json_flag(request, "traced") && runner.gpu && runner.gpu->tracer) tracer_detach(runner.gpu->tracer);
     }
     _exit(0); // The system reclaims the GPU's memory faster than CUDA's exit handlers do.
 }

@@ -11,11 +11,13 @@
 #define FUNCTIONS(X)                                                                                                   \
     X(cuptiActivityRegisterCallbacks)                                                                                  \
     X(cuptiActivityEnable)                                                                                             \
-    X(cuptiActivityDisable) X(cuptiActivityFlushAll) X(cuptiActivityGetNextRecord)                                     \
-        X(cuptiActivityGetNumDroppedRecords) X(cuptiGetTimestamp) X(cuptiGetResultString)
+    X(cuptiActivityDisable)                                                                                            \
+    X(cuptiActivityFlushAll) X(cuptiActivityGetNextRecord) X(cuptiActivityGetNumDroppedRecords) X(cuptiGetTimestamp)   \
+        X(cuptiGetResultString) X(cuptiFinalize)
 
 struct Tracer {
     char *problem;
+    bool attached;
 #define DECLARE(name) __typeof__(name) *name; // NOLINT(bugprone-macro-parentheses)
     FUNCTIONS(DECLARE)
 };
@@ -64,12 +66,19 @@ Tracer *tracer_new(void) {
 #define FETCH(name) library = library && (*(void **)&tracer->name = dlsym(library, #name)) ? library : NULL;
     FUNCTIONS(FETCH)
     if (!library) tracer->problem = g_strdup("CUPTI was not found");
-    if (library && filled_buffers())
-        succeeded(tracer, tracer->cuptiActivityRegisterCallbacks(lend_buffer, take_buffer));
+    filled_buffers();
     return tracer;
 }
 
+void tracer_detach(Tracer *tracer) {
+    if (tracer->attached && !getenv("NODETACH")) succeeded(tracer, tracer->cuptiFinalize());
+    tracer->attached = false;
+}
+
 bool tracer_start(Tracer *tracer) {
+    if (!tracer->problem && !tracer->attached) {
+        tracer->attached = succeeded(tracer, tracer->cuptiActivityRegisterCallbacks(lend_buffer, take_buffer));
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(kinds) && !tracer->problem; i++)
         succeeded(tracer, tracer->cuptiActivityEnable(kinds[i]));
     return !tracer->problem;
@@ -136,6 +145,8 @@ bool tracer_is_installed(void) {
 Tracer *tracer_new(void) {
     return g_memdup2(&(Tracer){"this build has no CUPTI"}, sizeof(Tracer));
 }
+
+void tracer_detach(G_GNUC_UNUSED Tracer *tracer) {}
 
 bool tracer_start(G_GNUC_UNUSED Tracer *tracer) {
     return false;

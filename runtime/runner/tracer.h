@@ -21,3 +21,5 @@ const char *tracer_problem(const Tracer *tracer);
 bool tracer_start(Tracer *tracer);
 // The Activity since the start, in the order of the calls; NULL if any was lost.
 GArray *tracer_stop(Tracer *tracer);
+// Even with tracing off, an attached CUPTI slows every launch. The GPU must be idle.
+void tracer_detach(Tracer *tracer);

@@ -83,16 +83,36 @@ static void discard_state(Sandbox *sandbox) {
     sandbox->lua = NULL;
 }
 
+static int keep_bytes(G_GNUC_UNUSED lua_State *lua, const void *bytes, size_t count, void *code) {
+    g_string_append_len(code, bytes, (gssize)count);
+    return 0;
+}
+
+// warpwatch's own modules are parsed once for the whole process, since that is most of the time that a script takes.
+static const GString *bytecode_of(const char *path) {
+    static GData *modules;
+    GString *code = g_datalist_get_data(&modules, path);
+    if (code) return code;
+    lua_State *lua = luaL_newstate();
+    const char *text = text_asset(path);
+    if (luaL_loadbufferx(lua, text, strlen(text), path, "t") != LUA_OK) g_error("%s", lua_tostring(lua, -1));
+    code = g_string_new(NULL);
+    lua_dump(lua, keep_bytes, code, false);
+    lua_close(lua);
+    g_datalist_set_data(&modules, path, code);
+    return code;
+}
+
 static int load_module(lua_State *lua) {
     char path[64];
     g_snprintf(path, sizeof path, "script/lua/%s.lua", luaL_checkstring(lua, 1));
     void *data = NULL;
     lua_getallocf(lua, &data);
     Sandbox *sandbox = data;
-    sandbox->allocating = true; // Looking an asset up allocates.
-    const char *text = text_asset(path);
+    sandbox->allocating = true;
+    const GString *code = bytecode_of(path);
     sandbox->allocating = false;
-    if (luaL_loadbufferx(lua, text, strlen(text), path, "t") != LUA_OK) return lua_error(lua);
+    if (luaL_loadbufferx(lua, code->str, code->len, path, "b") != LUA_OK) return lua_error(lua);
     lua_call(lua, 0, 1);
     return 1;
 }

@@ -19,7 +19,7 @@ char *job_key(json_t *parts) {
 }
 
 json_t *job_sample_request(int most, double ms, bool traced) {
-    return json_pack("{s:s, s:i, s:f, s:b}", "op", "sample", "most", most, "ms", ms, "traced", traced);
+    return json_pack("{s:s, s:i, s:f, s:b}", "op", "sample", "most", MAX(most, 1), "ms", ms, "traced", traced);
 }
 
 static void keep_output(Job *job, ChildId id) {
@@ -67,7 +67,9 @@ json_t *job_ask(Job *job, ChildId id, json_t *request, double deadline_s) {
 }
 
 bool job_collect(Job *job, ChildId id, json_t *request) {
-    g_autoptr(json_t) reply = job_ask(job, id, request, job->timeout_s);
+    // A traced sample runs the program twice, and first has CUPTI to start.
+    g_autoptr(json_t) reply =
+        job_ask(job, id, request, json_flag(request, "traced") ? 2 * job->timeout_s + 5 : job->timeout_s);
     measurement_merge(job->measurement, reply);
     return reply != NULL;
 }

@@ -12,13 +12,15 @@ static bool take_turn(Job *job, bool *waited) {
     bool announced = false;
     turn_leave(&worker->turn);
     turn_join(&worker->turn, json_text_or(worker->gpu, "bus_id", ""));
-    for (gint64 start = clock_ns(); !turn_is_mine(&worker->turn);) {
+    gint64 start = clock_ns();
+    for (int ahead; (ahead = turn_ahead(&worker->turn)) > 0;) {
         *waited = true;
         if (!announced && clock_ms_since(start) > QUIET_WAIT_MS) {
             worker_progress(worker, "waiting for the GPU");
             announced = true;
         }
-        if (!worker_pause(worker, NULL, 1, &job->error)) return false;
+        // Those far back look less often, since a class that polls would disturb the one who is measuring.
+        if (!worker_pause(worker, NULL, MIN(3 * ahead - 2, TURN_BEAT_MS), &job->error)) return false;
     }
     if (announced) worker_progress(worker, "measuring");
     return true;
@@ -63,14 +65,9 @@ static bool take_batch(Job *job, int most, double *elapsed_ms) {
 }
 
 static bool take_traces(Job *job) {
-    // Slow samples leave room for only one in a batch, and a median needs three.
-    for (gint64 start = clock_ns(), round = 0; round < 3 && clock_ms_since(start) < 1000; round++) {
-        int count = measurement_stats(job->measurement, COLUMN_BUSY, WATCH_TOTAL).count;
-        if (count >= 3) break;
-        if (!take_warm_turn(job) ||
-            !job_collect(job, CHILD_GPU, job_sample_request(TRACED_SAMPLES - count, TRACE_MS, true)))
-            return false;
-    }
+    bool waited = false;
+    if (!take_turn(job, &waited) || !job_collect(job, CHILD_GPU, job_sample_request(TRACED_SAMPLES, TRACE_MS, true)))
+        return false;
     job_publish(job);
     return true;
 }

@@ -66,8 +66,8 @@ void turn_join(Turn *turn, const char *gpu) {
     if (!turn->queued && turn->fd >= 0) close(turn->fd);
 }
 
-bool turn_is_mine(const Turn *turn) {
-    return !turn->queued || census_of(turn->fd, turn->base, 0, turn->ticket).living == 0;
+int turn_ahead(const Turn *turn) {
+    return turn->queued ? census_of(turn->fd, turn->base, 0, turn->ticket).living : 0;
 }
 
 void turn_beat(const Turn *turn) {

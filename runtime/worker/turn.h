@@ -19,8 +19,8 @@ enum { TURN_BEAT_MS = 100, TURN_PATIENCE_MS = 1000 };
 
 // `gpu` is any name that all users give the same GPU, such as its PCI address.
 void turn_join(Turn *turn, const char *gpu);
-// Whether no living process is ahead. It is also true where locks do not work, so that nobody waits for ever.
-bool turn_is_mine(const Turn *turn);
+// How many living processes are ahead. It is 0 where locks do not work, so that nobody waits for ever.
+int turn_ahead(const Turn *turn);
 void turn_beat(const Turn *turn);
 void turn_leave(Turn *turn);
 

@@ -3,7 +3,7 @@
 #include "recording/coverage.h"
 
 // Enough for a median and quartiles. A cold sample costs a process, so the time cap leaves it fewer.
-enum { RECORDED_SAMPLES = 15, SAVE_EVERY_MS = 5000 };
+enum { RECORDED_SAMPLES = 25, SAVE_EVERY_MS = 5000 };
 
 typedef struct {
     Experiment *experiment;

@@ -39,6 +39,7 @@ typedef struct {
     Run *in_hand;     // The one that the lab is at work on, which may be for a sweep or another step.
     GPtrArray *shelf; // Finished runs of this experiment and source.
     bool halted;      // By the user, until their next change.
+    bool arrived;     // At this step, with nothing changed or measured again since.
     Sweep *sweep;
     Scene scene;
     Reading reading;

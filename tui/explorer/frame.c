@@ -131,9 +131,10 @@ void frame_draw(Explorer *explorer, Pane pane) {
         return;
     }
     footer_draw(explorer, &pane);
-    pane_fill(pane_part(pane, 0, 1, pane.width, 1), INK_DIM, U'─');
+    int rule_rows = explorer->scene.large ? 0 : 1;
+    pane_fill(pane_part(pane, 0, 1, pane.width, rule_rows), INK_DIM, U'─');
     pane = pane_part(pane, 1, 0, pane.width - 2, pane.height);
-    draw_heading(explorer, pane_take_top(&pane, 2));
+    draw_heading(explorer, pane_take_top(&pane, 1 + rule_rows));
     if (explorer->overlay) {
         explorer->page_rows = MAX(pane.height - 2, 1);
         overlay_draw(explorer, pane);

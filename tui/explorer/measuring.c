@@ -57,6 +57,7 @@ void measuring_start(Explorer *explorer, bool fresh) {
     g_clear_pointer(&explorer->current, run_unref);
     forget_reading(explorer);
     explorer->halted = false;
+    explorer->arrived = !fresh;
     for (guint i = explorer->shelf->len; i-- > 0;) {
         if (((Run *)explorer->shelf->pdata[i])->error) g_ptr_array_remove_index(explorer->shelf, i);
     }
@@ -129,6 +130,14 @@ static void set_scene(Survey *survey) {
     Explorer *explorer = survey->explorer;
     Scene *scene = &explorer->scene;
     const Step *step = explorer_step(explorer);
+    // On arriving at a step, the ghost is the step that its text compares with.
+    Run *before = explorer->arrived && step->before >= 0
+                      ? on_shelf(explorer, explorer->experiment->steps[step->before].settings, GOAL_MEASURE)
+                      : NULL;
+    if (run_is_complete(before) && !json_equal(before->settings, explorer->settings)) {
+        run_unref(explorer->ghost);
+        explorer->ghost = run_ref(before);
+    }
     scene->run = explorer->current;
     scene->pinned = may_haunt(explorer, explorer->baseline);
     scene->ghost = scene->pinned ? explorer->baseline : may_haunt(explorer, explorer->ghost) ? explorer->ghost : NULL;

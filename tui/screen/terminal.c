@@ -150,7 +150,9 @@ Terminal *terminal_open(const char *theme, bool ascii, KeyListener *listener, vo
     mouseinterval(0);
     mousemask(BUTTON1_PRESSED | BUTTON1_RELEASED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
     terminal->theme = theme_start(theme);
-    fit_window();
+    // Until it has been left once, ncurses writes at every move of the cursor, and a frame arrives in pieces.
+    terminal_leave(terminal);
+    terminal_return(terminal);
     return terminal;
 }
 

@@ -171,11 +171,11 @@ static void draw_heading(const Scene *scene, Pane pane, Columns columns) {
 void view_bars(Scene *scene, Pane pane) {
     g_autoptr(GArray) rows = rows_of(scene);
     Pane heading = pane_take_top(&pane, 1);
-    int count = (int)rows->len, room = pane.height - 1 - (scene->large ? 1 : NOTE_ROWS);
+    int count = (int)rows->len, room = pane.height - (scene->large ? 1 : 1 + NOTE_ROWS);
     int pitch = scene->still   ? 1
                 : scene->large ? CLAMP(room / MAX(count, 1), 1, 6)
                                : CLAMP((room - 3) / MAX(count, 1), 1, 4);
-    int thickness = MAX(pitch - 1, 1), shown = MIN(count, MAX(room + 2, 1));
+    int thickness = MAX(pitch - 1, MIN(pitch, scene->large ? 2 : 1)), shown = MIN(count, MAX(room + 2, 1));
     bool digits = scene->large && pitch >= DIGITS_ROWS;
     Columns columns = columns_of(scene, rows, pane.width, digits);
     const char *scale_name = NULL;
@@ -194,13 +194,12 @@ void view_bars(Scene *scene, Pane pane) {
         draw_track(scene, row, pane_part(line, columns.title, 0, columns.track, thickness), scale);
         draw_figures(scene, row, line, columns);
     }
-    Pane axis = pane_take_top(&pane, count ? 1 : 0);
+    Pane axis = pane_take_top(&pane, count && (!scene->large || pane.height > 3 || shown < count) ? 1 : 0);
     g_autofree char *method = run_has_data(scene->run) ? bars_method(scene->run) : g_strdup("");
     if (shown < count) pane_print(axis, 0, 0, INK_WARN, "%d hidden", count - shown);
     if (shown == count) pane_text(axis, 0, 0, INK_ACCENT, scale_name);
-    int free_end = pane_right(axis, axis.width, 0, INK_DIM, method) - 1;
-    chart_axis(pane_part(axis, columns.title, 0, columns.track, free_end >= columns.title + columns.track ? 1 : 0),
-               scale);
-    if (pane.height > NOTE_ROWS + 1) pane_take_top(&pane, 1);
+    int free_end = pane_right(axis, axis.width, 0, INK_DIM, scene->large ? "" : method) - 1;
+    chart_axis(pane_part(axis, columns.title, 0, columns.track, 1), scale, free_end - columns.title);
+    if (pane.height > NOTE_ROWS + 2) pane_take_top(&pane, 1);
     notes_draw(scene, pane);
 }

@@ -23,7 +23,7 @@ void chart_ghost(Pane pane, double fraction) {
     }
 }
 
-void chart_axis(Pane pane, Scale scale) {
+void chart_axis(Pane pane, Scale scale, int end) {
     int free_from = 0;
     for (int i = 0; !isnan(scale_tick(scale, i)); i++) {
         Figure label = scale_label(scale_tick(scale, i));
@@ -31,7 +31,7 @@ void chart_axis(Pane pane, Scale scale) {
         // The tick itself always stands at its place, with the label on whichever side has room.
         x = MIN(x, pane.width - 1);
         int start = x + 1 + width <= pane.width ? x : x - width;
-        if (start < free_from) continue;
+        if (start < free_from || start + width >= end) continue;
         pane_put(pane, x, 0, INK_DIM, start == x ? U'└' : U'┘');
         free_from = pane_text(pane, start == x ? x + 1 : start, 0, INK_DIM, label.text) + 1;
     }

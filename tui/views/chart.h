@@ -9,5 +9,5 @@
 void chart_bar(Pane pane, double fraction, Style style);
 // Marks where an earlier bar ended: as a shadow beyond the present bar, or as a notch inside it.
 void chart_ghost(Pane pane, double fraction);
-// Tick labels along the pane's first row.
-void chart_axis(Pane pane, Scale scale);
+// Tick labels along the pane's first row, as far as column `end`.
+void chart_axis(Pane pane, Scale scale, int end);

@@ -4,6 +4,8 @@
 #include "analysis/findings.h"
 #include "analysis/verdict.h"
 
+#include <string.h>
+
 static void add_verdict(Sheet *sheet, const Run *run) {
     static const struct {
         const char *mark;
@@ -86,7 +88,7 @@ void notes_draw(const Scene *scene, Pane pane) {
     bool plain_good = scene->large && verdict_of(run) <= RESULT_UNCHECKED;
     if (!scene_hides(scene, "result") && !plain_good) add_verdict(&sheet, run);
     bool has_rates = *rates && !scene_hides(scene, "busy") && !scene->large;
-    int rows = pane.height - (pane.height > 3 ? 1 : 0);
+    int rows = scene->large ? pane.height : MAX(pane.height - (has_rates ? 2 : 1), MIN(pane.height, 3));
     // Findings wait for the end, so that they do not come and go as samples arrive.
     guint left_out = run->done && !scene_hides(scene, "findings") ? add_findings(&sheet, scene, rows) : 0;
     int foot = sheet_height(&sheet);
@@ -99,9 +101,9 @@ void notes_draw(const Scene *scene, Pane pane) {
     g_autofree char *more = *output    ? g_strdup("i: program output")
                             : left_out ? g_strdup_printf("i: %u more", left_out)
                                        : g_strdup("i: why");
-    int end = pane_right(pane, pane.width, foot, INK_ACCENT, more);
-    pane_button(pane, end, pane.width, foot, 'i');
-    if (has_rates) pane_text(pane_part(pane, 0, 0, end - 1, pane.height), 2, foot, INK_DIM, rates);
+    int width = (int)strlen(more), end = has_rates ? pane_text(pane, 2, foot, INK_DIM, rates) : 0;
+    if (end + 1 + width > pane.width) foot++;
+    pane_button(pane, pane_right(pane, pane.width, foot, INK_ACCENT, more), pane.width, foot, 'i');
 }
 
 static void add_method(Sheet *sheet, const Run *run) {

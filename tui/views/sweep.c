@@ -72,7 +72,8 @@ void view_sweep(Scene *scene, Pane pane) {
         if (pitch > 1) pane_take_top(&line, 1);
         draw_point(scene, (guint)i, line, title_width, scale, watch);
     }
-    chart_axis(pane_part(pane, title_width, 0, pane.width - RATIO_COLUMNS - FIGURE_COLUMNS - title_width, 1), scale);
+    chart_axis(pane_part(pane, title_width, 0, pane.width - RATIO_COLUMNS - FIGURE_COLUMNS - title_width, 1), scale,
+               pane.width);
     if (shown < count) pane_print(pane, pane.width - RATIO_COLUMNS + 2, 0, INK_WARN, "%d hidden", count - shown);
     if (shown == count && scene->pinned) pane_right(pane, pane.width, 0, INK_DIM, "against the pinned run");
 }

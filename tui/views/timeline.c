@@ -143,7 +143,7 @@ void view_timeline(Scene *scene, Pane pane) {
     }
     Pane axis = pane_take_top(&pane, 1);
     if (shown < count) pane_print(axis, 0, 0, INK_WARN, "%d hidden", count - shown);
-    chart_axis(pane_part(axis, TITLE_COLUMNS, 0, axis.width, 1), window.scale);
+    chart_axis(pane_part(axis, TITLE_COLUMNS, 0, axis.width, 1), window.scale, axis.width);
     g_auto(Sheet) story = sheet_new(pane.width);
     add_story(&story, run, spans, window);
     if (pane.height > sheet_height(&story))

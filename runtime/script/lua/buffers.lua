@@ -86,7 +86,7 @@ local function set_expression(buffer, key, value)
   if type(value) ~= "string" then value = check.number(value, key) end
   if value == "" then check.fail("%s must be a number or a C expression, not an empty string", key) end
   buffer[key] = key == "want" and tostring(value) or value
-  buffer[key .. "_line"] = check.find("%f[%w_]" .. key .. "%s*=", buffer.line) or buffer.line
+  buffer[key .. "_line"] = check.setter(key, buffer.line) or buffer.line
 end
 
 ---@param buffer table

@@ -28,29 +28,49 @@ function check.fail(format, ...)
   error(check.locate(check.line(), format:format(...)), 0)
 end
 
+---Splits the script into lines without comments and long strings, and notes the lines on which each key is set.
+local function index_lines()
+  local code = check.source:gsub("%[(=*)%[(.-)%]%1%]", function(_, inside) return (inside:gsub("[^\n]+", "")) end)
+  check.lines, check.setters = {}, {}
+  for line in (code .. "\n"):gmatch("([^\n]*)\n") do
+    line = line:sub(1, (line:find("--", 1, true) or 0) - 1)
+    check.lines[#check.lines + 1] = line
+    for key in (line:find("=", 1, true) and line or ""):gmatch("%f[%w_]([%w_]+)[\"'%]%s]*=%f[^=]") do
+      check.setters[key] = check.setters[key] or {}
+      table.insert(check.setters[key], #check.lines)
+    end
+  end
+end
+
 ---The first line, from `from` on, that matches a pattern outside comments and long strings.
 ---@param pattern string
 ---@param from integer?
 ---@return integer?
 function check.find(pattern, from)
-  if not check.lines then
-    local code = check.source:gsub("%[(=*)%[(.-)%]%1%]", function(_, inside) return (inside:gsub("[^\n]", "")) end)
-    check.lines = {}
-    for line in (code .. "\n"):gmatch("(.-)\n") do check.lines[#check.lines + 1] = line:gsub("%-%-.*", "") end
-  end
+  if not check.lines then index_lines() end
   for number = math.max(from or 1, 1), #check.lines do
     if check.lines[number]:find(pattern) then return number end
   end
 end
 
----Points later errors at the line that sets `key`. Lua keeps no lines for a table's fields, so the text is searched.
+---The first line, from `from` on, that sets a key. Lua keeps no lines for a table's fields, so the text is searched.
+---@param key any
+---@param from integer?
+---@return integer?
+function check.setter(key, from)
+  if not check.lines then index_lines() end
+  for _, number in ipairs(check.setters[tostring(key):match("([%w_]*)$")] or {}) do
+    if number >= (from or 1) then return number end
+  end
+end
+
+---Points later errors at the line that sets `key`.
 ---@param key any
 ---@param from integer?
 ---@return integer
 function check.at(key, from)
-  local pattern = "%f[%w_]" .. tostring(key):gsub("%W", "%%%0") .. "[\"'%]%s]*=%f[^=]"
   local start = from or check.find("^return") or 1
-  check.place = check.find(pattern, start) or check.find(pattern) or start
+  check.place = check.setter(key, start) or check.setter(key) or start
   return check.place
 end
 

@@ -38,7 +38,7 @@ end
 ---@return string[]
 local function parts(value, what, known)
   local list = strings(value, what)
-  for _, name in ipairs(check.find("%f[%w_]label%s*=") and {} or list) do check.choice(name, known, "part to " .. what) end
+  for _, name in ipairs(check.setter("label") and {} or list) do check.choice(name, known, "part to " .. what) end
   return list
 end
 
@@ -139,7 +139,7 @@ local function declare_steps(script)
   script.steps = check.list(script.fields.steps or {}, "steps")
   if #script.steps > 200 then check.fail("there are %d steps, and the limit is 200", #script.steps) end
   for number, step in ipairs(script.steps) do
-    line = check.find("%f[%w_]text%s*=", number == 1 and line or line + 1) or line
+    line = check.setter("text", number == 1 and line or line + 1) or line
     list[number] = declare_step(script, step, number, line)
   end
   return list
