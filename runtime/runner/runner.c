@@ -49,6 +49,16 @@ static json_t *do_load(Runner *runner, const json_t *request, GError **error) {
     return runner->host ? json_object() : NULL;
 }
 
+static bool warm_up(Runner *runner, GError **error) {
+    gint64 start = clock_ns();
+    if (!runner->machine->run(runner->machine, START_AS_PLANNED, NULL, error)) return false;
+    set_printing(false);
+    // The time limit is for one run, so a slow one has it start afresh.
+    g_autoptr(json_t) sign = json_pack("{s:b}", "going", true);
+    if (clock_ms_since(start) > 5) wire_write(RUNNER_FD, sign);
+    return true;
+}
+
 // At least one sample, and more for as long as the request allows. Traces come in one batch, so they need three.
 static bool wants_more(const json_t *request, int done, double elapsed_ms) {
     bool too_few = done == 0 || (json_flag(request, "traced") && done < 3 && elapsed_ms < 500);
@@ -57,6 +67,7 @@ static bool wants_more(const json_t *request, int done, double elapsed_ms) {
 
 static json_t *do_sample(Runner *runner, const json_t *request, GError **error) {
     g_autoptr(json_t) part = json_object();
+    if (json_flag(request, "warm_up") && !warm_up(runner, error)) return NULL;
     gint64 start = clock_ns();
     bool traced = json_flag(request, "traced");
     for (int done = 0; wants_more(request, done, clock_ms_since(start)); done++) {
@@ -66,7 +77,7 @@ static json_t *do_sample(Runner *runner, const json_t *request, GError **error) 
                           : !runner->machine->run(runner->machine, START_AS_PLANNED, part, error)) {
             return NULL;
         }
-        if (done == 0) set_printing(false);
+        if (done == 0 && !json_flag(request, "warm_up")) set_printing(false);
     }
     return g_steal_pointer(&part);
 }

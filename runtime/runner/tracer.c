@@ -12,8 +12,9 @@
     X(cuptiActivityRegisterCallbacks)                                                                                  \
     X(cuptiActivityEnable)                                                                                             \
     X(cuptiActivityDisable)                                                                                            \
-    X(cuptiActivityFlushAll) X(cuptiActivityGetNextRecord) X(cuptiActivityGetNumDroppedRecords) X(cuptiGetTimestamp)   \
-        X(cuptiGetResultString) X(cuptiFinalize)
+    X(cuptiActivityFlushAll)                                                                                           \
+    X(cuptiActivityGetNextRecord) X(cuptiActivityGetNumDroppedRecords) X(cuptiGetTimestamp) X(cuptiGetResultString)    \
+        X(cuptiFinalize)
 
 struct Tracer {
     char *problem;
@@ -71,7 +72,7 @@ Tracer *tracer_new(void) {
 }
 
 void tracer_detach(Tracer *tracer) {
-    if (tracer->attached && !getenv("NODETACH")) succeeded(tracer, tracer->cuptiFinalize());
+    if (tracer->attached) succeeded(tracer, tracer->cuptiFinalize());
     tracer->attached = false;
 }
 

@@ -152,6 +152,10 @@ json_t *child_receive(Worker *worker, ChildId id, double deadline_s, GError **er
     Child *child = &worker->children[id];
     while (child->pid) {
         g_autoptr(json_t) reply = wire_next(&child->wire);
+        if (json_flag(reply, "going")) {
+            child->asked_ns = clock_ns();
+            continue;
+        }
         if (reply) {
             child->owes = false;
             g_clear_pointer(&child->awaited, g_free);

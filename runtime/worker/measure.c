@@ -6,6 +6,9 @@
 
 #include <string.h>
 
+// Asking the system takes a part of every key press, so little enough is taken on trust.
+enum { SURELY_FREE_BYTES = 64 * MIB };
+
 static double available_host_bytes(void) {
     g_autofree char *text = NULL;
     const char *line = g_file_get_contents("/proc/meminfo", &text, NULL, NULL) ? strstr(text, "MemAvailable:") : NULL;
@@ -16,7 +19,7 @@ static double available_host_bytes(void) {
 static bool check_host_memory(Worker *worker, const Plan *plan, GError **error) {
     double needed = 0;
     for (int i = 0; i < plan->buffer_count; i++) needed += 3 * (double)buffer_bytes(&plan->buffers[i]);
-    if (needed <= available_host_bytes()) return true;
+    if (needed <= SURELY_FREE_BYTES || needed <= available_host_bytes()) return true;
     // What they hold for the last plan is theirs to give back.
     for (ChildId id = CHILD_GPU; id < CHILD_COUNT && needed < 4 * available_host_bytes(); id++) child_stop(worker, id);
     if (!child_reap_all(worker, error)) return false;

@@ -31,12 +31,6 @@ static bool run_untimed(Job *job, ChildId id) {
     return discarded != NULL;
 }
 
-// After another user's turn the GPU must switch back, and its cache holds their data.
-static bool take_warm_turn(Job *job) {
-    bool waited = false;
-    return take_turn(job, &waited) && (!waited || run_untimed(job, CHILD_GPU));
-}
-
 static bool start_host_between_turns(Job *job) {
     if (job->host_done) return true;
     turn_leave(&job->worker->turn);
@@ -55,11 +49,15 @@ static bool is_settled(const Job *job, double elapsed_ms) {
     return sample_count(job) >= job->most_samples || sample_count(job) == 0 || stats_settled(own, elapsed_ms);
 }
 
+// A batch is one turn. It starts with an untimed run if it is the first, or if another user has had the GPU meanwhile.
 static bool take_batch(Job *job, int most, double *elapsed_ms) {
+    bool warms_up = sample_count(job) == 0;
+    if (!take_turn(job, &warms_up)) return false;
     gint64 start = clock_ns();
-    bool taken = job_collect(job, CHILD_GPU,
-                             job_sample_request(MIN(most, job->most_samples - sample_count(job)), BATCH_MS, false));
-    *elapsed_ms += clock_ms_since(start);
+    json_t *request = job_sample_request(MIN(most, job->most_samples - sample_count(job)), BATCH_MS, false);
+    json_object_set_new(request, "warm_up", json_boolean(warms_up));
+    bool taken = job_collect(job, CHILD_GPU, request);
+    *elapsed_ms += clock_ms_since(start) / (most == 1 ? 2 : 1);
     if (taken) job_publish(job);
     return taken;
 }
@@ -87,13 +85,13 @@ static bool measure_warm(Job *job) {
     double elapsed_ms = 0;
     bool waited = false;
     // Loading fills the buffers, which needs no turn.
-    if (!open_runner(job, CHILD_GPU) || !job_load(job, CHILD_GPU, job->cubin) || !take_turn(job, &waited)) return false;
-    if (!run_untimed(job, CHILD_GPU) || !take_batch(job, 1, &elapsed_ms)) return false;
+    if (!open_runner(job, CHILD_GPU) || !job_load(job, CHILD_GPU, job->cubin) || !take_batch(job, 1, &elapsed_ms))
+        return false;
     if (!start_host_between_turns(job)) return false;
     job_publish(job);
     if (!take_turn(job, &waited) || !job_verify(job, CHILD_GPU)) return false;
     while (!is_settled(job, elapsed_ms)) {
-        if (!take_warm_turn(job) || !take_batch(job, 50, &elapsed_ms)) return false;
+        if (!take_batch(job, 50, &elapsed_ms)) return false;
     }
     return job_verify(job, CHILD_GPU) && take_traces(job);
 }
