@@ -62,7 +62,7 @@ return {
 
     { text = "The cure is one line: cudaDeviceSynchronize() before the stopwatch stops. Now the kernel reads "
         .. "{kernel.stopwatch_ms} and the copy {copy_out.stopwatch_ms}. The busy column is what the GPU itself "
-        .. "recorded. Press Tab for the Code view, and s to see the line come and go.",
+        .. "recorded. Press Tab for the Code view, then s to flip that line.",
       set = { rounds = 10000, sync = true },
       expect = function(m, before)
         return m.kernel.stopwatch_ms > 0.8 * m.kernel.busy_ms and m.copy_out.stopwatch_ms < before.copy_out.stopwatch_ms
@@ -70,7 +70,7 @@ return {
 
     { text = "There is a second cure. CUDA events are marks in the GPU's queue, stamped as the GPU passes them. With "
         .. "events around the kernel and no wait, it reads {kernel.stopwatch_ms}. Press c to switch timers. Events "
-        .. "have a trap of their own, in lesson 5.",
+        .. "have their own trap (lesson 5).",
       set = { rounds = 10000, timer = "events" }, before = 3,
       expect = function(m) return m.kernel.stopwatch_ms > 0.8 * m.kernel.busy_ms end },
   },

@@ -1,5 +1,5 @@
 return {
-  title = "The CPU that took a microsecond",
+  title = "The one-microsecond CPU",
   size = 2^24,
   block = 256,
   knobs = { queue = knob{ "busy", "empty" } },

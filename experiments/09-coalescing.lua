@@ -1,5 +1,5 @@
 return {
-  title = "Neighbours should read neighbours",
+  title = "Side by side in memory",
   size = 2^24,
   block = 256,
   knobs = {
@@ -56,7 +56,7 @@ return {
       expect = function(m, before) return m.kernel.busy_ms > 2 * before.kernel.busy_ms end },
 
     { text = "The wider the gap between neighbouring threads, the more pieces a warp asks for, and the less of each "
-        .. "it uses. An array of structs has the same gap, when each thread reads one field of its own struct.",
+        .. "it uses. Caches can hide a small gap, but not a wide one. An array of structs has the same gap, when each thread reads one field of its own struct.",
       set = { each = 32 }, sweep = "each",
       expect = function(m)
         local points = m.sweep.points

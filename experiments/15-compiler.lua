@@ -1,5 +1,5 @@
 return {
-  title = "The code that you did not write",
+  title = "What the compiler wrote",
   size = 2^20,
   block = 256,
   knobs = { variant = knob{ "unused", "stored", "no_f" } },

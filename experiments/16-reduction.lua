@@ -84,7 +84,7 @@ return {
 
     { text = "So combine less: launch a sixteenth of the threads, and let each first add up 16 elements on its own. "
         .. "That is {before.kernel.stopwatch_ms / kernel.stopwatch_ms} as fast again, and reads {kernel.gb_per_s}. A sum "
-        .. "must read everything once, so the memory's speed is the goal.",
+        .. "must read everything once, so the memory's speed is the goal. A large L2 cache can even beat it: press f.",
       set = { variant = "batched" }, focus = { "kernel" },
       expect = function(m, before) return m.kernel.busy_ms < before.kernel.busy_ms end },
   },

@@ -99,8 +99,12 @@ char *bars_comparison(const Run *run) {
                                          : "The GPU route is %s as fast as the host.",
                                units_ratio(ratio > 1 ? ratio : 1 / ratio).text);
     }
-    if (verdict_trusts(run, WATCH_KERNEL) && isfinite(kernel) && kernel > 1.1 && kernel * ratio > 1.2) {
-        g_string_append_printf(text, " Its kernel alone is %s as fast.", units_ratio(kernel).text);
+    double cold = ratio + run_ms(run, COLUMN_STOPWATCH, WATCH_STARTUP) / host.median_ms;
+    if (isfinite(cold)) {
+        g_string_append_printf(text, cold > 1 ? " With start-up, %s as long." : " With start-up, %s as fast.",
+                               units_ratio(cold > 1 ? cold : 1 / cold).text);
+    } else if (verdict_trusts(run, WATCH_KERNEL) && isfinite(kernel) && kernel > 1.1 && kernel * ratio > 1.2) {
+        g_string_append_printf(text, " Its kernel is %s as fast.", units_ratio(kernel).text);
     }
     return g_string_free(text, false);
 }

@@ -96,7 +96,7 @@ char *find_gpu_underfilled(const Run *run) {
     double threads = op_threads(largest), share = 100 * threads / capacity;
     double lanes = (double)largest->block[0] * (double)largest->block[1] * (double)largest->block[2];
     if (share < 25) {
-        return g_strdup_printf("%s thread%s fill%s %s%.*f%% of the %s that this GPU holds. Press + for more work.",
+        return g_strdup_printf("%s thread%s fill%s %s%.*f%% of the %s that this GPU holds. Press + on size.",
                                units_count((gint64)threads).text, threads == 1 ? "" : "s", threads == 1 ? "s" : "",
                                share < 0.1 ? "under " : "", share < 10, MAX(share, 0.1),
                                units_count((gint64)capacity).text);

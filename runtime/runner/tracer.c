@@ -13,8 +13,8 @@
     X(cuptiActivityEnable)                                                                                             \
     X(cuptiActivityDisable)                                                                                            \
     X(cuptiActivityFlushAll)                                                                                           \
-    X(cuptiActivityGetNextRecord) X(cuptiActivityGetNumDroppedRecords) X(cuptiGetTimestamp) X(cuptiGetResultString)    \
-        X(cuptiFinalize)
+    X(cuptiActivityGetNextRecord)                                                                                      \
+    X(cuptiActivityGetNumDroppedRecords) X(cuptiGetTimestamp) X(cuptiGetResultString) X(cuptiFinalize)
 
 struct Tracer {
     char *problem;

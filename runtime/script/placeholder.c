@@ -113,14 +113,12 @@ char *placeholder_fill(const char *text, const json_t *values, const char *pendi
     for (char *next; (next = next_placeholder(&text, filled));) {
         g_autofree char *inside = next;
         g_auto(GStrv) paths = g_strsplit(inside, "/", 2);
-        if (!values) {
-            g_string_append(filled, pending);
-            continue;
-        }
         const json_t *value = look_up(g_strstrip(paths[0]), values, problem);
         const json_t *divisor = paths[1] ? look_up(g_strstrip(paths[1]), values, problem) : NULL;
         double ratio = json_is_number(value) ? json_number_value(value) / json_number_value(divisor) : NAN;
-        if (paths[1]) {
+        if (pending && (!value || (paths[1] && !divisor))) {
+            g_string_append(filled, pending);
+        } else if (paths[1]) {
             g_string_append(filled, isfinite(ratio) ? units_ratio(ratio).text : "–");
         } else {
             append_value(filled, paths[0], value);

@@ -5,6 +5,6 @@
 
 // What is wrong with a placeholder, as far as can be told before measuring; or NULL. Free with g_free.
 char *placeholder_problem(const char *text, const json_t *settings, bool may_have_labels);
-// The text with its figures from `values`, or with `pending` in place of each when that is NULL. *problem, if given,
+// The text with its figures from `values`. `pending`, if given, stands for those that it lacks. *problem, if given,
 // gets a description of the first path that leads nowhere. Free both with g_free.
 char *placeholder_fill(const char *text, const json_t *values, const char *pending, char **problem);

@@ -1,6 +1,8 @@
 // The whole screen: the heading, the step's text, the tabs and the view between them and the footer.
 #include "explorer/explorer.h"
 
+#include "analysis/result.h"
+#include "screen/glyphs.h"
 #include "script/placeholder.h"
 
 #include <string.h>
@@ -17,7 +19,9 @@ static void draw_heading(const Explorer *explorer, Pane pane) {
     int end = pane_right(pane, pane.width, 0, lost ? INK_BAD : live ? INK_GOOD : INK_WARN, source);
     pane_button(pane, end, pane.width, 0, 'g');
     if (experiment && experiment->step_count > 1) {
-        g_autofree char *place = g_strdup_printf("step %d of %d", explorer->step + 1, experiment->step_count);
+        bool roomy = glyphs_width(experiment->title) + 18 <= end && !explorer->on_copy;
+        g_autofree char *place =
+            g_strdup_printf(roomy ? "step %d of %d" : "%d/%d", explorer->step + 1, experiment->step_count);
         end = pane_right(pane, end - 2, 0, INK_DIM, place);
     }
     Pane title = pane_part(pane, 0, 0, end - 2, 1);
@@ -30,10 +34,12 @@ static void draw_heading(const Explorer *explorer, Pane pane) {
 static void add_text(Sheet *sheet, const Explorer *explorer) {
     const Step *step = explorer_step(explorer);
     bool asking = explorer_is_asking(explorer);
-    // A question's own figures stay back, since they might answer it.
+    // A question's own times stay back, since they might answer it.
+    g_autoptr(json_t) known = run_has_data(explorer->current) ? result_heading(explorer->current) : json_object();
+    json_object_set(known, "settings", step->settings);
     g_autofree char *text = explorer->reading.text && !asking
                                 ? g_strdup(explorer->reading.text)
-                                : placeholder_fill(asking ? step->prompt : step->text, NULL, "…", NULL);
+                                : placeholder_fill(asking ? step->prompt : step->text, known, "…", NULL);
     sheet_say(sheet, explorer->reading.claim == CLAIM_FAILS && !asking ? INK_DIM : INK_PLAIN, "%s", text);
     // The back row gets as many whole sentences as fit.
     for (char *stop;

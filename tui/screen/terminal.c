@@ -42,13 +42,16 @@ bool terminal_describe(char **text) {
     return true;
 }
 
+// Events that arrive together, as a tap's press and release do, come as one key. getmouse gives the latest first.
 static int click_key(const Terminal *terminal) {
-    MEVENT event;
-    if (getmouse(&event) != OK) return 0;
-    if (event.bstate & BUTTON4_PRESSED) return PRESS_UP;
-    if (event.bstate & BUTTON5_PRESSED) return PRESS_DOWN;
-    const Cell *cell = terminal->canvas ? pane_cell(canvas_pane(terminal->canvas), event.x, event.y) : NULL;
-    return cell && event.bstate & BUTTON1_PRESSED ? cell->key : 0;
+    int key = 0;
+    for (MEVENT event; getmouse(&event) == OK;) {
+        const Cell *cell = terminal->canvas ? pane_cell(canvas_pane(terminal->canvas), event.x, event.y) : NULL;
+        if (!key && event.bstate & BUTTON4_PRESSED) key = PRESS_UP;
+        if (!key && event.bstate & BUTTON5_PRESSED) key = PRESS_DOWN;
+        if (!key && cell && event.bstate & BUTTON1_PRESSED) key = cell->key;
+    }
+    return key;
 }
 
 static int special_key(const Terminal *terminal, wint_t code) {

@@ -70,22 +70,27 @@ static int row_of(const Span *span) {
     return span->lane == LANE_WATCHES && span->watch == WATCH_TOTAL ? 0 : span->lane + 1;
 }
 
-static void add_story(Sheet *sheet, const Run *run, const GArray *spans, Window window) {
-    double last[LANE_GPU + 1] = {NAN, NAN, NAN};
+static void add_story(Sheet *sheet, const Run *run, const GArray *spans) {
+    double first = window_of(spans, true).origin_ms, last[LANE_GPU + 1] = {NAN, NAN, NAN};
     for (guint i = 0; i < spans->len; i++) {
         const Span *span = &g_array_index(spans, Span, i);
         int lane = MIN(span->lane, LANE_GPU);
-        if (is_kernel(span->watch)) last[lane] = fmax(last[lane], span->end_ms - window.origin_ms);
+        if (is_kernel(span->watch)) last[lane] = fmax(last[lane], span->end_ms);
     }
     if (json_flag(json_object_get(run->measurement, "trace"), "partial")) {
         sheet_say(sheet, INK_DIM, "Only the start of this long program is drawn.");
+    } else if (run->plan->events) {
+        sheet_say(sheet, INK_PLAIN,
+                  "The stopwatches' marks show when the CPU recorded each event. The GPU stamps an event later, on "
+                  "reaching it.");
     } else if (!isnan(last[LANE_WATCHES] + last[LANE_CPU] + last[LANE_GPU])) {
         bool early = plan_unwaited(run->plan, WATCH_KERNEL) && last[LANE_GPU] > last[LANE_WATCHES];
-        sheet_say(
-            sheet, early ? INK_BAD : INK_PLAIN,
-            early ? "The launch returns at %s and the stopwatch stops at %s, but the kernel is still running until %s."
-                  : "The launch returns at %s and the stopwatch stops at %s. The kernel ended at %s.",
-            units_time(last[LANE_CPU]).text, units_time(last[LANE_WATCHES]).text, units_time(last[LANE_GPU]).text);
+        sheet_say(sheet, early ? INK_BAD : INK_PLAIN,
+                  early ? "The launch returns after %s and its stopwatch stops after %s, but the kernel is still "
+                          "running until %s."
+                        : "The launch returns after %s and its stopwatch stops after %s. The kernel ended after %s.",
+                  units_time(last[LANE_CPU] - first).text, units_time(last[LANE_WATCHES] - first).text,
+                  units_time(last[LANE_GPU] - first).text);
     }
     const char *untraced = json_text(run->measurement, "untraced");
     if (untraced) sheet_say(sheet, INK_WARN, "There is no GPU lane: %s.", untraced);
@@ -145,7 +150,7 @@ void view_timeline(Scene *scene, Pane pane) {
     if (shown < count) pane_print(axis, 0, 0, INK_WARN, "%d hidden", count - shown);
     chart_axis(pane_part(axis, TITLE_COLUMNS, 0, axis.width, 1), window.scale, axis.width);
     g_auto(Sheet) story = sheet_new(pane.width);
-    add_story(&story, run, spans, window);
+    add_story(&story, run, spans);
     if (pane.height > sheet_height(&story))
         draw_key(pane_take_top(&pane, pane.height > sheet_height(&story) + 1 ? 2 : 1));
     sheet_draw(&story, pane);
