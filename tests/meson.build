@@ -3,7 +3,10 @@ test_dependencies = [front, vterm, cc.find_library('util', required: false)]
 
 test_sources = files(
   'main.c',
-  'program/gpu.c', 'program/scripts.c',
+  'unit/analysis.c', 'unit/findings.c', 'unit/fuzz.c', 'unit/plans.c', 'unit/protocol.c',
+  'program/commands.c', 'program/course.c', 'program/docs.c', 'program/editing.c', 'program/gpu.c',
+  'program/mistakes.c', 'program/remote.c', 'program/screens.c', 'program/scripts.c', 'program/soak.c',
+  'program/terminals.c',
 )
 tests = executable('warpwatch-tests', test_sources, support_sources, dependencies: test_dependencies, build_by_default: false)
 bench = executable('warpwatch-bench', 'bench/accuracy.c', 'bench/latency.c', 'bench/load.c', 'bench/main.c', support_sources,

@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PATIENCE_MS = 60000 };
+enum { PATIENCE_MS = 30000 };
 
 Screen *screen_start(int columns, int rows, unsigned user, const char *const *argv) {
     Screen *screen = g_new(Screen, 1);

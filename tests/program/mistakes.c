@@ -1,0 +1,139 @@
+// Each mistake gets an answer that names the file, the line and the cause.
+#include "support/support.h"
+
+typedef struct {
+    const char *from, *to, *answer;
+} Mistake;
+
+#define SIZE "size = 1000,"
+#define AND(keys) SIZE, SIZE " " keys ","
+#define PROGRAM(body)                                                                                                  \
+    AND("program = function(gpu, p) local a, sum = gpu.input('a', 'int', 8), gpu.output('sum', 'int', 8) " body " en"  \
+        "d")
+#define ONE "{ grid = 1, block = 8 }"
+
+static void check_mistakes(const Mistake *mistakes, size_t count) {
+    for (const Mistake *mistake = mistakes; mistake < mistakes + count; mistake++) {
+        g_test_message("%s", mistake->to);
+        Outcome outcome = WARPWATCH("run", write_file("add.lua", replace(small_script, mistake->from, mistake->to)));
+        assert_outcome(outcome, 2, "");
+        assert_says(outcome.err, text_of("\\Aadd\\.lua:%s", mistake->answer));
+        g_assert_cmpstr(outcome.out, ==, "");
+    }
+}
+
+TEST("mistakes", in_lua) {
+    static const Mistake mistakes[] = {
+        {SIZE, "size = 1000", "3: '}' expected"},
+        {AND("blok = 64"), "2: unknown key \"blok\"; did you mean block"},
+        {SIZE, "size = 1000 / 512,", "2: size must be a whole number, not 1.953125"},
+        {SIZE, "size = -5,", "2: size must be"},
+        {SIZE, "size = 0 / 0,", "2: .*nan"},
+        {SIZE, "size = knob{},", "2: a knob needs"},
+        {SIZE, "size = knob{ 1, 2, default = 3 },", "2: the default, 3"},
+        {AND("knobs = { sync = knob{ 1, 2 } }"), "2: .*sync, which is a toggle"},
+        {AND("toggles = { 'lanch' }"), "2: .*did you mean launch"},
+        {AND("set = { synk = false }"), "2: .*did you mean sync"},
+        {AND("set = { timer = 'event' }"), "2: .*did you mean events"},
+        {AND("steps = { { txet = '' } }"), "2: .*did you mean text"},
+        {AND("steps = { { text = '{kernal.busy_ms}' } }"), "2: .*did you mean kernel"},
+        {AND("steps = { { text = '{kernel.bussy_ms}' } }"), "2: .*did you mean busy_ms"},
+        {AND("steps = { { hide = { 'finding' } } }"), "2: .*did you mean findings"},
+        {AND("steps = { { view = 'timelin' } }"), "2: .*did you mean timeline"},
+        {AND("steps = { { ask = { '?', 'a', 'b' }, answer = 3 } }"), "2: answer is 3"},
+        {AND("kernel_file = 'absent.cu'"), "2: kernel_file absent.cu: No such file"},
+        {"\"Add\"", "“Add”", "2: the curly quote “"},
+        {"kernel = [=[", "kernel = [[ a[b[0]] ", "3: .*\\[=\\["},
+        {"return {", "local t = {", "\\d+: the script must return a table"},
+    };
+    check_mistakes(mistakes, G_N_ELEMENTS(mistakes));
+}
+
+TEST("mistakes", beyond_the_sandbox) {
+    static const Mistake mistakes[] = {
+        {"return {", "os.execute('true') return {", "1: os is not available"},
+        {"return {", "io.open('x', 'w') return {", "1: io is not available"},
+        {"return {", "load('x = 1')() return {", "1: load is not available"},
+        {"return {", "while true do pcall(function() while true do end end) end return {", "1: .*time limit"},
+        {"return {", "local _ = ('a'):rep(4000):find('.-.-.-.-.-b') return {", ".*time limit"},
+        {"return {", "local s = 'x' while true do pcall(function() s = s .. s end) end return {", ".*memory limit"},
+        {"return {", "local function f() return 1 + f() end f() return {", "1: .*stack overflow"},
+        {PROGRAM("for _ = 1, 1e6 do gpu.wait() end"), "2: .*limit of 20000"},
+    };
+    check_mistakes(mistakes, G_N_ELEMENTS(mistakes));
+}
+
+TEST("mistakes", in_sources_and_launches) {
+    static const Mistake mistakes[] = {
+        {"sum[i] = a[i]", "summ[i] = a[i]", "6: .*summ"},
+        {"sum[k] = a[k]", "sum[k] = z[k]", "10: .*z"},
+        {"a[i] + b[i]", "a[i] – b[i]", "6: the dash –"},
+        {"__global__ void", "void", "3: the source has no kernel"},
+        {AND("args = { 'input', 'input', 'output' }"), "2: .*add.*4"},
+        {AND("args = { 'input', 'input', 'output', 2.5 }"), "2: .*`int n`.*2\\.5"},
+        {AND("args = { 'input', 'input', 'output', 2^40 }"), "2: .*`int n`"},
+        {AND("args = { 'input', 'input', 'output', 'input' }"), "2: .*`int n`"},
+        {AND("args = { 'input', 'input', 7, 'size' }"), "2: .*sum"},
+        {AND("args = { 'input', 'input', 'ouput', 'size' }"), "2: .*did you mean output"},
+        {AND("grid = 1000000 / 512"), "2: .*1953\\.125"},
+        {SIZE, "size = 2^44,", "\\d+: .*size"},
+        {SIZE, "size = 2^62,", "\\d+: .*size"},
+        {PROGRAM("gpu.launch('ad', " ONE ", a, a, sum, 8)"), "2: .*did you mean add"},
+        {PROGRAM("gpu.lanch()"), "2: .*did you mean launch"},
+        {PROGRAM("gpu.input('x', 'int', p.sise)"), "2: .*did you mean size"},
+        {PROGRAM("gpu.input('x', 'flaot', 8)"), "2: .*did you mean float"},
+        {PROGRAM("gpu.launch('add', " ONE ", gpu.input('x', 'float', 8), a, sum, 8)"), "2: .*const int.*float"},
+        {PROGRAM("gpu.launch('add', " ONE ", a:slice(4, 8), a, sum, 8)"), "2: .*past the end"},
+        {PROGRAM("gpu.launch('add', " ONE ", gpu.input('x', 'int', 8, { fill = 'j' }), a, sum, 8)"), "2: .*j"},
+        {PROGRAM("gpu.input('x', 'int', 9999, { file = 'add.lua' })"), "2: .*add.lua"},
+        {PROGRAM("gpu.scratch('x', 'double', 2^36)"), "2: .*free"},
+    };
+    if (need_worker()) check_mistakes(mistakes, G_N_ELEMENTS(mistakes));
+}
+
+TEST("mistakes", an_error_in_a_file_is_at_that_files_line) {
+    if (!need_worker()) return;
+    write_file("lab/scale.h", "#pragma once\n\n__device__ int twice(int x) { return 2 * y; }\n");
+    write_file(
+        "lab/lab.cu",
+        "#include <vector>\n#include \"scale.h\"\n__global__ void run(int *out) { *out = twice(1); }\nint main() {}\n");
+    assert_outcome(WARPWATCH("run", write_file("lab/lab.lua", "return { size = 1, kernel_file = 'lab.cu' }")), 2,
+                   "^lab/scale.h:3: .*\"y\"");
+}
+
+TEST("mistakes", macros_do_not_disturb_our_own_code) {
+    if (!need_worker()) return;
+    const char *script = replace(
+        small_script, SIZE, SIZE " defines = { N = 1, T = 2, D = 3, A = 4, F = 5, R = 6, I = 7, real = 'float' },");
+    assert_outcome(WARPWATCH("run", write_file("add.lua", script)), 0, "All 1,000 results match");
+}
+
+TEST("mistakes", an_oversized_source_is_refused) {
+    write_file("big.cu", keep(g_strnfill(3UL << 20, ' ')));
+    assert_outcome(WARPWATCH("run", write_file("big.lua", "return { size = 1, kernel_file = 'big.cu' }")), 2,
+                   "big.cu: .*limit is 2 MB");
+}
+
+TEST("mistakes", files_as_users_save_them_give_the_same_result) {
+    if (!need_worker()) return;
+    const char *script = replace(replace(small_script, "\"Add\"", "\"Adición\""), "int i =", "/* índice */ int i =");
+    const char *path =
+        write_file("mis prácticas/suma \"1\".lua", text_of("\xEF\xBB\xBF%s", replace(script, "\n", "\r\n")));
+    assert_outcome(WARPWATCH("run", path), 0, "Adición(?s:.*)All 1,000 results match");
+    write_file(path, replace(read_file(path), "sum[i] =", "summ[i] ="));
+    assert_outcome(WARPWATCH("run", path), 2, "^mis prácticas/suma \"1\".lua:6: ");
+    assert_outcome(WARPWATCH("run", write_file("latin.lua", replace(small_script, "int i =", "/* \xED */ int i ="))), 0,
+                   "results match");
+}
+
+TEST("mistakes", control_characters_never_reach_the_terminal) {
+    write_file("odd/odd.lua", replace(small_script, "\"Add\"", "\"\\27]0;x\\7=<b>\""));
+    assert_outcome(WARPWATCH("list", "odd"), 0, "\\\\x1b]0;x\\\\x07");
+    if (!need_worker()) return;
+    Outcome printed = WARPWATCH("run", in_source("tests/scripts/printing.lua"));
+    assert_outcome(printed, 0, "thread 3 says \\\\x1b\\[2J");
+    g_assert_null(strchr(printed.all, '\033'));
+    const char *flood = replace(small_script, "if (i < n)",
+                                "for (int k = 0; k < 99; k++) printf(\"a long line of output\\n\"); if (i < n)");
+    assert_outcome(WARPWATCH("run", write_file("flood.lua", flood)), 0, "cut at the limit of 16 KB");
+}
