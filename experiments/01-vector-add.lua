@@ -67,7 +67,9 @@ return {
     { text = "So copy less. Here the inputs follow a rule, and each GPU thread works out its own from its index. The "
         .. "copy in disappears, and the route falls to {total.stopwatch_ms}. The shaded bars show where things stood.",
       set = { variant = "generated" }, before = 1,
-      expect = function(m, before) return not m.copy_in and m.total.stopwatch_ms < 0.8 * before.total.stopwatch_ms end },
+      expect = function(m, before)
+        return not m.copy_in and m.total.stopwatch_ms < 0.8 * before.total.stopwatch_ms
+      end },
 
     { text = "Real data follows no rule, so go back to copying it. People say that GPUs need big problems. Let us "
         .. "make the lists ten times as long.",

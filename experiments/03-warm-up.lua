@@ -58,7 +58,8 @@ return {
       reveal = "Warm, they take {printf.stopwatch_ms} and {plain.stopwatch_ms}: the cost of a launch and a wait. The "
         .. "printf was never slow. Press w to go cold again; each sample is then a new process, so it takes a moment.",
       expect = function(m, before)
-        return m.printf.stopwatch_ms < 3 * m.plain.stopwatch_ms and m.printf.stopwatch_ms < before.printf.stopwatch_ms / 5
+        return m.printf.stopwatch_ms < 3 * m.plain.stopwatch_ms
+          and m.printf.stopwatch_ms < before.printf.stopwatch_ms / 5
       end },
   },
 }

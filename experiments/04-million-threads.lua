@@ -40,7 +40,8 @@ return {
 
     { text = "Now the same threads, in blocks of 512, with enough blocks to cover every element.",
       set = { shape = "blocks of 512" },
-      ask = { "How does the kernel's time change?", "it stays the same", "up to 5 times faster", "over 5 times faster" },
+      ask = { "How does the kernel's time change?",
+              "it stays the same", "up to 5 times faster", "over 5 times faster" },
       answer = function(m, before)
         local gain = before.kernel.stopwatch_ms / m.kernel.stopwatch_ms
         return gain < 1.2 and 1 or gain <= 5 and 2 or 3
@@ -51,7 +52,8 @@ return {
       expect = function(m, before) return m.kernel.stopwatch_ms < before.kernel.stopwatch_ms / 5 end },
 
     { text = "Our learner times launches as in lesson 2, with no wait, and checks for no errors. Timed that way, "
-        .. "blocks of 512 read {kernel.stopwatch_ms}. Their results are right, and stay in the buffer for the next try.",
+        .. "blocks of 512 read {kernel.stopwatch_ms}. Their results are right, and stay in the buffer for the next "
+        .. "try.",
       set = { shape = "blocks of 512", sync = false }, hide = { "findings" },
       expect = function(m) return m.result == "ok" and not m.kernel.waited end },
 
@@ -61,8 +63,8 @@ return {
       ask = { "Why is it the fastest?", "one block starts sooner", "its threads share a cache", "it never ran" },
       answer = 3,
       reveal = "It never ran. A block holds at most 1,024 threads, so the launch was refused, in "
-        .. "{kernel.stopwatch_ms}. Their check passed on the answers that the last launch left. Call cudaGetLastError() "
-        .. "after every launch, and clear outputs before every test.",
+        .. "{kernel.stopwatch_ms}. Their check passed on the answers that the last launch left. Call "
+        .. "cudaGetLastError() after every launch, and clear outputs before every test.",
       expect = function(m, before)
         return m.found["stale-result"] and m.kernel.stopwatch_ms < before.kernel.stopwatch_ms
       end },
@@ -72,7 +74,8 @@ return {
       ask = { "What does a full check find?", "all is well", "the last few are missing", "the launch is refused" },
       answer = function(m) return m.result == "ok" and 1 or m.result == "wrong" and 2 or 3 end,
       reveal = "Whole numbers divide downwards, so the last {mismatches} elements get no thread. A check of the first "
-        .. "ten would never notice. Round up, with (N + 511) / 512, and let the kernel's if (i < n) stop the spare threads.",
+        .. "ten would never notice. Round up, with (N + 511) / 512, and let the kernel's if (i < n) stop the spare "
+        .. "threads.",
       expect = function(m) return m.mismatches == 64 and m.found["unwritten-output"] end },
   },
 }

@@ -38,8 +38,8 @@ return {
 
   steps = {
     { text = "\"My CPU enciphers 16 MB in {host.stopwatch_ms}, and my GPU needs {total.stopwatch_ms}. Is the GPU "
-        .. "broken?\" This learner times both with CUDA events. To get their reading on Linux, this lesson arranges for "
-        .. "earlier work to be waiting in the GPU's queue.",
+        .. "broken?\" This learner times both with CUDA events. To get their reading on Linux, this lesson arranges "
+        .. "for earlier work to be waiting in the GPU's queue.",
       hide = { "busy", "findings" },
       expect = function(m) return m.host.stopwatch_ms < 0.1 and m.total.stopwatch_ms > 10 * m.host.stopwatch_ms end },
 

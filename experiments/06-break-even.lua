@@ -73,8 +73,8 @@ return {
         return not m.sweep.break_even and 3 or m.sweep.break_even > before.settings.size and 2 or 1
       end,
       reveal = "Never. An element costs the GPU route {sweep.fit.total.per_element_ms}, and the host only "
-        .. "{sweep.fit.host.per_element_ms}, so there is no saving to repay a with. Size cures a fixed cost and nothing "
-        .. "else. Press t to see the lines with no copies.",
+        .. "{sweep.fit.host.per_element_ms}, so there is no saving to repay a with. Size cures a fixed cost and "
+        .. "nothing else. Press t to see the lines with no copies.",
       expect = function(m)
         return not m.sweep.break_even and m.sweep.fit.total.per_element_ms > m.sweep.fit.host.per_element_ms
       end },

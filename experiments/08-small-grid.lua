@@ -63,7 +63,9 @@ return {
     { text = "\"I have {size} items of four kinds. Each goes round a loop 16,000 times, with a switch on its kind "
         .. "inside. I call it once. Is that a job for a GPU?\" Warm, it beats the host. Yet this card holds "
         .. "{device.threads} threads at once, so most of it stands idle.",
-      expect = function(m) return m.total.stopwatch_ms < m.host.stopwatch_ms and m.device.threads > m.settings.size end },
+      expect = function(m)
+        return m.total.stopwatch_ms < m.host.stopwatch_ms and m.device.threads > m.settings.size
+      end },
 
     { text = "Cut the job to an eighth: 750 items. The host will take an eighth of the time.",
       set = { size = 750 }, focus = { "total" },
@@ -72,18 +74,20 @@ return {
         local share = m.kernel.stopwatch_ms / before.kernel.stopwatch_ms
         return share < 0.25 and 1 or share < 0.7 and 2 or 3
       end,
-      reveal = "The kernel goes from {before.kernel.stopwatch_ms} to {kernel.stopwatch_ms}. The items run side by side, "
-        .. "so the time is that of one thread's 16,000 rounds. Until the card fills up, more items cost almost nothing.",
+      reveal = "The kernel goes from {before.kernel.stopwatch_ms} to {kernel.stopwatch_ms}. The items run side by "
+        .. "side, so the time is that of one thread's 16,000 rounds. Until the card fills up, more items cost almost "
+        .. "nothing.",
       expect = function(m, before) return m.kernel.stopwatch_ms > 0.4 * before.kernel.stopwatch_ms end },
 
     { text = "And fewer items save almost nothing. With {size}, the kernel still takes {kernel.stopwatch_ms}, and the "
-        .. "host only {host.stopwatch_ms}. One GPU thread is far slower than one CPU thread. A GPU wins only by numbers.",
+        .. "host only {host.stopwatch_ms}. One GPU thread is far slower than one CPU thread. A GPU wins only by "
+        .. "numbers.",
       set = { size = 4 },
       expect = function(m) return m.host.stopwatch_ms < m.kernel.stopwatch_ms end },
 
     { text = "Back to 750 items, where the GPU won. But the learner calls this once, so there is no warm-up, and "
-        .. "starting CUDA counts: {startup.stopwatch_ms}, against {host.stopwatch_ms} for the host to do the whole job. "
-        .. "For one small call, the host wins.",
+        .. "starting CUDA counts: {startup.stopwatch_ms}, against {host.stopwatch_ms} for the host to do the whole "
+        .. "job. For one small call, the host wins.",
       set = { size = 750, warmup = false }, before = 2,
       expect = function(m, before)
         return before.total.stopwatch_ms < before.host.stopwatch_ms and m.startup.stopwatch_ms > m.host.stopwatch_ms
@@ -91,7 +95,8 @@ return {
 
     { text = "Now all 6,000, warm. An item's kind never changes, so move the switch out, and give each kind a loop of "
         .. "its own. The kernel goes from {before.kernel.stopwatch_ms} to {kernel.stopwatch_ms}, since it no longer "
-        .. "switches in each round. But the divergence is all still there: every warp holds four kinds, and runs four loops.",
+        .. "switches in each round. But the divergence is all still there: every warp holds four kinds, and runs four "
+        .. "loops.",
       set = { branch = "outside" }, before = 1, focus = { "total" },
       expect = function(m, before) return m.kernel.busy_ms < before.kernel.busy_ms end },
 
@@ -100,7 +105,8 @@ return {
       ask = { "How does the kernel's time change?", "hardly at all", "it falls by half or more" },
       answer = function(m, before) return m.kernel.busy_ms < before.kernel.busy_ms / 2 and 2 or 1 end,
       reveal = "The GPU's work is {before.kernel.busy_ms / kernel.busy_ms} as fast, since each warp runs one loop and "
-        .. "not four. Moving a switch only rearranges the paths. A warp can skip a path only when all its threads agree.",
+        .. "not four. Moving a switch only rearranges the paths. A warp can skip a path only when all its threads "
+        .. "agree.",
       expect = function(m, before) return m.kernel.busy_ms < before.kernel.busy_ms / 2 end },
   },
 }

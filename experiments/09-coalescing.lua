@@ -55,8 +55,9 @@ return {
         .. "are 128 bytes apart, so each access takes 32 pieces.",
       expect = function(m, before) return m.kernel.busy_ms > 2 * before.kernel.busy_ms end },
 
-    { text = "The wider the gap between neighbouring threads, the more pieces a warp asks for, and the less of each "
-        .. "it uses. Caches can hide a small gap, but not a wide one. An array of structs has the same gap, when each thread reads one field of its own struct.",
+    { text = "The wider the gap between neighbouring threads, the more pieces a warp asks for, and the less of each it "
+        .. "uses. Caches can hide a small gap, but not a wide one. An array of structs has the same gap, when each "
+        .. "thread reads one field of its own struct.",
       set = { each = 32 }, sweep = "each",
       expect = function(m)
         local points = m.sweep.points
@@ -64,8 +65,8 @@ return {
       end },
 
     { text = "Keep 32 elements for each thread, but deal them out like cards, so that in every round neighbours take "
-        .. "neighbours. That takes {kernel.stopwatch_ms}, {before.kernel.stopwatch_ms / kernel.stopwatch_ms} as fast as "
-        .. "chunks. Ask what a warp touches at one moment, not what a thread touches over time.",
+        .. "neighbours. That takes {kernel.stopwatch_ms}, {before.kernel.stopwatch_ms / kernel.stopwatch_ms} as fast "
+        .. "as chunks. Ask what a warp touches at one moment, not what a thread touches over time.",
       set = { each = 32, layout = "interleaved" }, before = 2,
       expect = function(m, before) return m.kernel.busy_ms < before.kernel.busy_ms / 2 end },
   },

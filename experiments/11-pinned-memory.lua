@@ -18,9 +18,9 @@ return {
   end,
 
   steps = {
-    { text = "\"My bus should carry {device.bus_gb_per_s}. Why does cudaMemcpy give me {copy_out.gb_per_s}?\" These are "
-        .. "copies of 64 MB, to and from memory that came from malloc. The system may move such memory at any moment, "
-        .. "so the GPU cannot fetch from it directly.",
+    { text = "\"My bus should carry {device.bus_gb_per_s}. Why does cudaMemcpy give me {copy_out.gb_per_s}?\" These "
+        .. "are copies of 64 MB, to and from memory that came from malloc. The system may move such memory at any "
+        .. "moment, so the GPU cannot fetch from it directly.",
       hide = { "findings" },
       expect = function(m) return m.copy_out.gb_per_s < m.device.bus_gb_per_s end },
 
@@ -36,7 +36,8 @@ return {
         .. "{before.total.stopwatch_ms / total.stopwatch_ms} as fast. Before, the CPU was copying every byte through a "
         .. "pinned buffer of the driver's own. Now the GPU fetches them itself. Press p to switch.",
       expect = function(m, before)
-        return m.total.stopwatch_ms < 0.95 * before.total.stopwatch_ms and m.copy_out.gb_per_s > 0.7 * m.device.bus_gb_per_s
+        return m.total.stopwatch_ms < 0.95 * before.total.stopwatch_ms
+          and m.copy_out.gb_per_s > 0.7 * m.device.bus_gb_per_s
       end },
 
     { text = "Keep the memory pinned, and copy just 1 KB each way.",

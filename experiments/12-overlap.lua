@@ -41,9 +41,9 @@ return {
   end,
 
   steps = {
-    { text = "\"I added streams and cudaMemcpyAsync, and nothing overlaps. Why?\" A stream is a queue of GPU work. With "
-        .. "one, the copy in, the kernel and the copy out take turns, for {total.stopwatch_ms} in all. The bus rests "
-        .. "while the cores work, and the cores rest while the bus does.",
+    { text = "\"I added streams and cudaMemcpyAsync, and nothing overlaps. Why?\" A stream is a queue of GPU work. "
+        .. "With one, the copy in, the kernel and the copy out take turns, for {total.stopwatch_ms} in all. The bus "
+        .. "rests while the cores work, and the cores rest while the bus does.",
       view = "timeline",
       expect = function(m) return m.total.stopwatch_ms > 0.9 * (m.kernel.busy_ms + m.copy_out.busy_ms) end },
 

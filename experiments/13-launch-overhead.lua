@@ -47,11 +47,12 @@ return {
         return m.result ~= "ok" and 1 or m.kernel.stopwatch_ms < 0.85 * before.kernel.stopwatch_ms and 2 or 3
       end,
       reveal = "It is {before.kernel.stopwatch_ms / kernel.stopwatch_ms} as fast, and right. Kernels in one stream "
-        .. "already run in order, so the waits bought nothing. Wait only when the CPU needs a result, or a stopwatch does.",
+        .. "already run in order, so the waits bought nothing. Wait only when the CPU needs a result, or a stopwatch "
+        .. "does.",
       expect = function(m, before) return m.kernel.stopwatch_ms < 0.85 * before.kernel.stopwatch_ms end },
 
-    { text = "The CPU still makes 200 calls. A CUDA graph records them once, beforehand, and replays them all with "
-        .. "one call: {kernel.stopwatch_ms}, which is {before.kernel.stopwatch_ms / kernel.stopwatch_ms} as fast again.",
+    { text = "The CPU still makes 200 calls. A CUDA graph records them once, beforehand, and replays them all with one "
+        .. "call: {kernel.stopwatch_ms}, which is {before.kernel.stopwatch_ms / kernel.stopwatch_ms} as fast again.",
       set = { variant = "graph" }, hide = { "findings" },
       expect = function(m, before) return m.kernel.stopwatch_ms < before.kernel.stopwatch_ms end },
 

@@ -28,9 +28,9 @@ return {
   end,
 
   steps = {
-    { text = "\"My benchmark reads {kernel.gb_per_s}, on a card whose memory is rated at {device.memory_gb_per_s}. Have "
-        .. "I beaten physics?\" To get a steady time, it reads the same 1 MB over and over. The waits are right, and "
-        .. "the result is checked.",
+    { text = "\"My benchmark reads {kernel.gb_per_s}, on a card whose memory is rated at {device.memory_gb_per_s}. "
+        .. "Have I beaten physics?\" To get a steady time, it reads the same 1 MB over and over. The waits are right, "
+        .. "and the result is checked.",
       hide = { "findings" },
       expect = function(m) return m.kernel.gb_per_s > m.device.memory_gb_per_s end },
 

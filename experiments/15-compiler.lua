@@ -36,7 +36,8 @@ return {
   ]=],
 
   program = function(gpu, p)
-    local options = p.variant == "unused" and { unchecked = "the kernel writes nothing" } or { tolerance = { rel = 1e-3 } }
+    local options = p.variant == "unused" and { unchecked = "the kernel writes nothing" }
+      or { tolerance = { rel = 1e-3 } }
     local out, rounds = gpu.output("out", "float", p.size, options), 2000
     local shape = { grid = gpu.blocks(p.size, p.block), block = p.block, flops = 2 * rounds * p.size }
     gpu.reference("answers", out, rounds, p.size)
@@ -45,8 +46,8 @@ return {
 
   steps = {
     { text = "\"I took out the store, to time the arithmetic alone. I get {kernel.gflop_per_s}, on a card rated at "
-        .. "{device.gflop_per_s}. Is that right?\" Each thread multiplies and adds 2,000 times, and the data stays in a "
-        .. "register, so no cache can explain it.",
+        .. "{device.gflop_per_s}. Is that right?\" Each thread multiplies and adds 2,000 times, and the data stays in "
+        .. "a register, so no cache can explain it.",
       hide = { "findings" }, result = "unchecked",
       expect = function(m) return m.kernel.gflop_per_s > m.device.gflop_per_s end },
 

@@ -59,8 +59,8 @@ return {
   end,
 
   steps = {
-    { text = "\"total += x[i] gave wrong sums, so I used atomicAdd. Now it is right, but why is it so slow?\" An atomic "
-        .. "add lets one thread at a time change a value. With {size} threads in one queue, the kernel takes "
+    { text = "\"total += x[i] gave wrong sums, so I used atomicAdd. Now it is right, but why is it so slow?\" An "
+        .. "atomic add lets one thread at a time change a value. With {size} threads in one queue, the kernel takes "
         .. "{kernel.stopwatch_ms} and reads a mere {kernel.gb_per_s}.",
       expect = function(m) return m.kernel.gb_per_s < m.device.memory_gb_per_s / 10 end },
 
@@ -72,8 +72,8 @@ return {
         local gain = before.kernel.busy_ms / m.kernel.busy_ms
         return gain < 1.1 and 1 or gain <= 5 and 2 or 3
       end,
-      reveal = "It is {before.kernel.stopwatch_ms / kernel.stopwatch_ms} as fast. There are just as many additions, but "
-        .. "the blocks work side by side, and the queue at the total is 1,024 times shorter.",
+      reveal = "It is {before.kernel.stopwatch_ms / kernel.stopwatch_ms} as fast. There are just as many additions, "
+        .. "but the blocks work side by side, and the queue at the total is 1,024 times shorter.",
       expect = function(m, before) return m.kernel.busy_ms < before.kernel.busy_ms / 5 end },
 
     { text = "A warp's threads can pass values straight to each other, with a shuffle. That needs one barrier in place "
@@ -83,8 +83,9 @@ return {
       expect = function(m, before) return m.kernel.busy_ms < before.kernel.busy_ms end },
 
     { text = "So combine less: launch a sixteenth of the threads, and let each first add up 16 elements on its own. "
-        .. "That is {before.kernel.stopwatch_ms / kernel.stopwatch_ms} as fast again, and reads {kernel.gb_per_s}. A sum "
-        .. "must read everything once, so the memory's speed is the goal. A large L2 cache can even beat it: press f.",
+        .. "That is {before.kernel.stopwatch_ms / kernel.stopwatch_ms} as fast again, and reads {kernel.gb_per_s}. A "
+        .. "sum must read everything once, so the memory's speed is the goal. A large L2 cache can even beat it: press "
+        .. "f.",
       set = { variant = "batched" }, focus = { "kernel" },
       expect = function(m, before) return m.kernel.busy_ms < before.kernel.busy_ms end },
   },

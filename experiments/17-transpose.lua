@@ -51,7 +51,8 @@ return {
       ask = { "How long does it take, against the copy?", "about as long", "much longer" },
       answer = function(m, before) return m.kernel.busy_ms > 1.5 * before.kernel.busy_ms and 2 or 1 end,
       reveal = "It takes {kernel.stopwatch_ms / before.kernel.stopwatch_ms} as long. A warp reads along a row, which "
-        .. "coalesces, and writes down a column, which does not. Swapping the two would only move the problem to the reads.",
+        .. "coalesces, and writes down a column, which does not. Swapping the two would only move the problem to the "
+        .. "reads.",
       expect = function(m, before) return m.kernel.busy_ms > 1.5 * before.kernel.busy_ms end },
 
     { text = "So turn the corner somewhere cheaper. Each block reads a tile by rows into shared memory, and writes it "
@@ -65,8 +66,8 @@ return {
       ask = { "Which tile will be faster?", "tile[32][33]", "tile[32][64]", "the size makes no difference" },
       answer = function(m, before) return m.kernel.busy_ms < 0.97 * before.kernel.busy_ms and 1 or 3 end,
       reveal = "One spare column ends the bank conflicts: {kernel.stopwatch_ms}, down from "
-        .. "{before.kernel.stopwatch_ms}, and close to the plain copy. Knowing the best possible time tells you when to "
-        .. "stop tuning.",
+        .. "{before.kernel.stopwatch_ms}, and close to the plain copy. Knowing the best possible time tells you when "
+        .. "to stop tuning.",
       expect = function(m, before)
         return m.kernel.busy_ms < 0.97 * before.kernel.busy_ms
           and m.kernel.busy_ms < 1.5 * m.sweep.points[1].phases.kernel.busy_ms

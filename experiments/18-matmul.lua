@@ -62,9 +62,9 @@ return {
         local gain = m.host.stopwatch_ms / m.total.stopwatch_ms
         return gain < 1 and 1 or gain <= 5 and 2 or 3
       end,
-      reveal = "The GPU route is {host.stopwatch_ms / total.stopwatch_ms} as fast as one CPU thread. The copies grow as "
-        .. "n², but the work grows as n³: every number that crosses the bus is used 1,024 times. Work for each byte is "
-        .. "what decides.",
+      reveal = "The GPU route is {host.stopwatch_ms / total.stopwatch_ms} as fast as one CPU thread. The copies grow "
+        .. "as n², but the work grows as n³: every number that crosses the bus is used 1,024 times. Work for each byte "
+        .. "is what decides.",
       expect = function(m) return m.total.stopwatch_ms < m.host.stopwatch_ms / 5 end },
 
     { text = "The same rule holds inside the GPU. The naive kernel fetches two numbers for each multiplication. This "
@@ -73,9 +73,9 @@ return {
       set = { size = 1024, variant = "tiled" }, focus = { "total" },
       expect = function(m, before) return m.kernel.busy_ms < before.kernel.busy_ms end },
 
-    { text = "Keep the matrices on the GPU, as a real program would, and the route takes {total.stopwatch_ms}. The card "
-        .. "is rated at {device.gflop_per_s}, so there is more to find; cuBLAS finds it. That ends the course. Press e to "
-        .. "try a kernel of your own, or o for a lab report.",
+    { text = "Keep the matrices on the GPU, as a real program would, and the route takes {total.stopwatch_ms}. The "
+        .. "card is rated at {device.gflop_per_s}, so there is more to find; cuBLAS finds it. That ends the course. "
+        .. "Press e to try a kernel of your own, or o for a lab report.",
       set = { size = 1024, variant = "tiled", transfers = false }, focus = { "total" },
       expect = function(m, before)
         return m.total.stopwatch_ms < before.total.stopwatch_ms and m.kernel.gflop_per_s < m.device.gflop_per_s / 2

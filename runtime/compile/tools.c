@@ -30,8 +30,9 @@ char *tools_cuda_include(void) {
 }
 
 char *tools_cuda_program(const char *name) {
-    char *path = find_in_toolkit((const char *const[]){"../bin", "../../../bin", NULL}, name);
-    return path ? path : g_find_program_in_path(name);
+    g_autofree char *path = find_in_toolkit((const char *const[]){"../bin", "../../../bin", NULL}, name);
+    // nvcc looks for its parts beside the name that it was started by, and conda's toolkit holds a link to it.
+    return path ? realpath(path, NULL) : g_find_program_in_path(name);
 }
 
 char *tools_host_compiler(void) {

@@ -18,7 +18,7 @@ static double redraw_ms(Screen *screen) {
     for (int i = 0; i < 30; i++) {
         gint64 start = clock_ns();
         screen_type(screen, "?");
-        series_add(&each, ms_until(screen, start, i % 2 ? "\\[t\\] transfers" : "Esc back"));
+        series_add(&each, ms_until(screen, start, i % 2 ? "\\? help" : "Esc back$"));
     }
     return series_median(each);
 }

@@ -10,6 +10,7 @@ static gboolean on_draw(void *data) {
     explorer->drawer = 0;
     frame_draw(explorer, canvas_pane(terminal_canvas(explorer->terminal)));
     terminal_show(explorer->terminal, explorer->scene.large);
+    if (overlay_read_titles(explorer)) explorer_refresh(explorer);
     return G_SOURCE_REMOVE;
 }
 

@@ -26,7 +26,7 @@ typedef struct {
     bool quitting;
 
     GPtrArray *paths;  // The scripts that the arrow keys go through.
-    GPtrArray *titles; // Theirs, once the list has been opened.
+    GPtrArray *titles; // Theirs, as far as they have been read.
     int lesson, step;
     bool on_copy;           // The user's own copy of a shipped lesson stands in for it.
     Experiment *experiment; // The last that opened, or NULL.
@@ -108,6 +108,8 @@ void frame_draw(Explorer *explorer, Pane pane);
 // Draws the controls and the status line, and takes their rows off the pane.
 void footer_draw(const Explorer *explorer, Pane *pane);
 void overlay_draw(Explorer *explorer, Pane pane);
+// Reads a few more titles for the list of lessons, since all at once would hold up a key. False if none was wanted.
+bool overlay_read_titles(Explorer *explorer);
 void overlay_question(const Explorer *explorer, Pane pane);
 // Covers the foot of the pane with an error and its source line.
 void overlay_error(const GError *error, const char *advice, Pane pane);

@@ -6,13 +6,15 @@
 
 #include <string.h>
 
-static const char *title_of(Explorer *explorer, guint lesson) {
-    g_ptr_array_set_size(explorer->titles, (int)explorer->paths->len);
-    if (!explorer->titles->pdata[lesson]) {
-        g_autoptr(Experiment) experiment = experiment_open(explorer->paths->pdata[lesson], NULL, NULL);
-        explorer->titles->pdata[lesson] = g_strdup(experiment ? experiment->title : "(has an error)");
+bool overlay_read_titles(Explorer *explorer) {
+    enum { MOST_MS = 4 };
+    GPtrArray *titles = explorer->titles;
+    if (explorer->overlay != OVERLAY_LESSONS || titles->len == explorer->paths->len) return false;
+    for (gint64 start = clock_ns(); titles->len < explorer->paths->len && clock_ms_since(start) < MOST_MS;) {
+        g_autoptr(Experiment) experiment = experiment_open(explorer->paths->pdata[titles->len], NULL, NULL);
+        g_ptr_array_add(titles, g_strdup(experiment ? experiment->title : "(has an error)"));
     }
-    return explorer->titles->pdata[lesson];
+    return true;
 }
 
 static void draw_progress(const json_t *lesson, Pane line) {
@@ -41,7 +43,8 @@ static void draw_lessons(Explorer *explorer, Pane pane) {
         int x = pane_print(pane, 0, y, INK_ACCENT | STYLE_BOLD, "%s%2d ", chosen ? "▸" : " ", lesson + 1);
         pane_text(pane_part(pane, x, y, NAME_COLUMNS - 1, 1), 0, 0, INK_DIM, name);
         pane_text(pane_part(pane, 0, y, end - 1, 1), x + NAME_COLUMNS, 0,
-                  chosen ? STYLE_BOLD | STYLE_REVERSE : INK_PLAIN, title_of(explorer, (guint)lesson));
+                  chosen ? STYLE_BOLD | STYLE_REVERSE : INK_PLAIN,
+                  lesson < (int)explorer->titles->len ? explorer->titles->pdata[lesson] : "");
         draw_progress(progress_lesson(explorer->progress, explorer->paths->pdata[lesson]),
                       pane_part(pane, end, y, PROGRESS_COLUMNS - 1, 1));
         pane_button(pane, 0, pane.width, y, PRESS_LESSON + lesson);

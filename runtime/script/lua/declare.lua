@@ -55,7 +55,9 @@ local function declare_knobs(script)
       check.fail("block must be a number or a shape such as { 16, 16 }, not %s", check.show(knob.default))
     end
     script.knobs[name] = knob
-    list[#list + 1] = { name = name, values = knob.values, default = knob.default, plain = knob.plain, line = knob.line }
+    list[#list + 1] = {
+      name = name, values = knob.values, default = knob.default, plain = knob.plain, line = knob.line,
+    }
   end
   for _, name in ipairs({ "size", "block" }) do
     check.at(name)
