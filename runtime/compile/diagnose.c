@@ -58,7 +58,8 @@ bool diagnose_log(const char *log, const char *source, const char *script, GErro
          g_match_info_next(match, NULL)) {
         g_auto(GStrv) parts = g_match_info_fetch_all(match);
         bool ours = *parts[1] == '<' || g_str_has_prefix(parts[1], "__nv_name_map");
-        if (ours && count > 0) continue;
+        // A cause is given once, and without what it then does to warpwatch's own code.
+        if (count > 0 && (ours || strstr(parts[3], "warpwatch_probe") || strstr(message->str, parts[3]))) continue;
         g_string_append_printf(message, "%s%s%s%s: %s%s", count++ ? "\n" : "", ours ? script : parts[1],
                                ours ? "" : ":", ours ? "" : parts[2], parts[3], hint_for(parts[3], outline));
     }

@@ -1,5 +1,6 @@
 #include "export/starter.h"
 
+#include "base/bounds.h"
 #include "base/text.h"
 #include "plan/type.h"
 #include "source/gather.h"
@@ -63,46 +64,94 @@ static bool is_flat(const Outline *outline, const Item *kernel) {
     return !body_matches(outline, kernel, "(threadIdx|blockIdx)\\s*\\.\\s*y");
 }
 
-// Declares the parameter's buffer if it has one, and appends its argument. Returns false past the last parameter.
-static bool add_argument(GString *program, GString *arguments, const Outline *outline, const Item *kernel, int position,
-                         const char *types, const char *indent) {
-    g_autofree char *name = NULL, *written = NULL;
-    outline_param(outline, kernel, position, &name, &written);
-    if (!*name) return false;
-    g_autofree char *element = element_of(written, types), *as_array = g_strdup_printf("\\A[^{]*\\b%s\\s*\\[", name);
+// The launch that is being written.
+typedef struct {
+    const Outline *outline;
+    const Item *kernel;
+    GString *program, *types;
+    const char *indent;
+    bool flat;
+} Launch;
+
+// Returns the argument for a parameter or a field, and declares its buffer if it has one.
+static char *guess_value(const Launch *launch, const char *name, const char *written, bool pointer) {
+    g_autofree char *element = element_of(written, launch->types->str);
     Type type;
     bool known = type_from_name(element, &type),
          real = known ? field_is_real(type.fields[0]) : strcasestr(element, "real") || strcasestr(element, "float");
-    if (!strchr(written, '*') && !body_matches(outline, kernel, as_array)) {
-        bool small = g_regex_match_simple("offset|start|first|base|seed|^off", name, G_REGEX_CASELESS, 0);
-        bool single = g_regex_match_simple("stride|step|iter|rep|loop|round", name, G_REGEX_CASELESS, 0) ||
-                      g_str_equal(name, "s");
-        g_string_append_printf(arguments, ", %s",
-                               real                                 ? "1.0"
-                               : small                              ? "0"
-                               : single || (known && type.size < 4) ? "1"
-                                                                    : "p.size");
-        return true;
+    if (!pointer) {
+        bool small = g_regex_match_simple("offset|start|first|base|seed|(^|_)off", name, G_REGEX_CASELESS, 0);
+        bool single = g_regex_match_simple("step|iter|rep|loop|round|^s$", name, G_REGEX_CASELESS, 0) ||
+                      (launch->flat && strcasestr(name, "stride"));
+        return g_strdup(real ? "1.0" : small ? "0" : single || (known && type.size < 4) ? "1" : "p.size");
     }
     bool reads = g_regex_match_simple("\\bconst\\b.*\\*|^const\\b", written, 0, 0);
-    g_string_append_printf(program, "%slocal d_%s = gpu.%s(\"%s\", \"%s\", %s, { fill = \"%s\" })\n", indent, name,
-                           reads ? "input" : "inout", name, element,
-                           is_flat(outline, kernel) ? "p.size" : "p.size * p.size",
-                           real ? "random(0.0, 1.0)" : "i % 16");
-    g_string_append_printf(arguments, ", d_%s", name);
-    return true;
+    // Small whole numbers are safe as indices. Every other type keeps the random default.
+    g_string_append_printf(launch->program, "%slocal d_%s = gpu.%s(\"%s\", \"%s\", %s%s)\n", launch->indent, name,
+                           reads ? "input" : "inout", name, element, launch->flat ? "p.size" : "p.size * p.size",
+                           known && !real ? ", { fill = \"i % 16\" }" : "");
+    return g_strconcat("d_", name, NULL);
+}
+
+// The opening brace of a struct of plain fields that the source declares, or -1.
+static int struct_body(const Outline *outline, const char *name) {
+    for (guint i = 0; i < outline->items->len; i++) {
+        const Item *item = outline_item(outline, i);
+        if (item->kind != ITEM_TYPE || !g_ptr_array_find_with_equal_func(item->names, name, g_str_equal, NULL))
+            continue;
+        int body = -1;
+        for (int t = item->first; t <= item->last; t++) {
+            if (token_among(outline_token(outline, t), "enum union ( [ : =")) return -1;
+            if (body < 0 && token_is(outline_token(outline, t), "{")) body = t;
+        }
+        if (body >= 0) return body;
+    }
+    return -1;
+}
+
+static char *guess_fields(const Launch *launch, const char *name, int body) {
+    const Outline *outline = launch->outline;
+    GString *list = g_string_new("{");
+    g_autofree char *written = NULL;
+    for (int t = body + 1, first = t; (guint)t < outline->tokens->len && !token_is(outline_token(outline, t), "}");
+         t++) {
+        if (t == first || !token_among(outline_token(outline, t), ", ;")) continue;
+        const Token *field = outline_token(outline, t - 1);
+        const char *start = outline_token(outline, first)->at;
+        if (!written) written = g_strndup(start, (gsize)(field->at - start));
+        g_autofree char *whole = g_strdup_printf("%s_%.*s", name, field->length, field->at);
+        g_autofree char *value = guess_value(launch, whole, written, token_is(outline_token(outline, t - 2), "*"));
+        g_string_append_printf(list, "%s %s", list->len > 1 ? "," : "", value);
+        if (token_is(outline_token(outline, t), ",")) continue;
+        g_clear_pointer(&written, g_free);
+        first = t + 1;
+    }
+    return g_string_free(g_string_append(list, " }"), false);
+}
+
+// NULL past the last parameter.
+static char *guess_argument(const Launch *launch, int position) {
+    g_autofree char *name = NULL, *written = NULL;
+    outline_param(launch->outline, launch->kernel, position, &name, &written);
+    if (!*name) return NULL;
+    g_autofree char *element = element_of(written, ""), *as_array = g_strdup_printf("\\A[^{]*\\b%s\\s*\\[", name);
+    bool pointer = strpbrk(written, "*&") || body_matches(launch->outline, launch->kernel, as_array);
+    int body = pointer ? -1 : struct_body(launch->outline, element);
+    return body >= 0 ? guess_fields(launch, name, body) : guess_value(launch, name, written, pointer);
 }
 
 static void add_launch(GString *program, const Outline *outline, const Item *kernel, const char *indent) {
     g_autoptr(GString) types = g_string_new(NULL), arguments = g_string_new(NULL);
-    bool flat = is_flat(outline, kernel);
-    g_autofree char *instance = instance_of(outline, kernel, flat, types);
-    for (int position = 0;
-         position < 64 && add_argument(program, arguments, outline, kernel, position, types->str, indent);)
-        position++;
+    Launch launch = {outline, kernel, program, types, indent, is_flat(outline, kernel)};
+    g_autofree char *instance = instance_of(outline, kernel, launch.flat, types);
+    for (int position = 0; position < LIMIT_ARGUMENTS; position++) {
+        g_autofree char *argument = guess_argument(&launch, position);
+        if (!argument) break;
+        g_string_append_printf(arguments, ", %s", argument);
+    }
     g_string_append_printf(program, "%slocal shape = { %s%s }\n", indent,
-                           flat ? "grid = gpu.blocks(p.size, p.block), block = p.block"
-                                : "grid = gpu.blocks({ p.size, p.size }, { 16, 16 }), block = { 16, 16 }",
+                           launch.flat ? "grid = gpu.blocks(p.size, p.block), block = p.block"
+                                       : "grid = gpu.blocks({ p.size, p.size }, { 16, 16 }), block = { 16, 16 }",
                            body_matches(outline, kernel, "extern\\s+__shared__") ? ", shared = 16 * p.block" : "");
     g_string_append_printf(program, "%sgpu.launch(\"%s\", shape%s)\n", indent, instance, arguments->str);
 }

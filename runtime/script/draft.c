@@ -30,7 +30,8 @@ static bool check_declared(const Experiment *experiment, const char *name, int l
     const char *last = g_strrstr(name, " ");
     g_autofree char *bare = g_strndup(name, strcspn(name, "<:"));
     if (text_has_word(experiment->kernel_source, last && !strchr(name, '<') ? last + 1 : bare) &&
-        (!is_type || last || strpbrk(name, "<:") || outline_declares(experiment->kernel_outline, name))) {
+        (!is_type || last || strpbrk(name, "<:") || outline_declares(experiment->kernel_outline, name) ||
+         strstr(experiment->kernel_source, "#include"))) {
         return true;
     }
     g_autoptr(GPtrArray) known = g_ptr_array_new();

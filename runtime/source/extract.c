@@ -187,6 +187,16 @@ static void blank_includes(const Outline *outline, char *copy, bool with_host, b
     }
 }
 
+// What older labs write, nvcc lets pass and NVRTC refuses: `register`, and `extern "C"` with no space after it.
+static void blank_old_forms(const Outline *outline, char *copy) {
+    for (int i = 0; (guint)i < outline->tokens->len; i++) {
+        const Token *token = outline_token(outline, i), *next = outline_token(outline, i + 1);
+        if (token_is(token, "register")) blank_token(outline, copy, token);
+        if (token_is(token, "extern") && g_str_has_prefix(next->at, "\"C\"_"))
+            blank(outline, copy, token->at, next->at + 3);
+    }
+}
+
 char *extract_device_code(const json_t *build, bool with_headers) {
     g_autofree char *source =
         extract_with_defines(json_text_or(build, "source", ""), json_object_get(build, "defines"));
@@ -210,6 +220,7 @@ char *extract_device_code(const json_t *build, bool with_headers) {
         if (!stays) blank_item(outline, copy, item);
     }
     blank_includes(outline, copy, with_headers, true);
+    blank_old_forms(outline, copy);
     return copy;
 }
 

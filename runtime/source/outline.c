@@ -85,7 +85,7 @@ typedef struct {
 static void read_word(const Scanner *scanner, Item *item, Reading *reading, int index) {
     const Outline *outline = scanner->outline;
     const Token *token = outline_token(outline, index);
-    note_marks(scanner, token, item);
+    if (!token_is(token, "delete") || !is_at(outline, index - 1, "operator")) note_marks(scanner, token, item);
     if (reading->assigning || item->params >= 0) return;
     reading->typed |= token_among(token, "typedef using namespace static_assert");
     reading->enumerates |= token_is(token, "enum");

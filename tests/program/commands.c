@@ -90,6 +90,21 @@ TEST("commands", new_wraps_an_existing_file) {
     if (need_worker()) assert_outcome(WARPWATCH("sweep", "mine/lab.lua", "variant"), 0, "scale(?s:.*)flip");
 }
 
+TEST("commands", new_passes_structs_references_and_types_of_libraries) {
+    if (!need_worker()) return;
+    write_file("old.cu", "#include <cuComplex.h>\n"
+                         "typedef struct { int width, height; float *cells; } Matrix;\n"
+                         "struct Name { Name() {} Name(const Name &) {} int length; };\n"
+                         "struct Entry { Name name; int value; void operator delete(void *p) { cudaFree(p); } };\n"
+                         "extern \"C\"__global__ void run(Matrix m, Entry &e, cuFloatComplex *z) {\n"
+                         "  register int i = threadIdx.x;\n"
+                         "  if (i < m.width) m.cells[i] = z[i].x + e.value;\n"
+                         "}\n");
+    assert_outcome(WARPWATCH("new", "old.lua", "--from", "old.cu"), 0, "Wrote");
+    assert_says(read_file("old.lua"), "shape, { p.size, p.size, d_m_cells }, d_e, d_z\\)");
+    assert_outcome(WARPWATCH("run", "old.lua", "--json", "--set", "size=256"), 0, "\"compiler\": \"nvrtc\"");
+}
+
 TEST("commands", check_reports_a_claim_that_fails) {
     const char *lesson = read_file(in_source("experiments/01-vector-add.lua"));
     write_file("recordings/add.jsonl", read_file(in_source("experiments/recordings/01-vector-add.jsonl")));

@@ -51,6 +51,7 @@ template <class T, int D> struct type<T *, D, false, false> {
         if constexpr (D == 0) of<T, 1>::describe(); else record<0, 1, 0>::describe();
     }
 };
+template <class T, int D> struct type<T &, D, false, false> : type<T *, D> {};
 template <class T, decltype(sizeof 0) N, int D> struct type<T[N], D, false, false> {
     WW_SAY describe() {
         WW_NOTE("array", N, 0, 0);
@@ -79,7 +80,7 @@ template <class T, class... F> WW_SAY list_fields() {
 }
 template <class T, int D> struct type<T, D, true, false> {
     WW_SAY describe() {
-        if constexpr (__is_aggregate(T) && !__is_union(T)) list_fields<T>();
+        if constexpr (__is_aggregate(T) && !__is_union(T) && __is_trivially_copyable(T)) list_fields<T>();
         else record<sizeof(T), alignof(T), 0>::describe();
     }
 };
