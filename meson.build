@@ -34,13 +34,16 @@ foreach root : get_option('cuda').disabled() ? [] : cuda_roots
   foreach place : [root, root / 'targets' / cpu + '-linux', root / 'targets/sbsa-linux']
     foreach lib : ['lib64', 'lib', 'lib' / cpu + '-linux-gnu']
       if cuda_libdir == '' and fs.exists(place / 'include/nvrtc.h') and fs.exists(place / lib / 'libnvrtc.so')
-        cuda_includedir = place / 'include'
-        cuda_libdir = place / lib
+        if cc.compiles('#include <cuda.h>\n_Static_assert(CUDA_VERSION >= 12010, "");', args: '-I' + place / 'include',
+                       name: 'CUDA 12.1 or later in ' + place)
+          cuda_includedir = place / 'include'
+          cuda_libdir = place / lib
+        endif
       endif
     endforeach
   endforeach
 endforeach
-have_cuda = get_option('cuda').require(cuda_libdir != '', error_message: 'no toolkit was found; set -Dtoolkit').allowed()
+have_cuda = get_option('cuda').require(cuda_libdir != '', error_message: 'no CUDA 12.1 or later; set -Dtoolkit').allowed()
 
 cuda_rpath = cuda_libdir
 cuda_arguments = cuda_includedir == '/usr/include' ? [] : ['-isystem', cuda_includedir]

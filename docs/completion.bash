@@ -1,0 +1,36 @@
+# shellcheck shell=bash
+# Bash completion for warpwatch.
+
+_warpwatch() {
+    local word=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} choices
+    local worker='--device --via --worker --timeout'
+    local measuring="--step --set --source $worker"
+    case $previous in
+    --source) choices='gpu recording cpu' ;;
+    --theme) choices='dark light' ;;
+    --set) choices='transfers=off warmup=off sync=off launch=off pinned=on timer=events cache=flushed' ;;
+    --step | --device | --via | --timeout | --budget | --worker | --from | --output | -o) choices='' ;;
+    *)
+        if [[ $word == -* ]]; then
+            case ${COMP_WORDS[1]} in
+            list) choices='--json --csv --ascii' ;;
+            run | sweep) choices="$measuring --json --csv --ascii" ;;
+            check) choices=$measuring ;;
+            export | report) choices="$measuring --output" ;;
+            record) choices="$worker --budget --fresh" ;;
+            new) choices='--from' ;;
+            doctor) choices=$worker ;;
+            *) choices="$measuring --present --theme --ascii --version" ;;
+            esac
+            choices+=' --help'
+        else
+            choices=$("${COMP_WORDS[0]}" list 2>/dev/null | cut -d ' ' -f 1)
+            ((COMP_CWORD > 1)) || choices+=' list run sweep check export record new report doctor'
+        fi
+        ;;
+    esac
+    mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
+}
+
+# Where nothing above fits, file names are completed.
+complete -o default -F _warpwatch warpwatch

@@ -1,0 +1,121 @@
+---@meta
+-- Definitions for the Lua language server. Write `---@type warpwatch.Experiment` above a script's table.
+
+---@class warpwatch.Knob
+---@alias warpwatch.Extent number|number[]|{ x: number?, y: number?, z: number? }
+---@alias warpwatch.Value number|string|boolean|warpwatch.Extent
+---@alias warpwatch.Knobs table<string, any> The knobs' values, by name.
+---@alias warpwatch.Toggle "transfers"|"warmup"|"sync"|"launch"|"pinned"|"timer"|"cache"
+---@alias warpwatch.Argument warpwatch.Buffer|number|boolean|table
+---@alias warpwatch.Tolerance { rel: number?, abs: number? }
+
+---Values for the + and - keys to move along. The default is the first unless it is given.
+---@param values { [integer]: warpwatch.Value, default: warpwatch.Value? }
+---@return warpwatch.Knob
+function knob(values) end
+
+---@class (exact) warpwatch.Experiment
+---@field title? string
+---@field kernel? string CUDA source.
+---@field kernel_file? string|string[] Relative to the script; it may be a whole program.
+---@field host? string|false C source for the baseline and reference; false for no host bar.
+---@field size? number|warpwatch.Knob
+---@field block? warpwatch.Extent|warpwatch.Knob
+---@field knobs? table<string, warpwatch.Knob|warpwatch.Value>
+---@field defines? table<string, number|string|boolean|fun(p: warpwatch.Knobs): any> Macros; a string may name a knob.
+---@field set? table<string, warpwatch.Value> Settings over the defaults.
+---@field toggles? warpwatch.Toggle[] Toggles to show beside the first three.
+---@field program? fun(gpu: warpwatch.Gpu, p: warpwatch.Knobs) Writes the plan, and runs nothing.
+---@field steps? warpwatch.Step[]
+---@field args? ("input"|"output"|"inout"|string|number|table)[] Without a program: one for each parameter.
+---@field grid? warpwatch.Extent|string|fun(p: warpwatch.Knobs): warpwatch.Extent Without a program.
+---@field entry? string|fun(p: warpwatch.Knobs): string Without a program: the kernel, or a knob that names it.
+---@field shared? number|string|fun(p: warpwatch.Knobs): number Without a program: dynamic shared memory in bytes.
+---@field tolerance? warpwatch.Tolerance Without a program.
+
+---@class (exact) warpwatch.Step
+---@field text? string Prose, with placeholders such as {kernel.stopwatch_ms}.
+---@field set? table<string, warpwatch.Value> Settings over the defaults.
+---@field expect? fun(m: warpwatch.Result, before: warpwatch.Result): any The claim that the text makes.
+---@field before? integer The step to compare with.
+---@field result? "ok"|"wrong"|"failed"|"unchecked"
+---@field ask? string[] A question, then 2 to 9 choices.
+---@field answer? integer|fun(m: warpwatch.Result, before: warpwatch.Result): integer
+---@field reveal? string The text once the question is answered.
+---@field view? "bars"|"timeline"|"sweep"|"code"|"assembly"
+---@field sweep? string The knob to sweep.
+---@field focus? string|string[] The bars to scale to.
+---@field hide? string|string[] Bars, or "busy", "findings", "comparison" or "result".
+
+---@class warpwatch.Buffer
+---@field count integer
+---@field slice fun(self: warpwatch.Buffer, first: number, count: number): warpwatch.Buffer Counts from 0.
+
+---@class (exact) warpwatch.BufferOptions
+---@field fill? number|string A number, or a C expression of i, the knobs and random(low, high).
+---@field file? string Raw bytes, relative to the script.
+---@field want? number|string The right value, as a C expression.
+---@field tolerance? warpwatch.Tolerance
+---@field unchecked? string Why it is not checked.
+---@field stale? boolean The output starts out holding the right answer.
+
+---@class (exact) warpwatch.Shape
+---@field grid warpwatch.Extent
+---@field block warpwatch.Extent
+---@field shared? number Dynamic shared memory in bytes.
+---@field stream? string|integer
+---@field label? string A bar of its own; equal labels add up.
+---@field bytes? number
+---@field flops? number
+---@field cooperative? boolean
+---@field timed? boolean False for no bar and no wait.
+
+---@alias warpwatch.New fun(name: string, type: string, n: number, options?: warpwatch.BufferOptions): warpwatch.Buffer
+---@alias warpwatch.Copy fun(buffer: warpwatch.Buffer, options?: { stream: string|integer })
+---@alias warpwatch.Call fun(name: string, ...: warpwatch.Argument)
+
+---@class (exact) warpwatch.Gpu
+---@field input warpwatch.New A buffer that is copied in.
+---@field output warpwatch.New A buffer that is copied out.
+---@field inout warpwatch.New A buffer that is copied both ways.
+---@field scratch warpwatch.New A buffer that is never copied.
+---@field launch fun(name: string, shape: warpwatch.Shape, ...: warpwatch.Argument)
+---@field blocks fun(size: warpwatch.Extent, block: warpwatch.Extent): any The grid, rounded up.
+---@field host warpwatch.Call The timed baseline, and the reference.
+---@field reference warpwatch.Call An untimed reference.
+---@field setup warpwatch.Call Fills inputs.
+---@field copy_in warpwatch.Copy
+---@field copy_out warpwatch.Copy
+---@field wait fun()
+---@field define fun(name: string, value: number|string|boolean)
+---@field constant fun(name: string, value: warpwatch.Argument)
+---@field graph fun(launches: fun(), options?: { stream: (string|integer)?, label: string?, timed: boolean? })
+
+---@class warpwatch.Phase
+---@field stopwatch_ms number
+---@field busy_ms number
+---@field low_ms number
+---@field high_ms number
+---@field spread number
+---@field samples integer
+---@field busy_samples integer
+---@field waited boolean
+---@field gb_per_s number
+---@field gflop_per_s number
+
+---A phase that did not happen is nil. Labels stand beside the phases.
+---@class warpwatch.Result
+---@field host warpwatch.Phase
+---@field copy_in warpwatch.Phase
+---@field kernel warpwatch.Phase
+---@field copy_out warpwatch.Phase
+---@field total warpwatch.Phase
+---@field startup warpwatch.Phase
+---@field result "ok"|"wrong"|"failed"|"unchecked"
+---@field mismatches integer
+---@field found table<string, boolean> By the finding's id.
+---@field settings table<string, any>
+---@field device table<string, any>
+---@field kernels table<string, { registers: integer, shared_bytes: integer, spill_bytes: integer }>
+---@field sweep table<string, any>
+---@field [string] any
