@@ -1,5 +1,6 @@
 #include "compile/kernels.h"
 
+#include "base/bounds.h"
 #include "base/text.h"
 #include "compile/cache.h"
 #include "compile/diagnose.h"
@@ -13,6 +14,7 @@
 #include <malloc.h>
 #include <nvrtc.h>
 #include <string.h>
+#include <sys/statvfs.h>
 
 // Without a GPU, the capability of the cards that the shipped lessons were recorded on.
 enum { DEFAULT_ARCH = 90 };
@@ -64,6 +66,14 @@ static char *for_listing(char *source) {
     return source;
 }
 
+// With any header to precompile, NVRTC keeps its own declarations too, and those are a third of a small compile.
+// It crashes if the disk fills as it writes them.
+static bool precompiles(void) {
+    struct statvfs disk;
+    return nvrtc_version() >= 1208 && statvfs(g_get_tmp_dir(), &disk) == 0 &&
+           (double)disk.f_bavail * (double)disk.f_frsize > 64.0 * MIB;
+}
+
 static GStrv nvrtc_options(int arch, bool listing, const char *source) {
     g_autofree char *include = tools_cuda_include();
     GPtrArray *options = g_ptr_array_new();
@@ -75,6 +85,11 @@ static GStrv nvrtc_options(int arch, bool listing, const char *source) {
     if (listing) g_ptr_array_add(options, g_strdup("-lineinfo"));
     // A hit in NVRTC's own cache would skip ptxas, and with it the count of registers.
     if (nvrtc_version() >= 1209) g_ptr_array_add(options, g_strdup("--no-cache"));
+    if (precompiles()) {
+        g_ptr_array_add(options, g_strdup("--pch"));
+        g_ptr_array_add(options, g_strdup("--pch-messages=false"));
+        g_ptr_array_add(options, g_strdup_printf("--pch-dir=%s", g_get_tmp_dir()));
+    }
     // This leaves out the declarations of textures and of the device runtime, which are a fifth of a small compile.
     bool plain = !strcasestr(source, "tex") && !strcasestr(source, "surf") && !strstr(source, "cuda") &&
                  !strstr(source, "#include");
@@ -103,11 +118,12 @@ static bool run_nvrtc(const json_t *build, int arch, Purpose purpose, Compiled *
     g_auto(GStrv) options = nvrtc_options(arch, listing, device);
     const json_t *kernels = json_object_get(build, "kernels");
     g_autofree char *prelude = prelude_for(device);
-    out->source = g_strconcat(probed ? text_asset("compile/text/probe.cuh") : "", prelude, device, probe, NULL);
+    const char *header = text_asset("compile/text/probe.cuh"), *header_name = "<probe>";
+    out->source = g_strconcat(probed || precompiles() ? "#include \"<probe>\"\n" : "", prelude, device, probe, NULL);
     out->symbols = g_ptr_array_new_with_free_func(g_free);
     nvrtcProgram program = NULL;
-    nvrtcResult result =
-        nvrtcCreateProgram(&program, listing ? for_listing(out->source) : out->source, "<kernels>", 0, NULL, NULL);
+    nvrtcResult result = nvrtcCreateProgram(&program, listing ? for_listing(out->source) : out->source, "<kernels>", 1,
+                                            &header, &header_name);
     for (size_t i = 0; i < json_array_size(kernels) && result == NVRTC_SUCCESS; i++) {
         result = nvrtcAddNameExpression(program, json_string_value(json_array_get(kernels, i)));
     }

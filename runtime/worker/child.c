@@ -66,6 +66,7 @@ static void forget(Child *child) {
     close(child->output_fd);
     wire_clear(&child->wire);
     g_free(child->awaited);
+    g_free(child->warmed);
     *child = (Child){.output = child->output};
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     char *data_key, *host_key;
     double timeout_s;
     int most_samples;
+    gint64 turn_ns;    // When its present turn at the GPU began.
     bool host_done;    // Its reference and first sample, that is.
     bool without_host; // There is no compiler, so nothing is checked against host code.
     json_t *measurement;

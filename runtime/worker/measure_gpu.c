@@ -3,13 +3,15 @@
 #include "base/units.h"
 #include "worker/job.h"
 
-// A batch is also a turn at a shared GPU, so it is short.
-enum { BATCH_MS = 8, TRACED_SAMPLES = 7, TRACE_MS = 12, QUIET_WAIT_MS = 50 };
+// A batch is short, so that the bars refine and a newer request is heard. A turn at a shared GPU holds as many as a
+// lone user's bars need to settle, since samples between other users' read slower.
+enum { BATCH_MS = 8, TURN_MS = 45, TRACED_SAMPLES = 7, TRACE_MS = 12, QUIET_WAIT_MS = 50 };
 
 // Sets *waited if another user had the GPU meanwhile.
 static bool take_turn(Job *job, bool *waited) {
     Worker *worker = job->worker;
     bool announced = false;
+    if (worker->turn.queued && clock_ms_since(job->turn_ns) < TURN_MS) return true;
     turn_leave(&worker->turn);
     turn_join(&worker->turn, json_text_or(worker->gpu, "bus_id", ""));
     gint64 start = clock_ns();
@@ -23,6 +25,7 @@ static bool take_turn(Job *job, bool *waited) {
         if (!worker_pause(worker, NULL, MIN(3 * ahead - 2, TURN_BEAT_MS), &job->error)) return false;
     }
     if (announced) worker_progress(worker, "measuring");
+    job->turn_ns = clock_ns();
     return true;
 }
 
@@ -32,7 +35,6 @@ static bool run_untimed(Job *job, ChildId id) {
 }
 
 static bool start_host_between_turns(Job *job) {
-    if (job->host_done) return true;
     turn_leave(&job->worker->turn);
     return job_start_host(job);
 }
@@ -49,15 +51,23 @@ static bool is_settled(const Job *job, double elapsed_ms) {
     return sample_count(job) >= job->most_samples || sample_count(job) == 0 || stats_settled(own, elapsed_ms);
 }
 
-// A batch is one turn. It starts with an untimed run if it is the first, or if another user has had the GPU meanwhile.
-static bool take_batch(Job *job, int most, double *elapsed_ms) {
-    bool warms_up = sample_count(job) == 0;
+// NULL for a plan that needs a warm-up of its own: a graph is built at its first run, and with no copy ahead of it a
+// launch would pay for waking an idle GPU.
+static char *warmth_key(const Job *job) {
+    const Plan *plan = job->plan;
+    if (plan->launches_off || ops_find(plan->program, OP_GRAPH) || !ops_find(plan->program, OP_COPY_IN)) return NULL;
+    return job_key(json_pack("[sOObbb]", job->data_key, json_object_get(job->cubin->info, "key"), plan->streams,
+                             plan->pinned, plan->events, plan->flush));
+}
+
+// Starts with an untimed run if one is owed, as it also is when another user has had the GPU meanwhile.
+static bool take_batch(Job *job, int most, bool warms_up, double *elapsed_ms) {
     if (!take_turn(job, &warms_up)) return false;
     gint64 start = clock_ns();
     json_t *request = job_sample_request(MIN(most, job->most_samples - sample_count(job)), BATCH_MS, false);
     json_object_set_new(request, "warm_up", json_boolean(warms_up));
     bool taken = job_collect(job, CHILD_GPU, request);
-    *elapsed_ms += clock_ms_since(start) / (most == 1 ? 2 : 1);
+    *elapsed_ms += clock_ms_since(start) / (most == 1 && warms_up ? 2 : 1);
     if (taken) job_publish(job);
     return taken;
 }
@@ -81,17 +91,26 @@ static bool open_runner(Job *job, ChildId id) {
     return false;
 }
 
+// After a toggle that keeps the code and the buffers, the last measurement has been this one's warm-up.
+static bool take_first_sample(Job *job, double *elapsed_ms) {
+    Child *runner = &job->worker->children[CHILD_GPU];
+    g_autofree char *last = g_steal_pointer(&runner->warmed), *key = warmth_key(job);
+    // Loading fills the buffers, which needs no turn.
+    if (!job_load(job, CHILD_GPU, job->cubin) || !take_batch(job, 1, !key || g_strcmp0(key, last) != 0, elapsed_ms))
+        return false;
+    if (!json_object_get(job->measurement, "fault")) runner->warmed = g_steal_pointer(&key);
+    return true;
+}
+
 static bool measure_warm(Job *job) {
     double elapsed_ms = 0;
     bool waited = false;
-    // Loading fills the buffers, which needs no turn.
-    if (!open_runner(job, CHILD_GPU) || !job_load(job, CHILD_GPU, job->cubin) || !take_batch(job, 1, &elapsed_ms))
+    if (!open_runner(job, CHILD_GPU) || !take_first_sample(job, &elapsed_ms) || !start_host_between_turns(job))
         return false;
-    if (!start_host_between_turns(job)) return false;
     job_publish(job);
     if (!take_turn(job, &waited) || !job_verify(job, CHILD_GPU)) return false;
-    while (!is_settled(job, elapsed_ms)) {
-        if (!take_batch(job, 50, &elapsed_ms)) return false;
+    for (; !is_settled(job, elapsed_ms); waited = false) {
+        if (!take_batch(job, 50, waited, &elapsed_ms)) return false;
     }
     return job_verify(job, CHILD_GPU) && take_traces(job);
 }

@@ -29,7 +29,8 @@ typedef struct {
     bool owes;     // A reply is outstanding.
     char *awaited; // The key of what a builder was asked for.
     gint64 asked_ns;
-    bool opened; // A GPU runner has named its device.
+    bool opened;  // A GPU runner has named its device.
+    char *warmed; // The key of the code and buffers that it last ran.
     GString *output;
 } Child;
 

@@ -116,7 +116,7 @@ static double measure_size(int size, double *ms) {
     *ms = clock_ms_since(start);
     g_autoptr(GArray) processes = own_processes("^warpwatch");
     double mb = 0;
-    for (guint i = 0; i < processes->len; i++) mb += status_mb(g_array_index(processes, GPid, i), "VmRSS");
+    for (guint i = 0; i < processes->len; i++) mb += status_mb(g_array_index(processes, GPid, i), "VmHWM");
     return mb;
 }
 
@@ -127,7 +127,7 @@ void bench_scale(void) {
         double mb = measure_size(factor * 1000000, &ms) - fixed_mb;
         report(text_of("%d times the size: start to settled bars", factor), ms, factor * first_ms, "ms",
                "in step with the data");
-        report(text_of("%d times the size: host memory beyond an empty run's", factor), mb,
+        report(text_of("%d times the size: peak host memory beyond an empty run's", factor), mb,
                3 * 12.0 * factor * 1e6 / MIB, "MB", "3 times the buffers");
     }
 }

@@ -100,6 +100,7 @@ TEST("soak", nothing_crashes_sticks_leaks_or_lingers) {
     has_gpu();
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)rounds("WARPWATCH_TEST_SEED", 1));
     g_setenv("VISUAL", "true", true);
+    g_setenv("TMPDIR", g_getenv("WARPWATCH_TEST_HOME"), true); // A killed worker cannot tidy up.
     write_file("class/1-mine.lua", small_script);
     write_file("class/2-add.lua", read_file(in_source("experiments/01-vector-add.lua")));
     write_file("class/recordings/2-add.jsonl", read_file(in_source("experiments/recordings/01-vector-add.jsonl")));
