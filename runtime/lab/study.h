@@ -24,6 +24,6 @@ typedef struct {
 Bench bench_start(Lab *lab, Experiment *experiment, Source source);
 void bench_clear(Bench *bench);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Bench, bench_clear)
-Run *bench_find(const json_t *settings, void *bench);
+Run *bench_find(const json_t *settings, void *data);
 // The first error among its runs, or NULL.
 const GError *bench_error(const Bench *bench);

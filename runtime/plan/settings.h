@@ -30,10 +30,10 @@ const Toggle *toggle_find(const char *name);
 // A new reference to the value that settings hold.
 json_t *toggle_value(const Toggle *toggle, bool on);
 
-bool settings_on(const json_t *settings, ToggleId toggle);
+bool settings_on(const json_t *settings, ToggleId id);
 // Both return a changed copy.
 json_t *settings_with(const json_t *settings, const char *name, json_t *value);
-json_t *settings_flipped(const json_t *settings, ToggleId toggle);
+json_t *settings_flipped(const json_t *settings, ToggleId id);
 // A value as the screen shows it.
 Figure settings_show(const json_t *value);
 // "sync off, size 1,024": where `settings` differs from `base`, or everything for a NULL base. Free with g_free.

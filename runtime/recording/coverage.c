@@ -16,7 +16,7 @@ static void add_sweep(json_t *set, const json_t *settings, const Knob *knob) {
 
 static void add_start(json_t *set, const Experiment *experiment, json_t *settings, const char *swept, Cover cover) {
     if (cover == COVER_STEPS) add(set, json_incref(settings));
-    for (int toggle = 0; cover == COVER_NEIGHBOURS && toggle < TOGGLE_COUNT; toggle++)
+    for (ToggleId toggle = 0; cover == COVER_NEIGHBOURS && toggle < TOGGLE_COUNT; toggle++)
         add(set, settings_flipped(settings, toggle));
     for (const Knob *knob = experiment->knobs; knob < experiment->knobs + experiment->knob_count; knob++) {
         bool sweeps = cover == COVER_STEPS ? g_strcmp0(swept, knob->name) == 0

@@ -45,4 +45,4 @@ void data_evaluate(const Data *data, const char *kind, int buffer, char *out);
 // Gives a buffer's memory `contents`, or for NULL the poison.
 void data_restore(char *memory, const char *contents, int poison, const Buffer *buffer);
 // Memory for a buffer, or an error that names it.
-char *data_allocate(const Plan *plan, int buffer, GError **error);
+char *data_allocate(const Plan *plan, int index, GError **error);

@@ -22,7 +22,7 @@ struct Machine {
 // What a buffer holds at the start of a run: contents, or NULL for the byte in *poison.
 const char *machine_start_of(const Data *data, int buffer, int start, int *poison);
 // Gives the host's side of a buffer what it holds at the start of a run.
-void machine_restore_host(const Data *data, int buffer, int start, char *host);
+void machine_restore_host(const Data *data, int index, int start, char *host);
 // Notes in a measurement that a launch of the plan's program was refused; the first such launch counts.
 void machine_note_refusal(json_t *measurement, const Plan *plan, const Op *op, const char *text);
 // Checks the outputs and guard bands of the last run, running again where that is the only way to know.

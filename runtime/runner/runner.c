@@ -67,11 +67,12 @@ static bool wants_more(const json_t *request, int done, double elapsed_ms) {
 
 static json_t *do_sample(Runner *runner, const json_t *request, GError **error) {
     g_autoptr(json_t) part = json_object();
-    if (json_flag(request, "warm_up") && !warm_up(runner, error)) return NULL;
+    g_assert(runner->host || runner->machine);
+    if (json_flag(request, "warm_up") && runner->machine && !warm_up(runner, error)) return NULL;
     gint64 start = clock_ns();
     bool traced = json_flag(request, "traced");
     for (int done = 0; wants_more(request, done, clock_ms_since(start)); done++) {
-        if (runner->host) {
+        if (!runner->machine) {
             measurement_add(part, COLUMN_STOPWATCH, WATCH_HOST, host_sample(runner->host));
         } else if (traced ? !gpu_trace(runner->gpu, part, error)
                           : !runner->machine->run(runner->machine, START_AS_PLANNED, part, error)) {

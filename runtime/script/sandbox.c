@@ -50,8 +50,11 @@ static void *allocate(void *data, void *old, size_t old_size, size_t size) {
         block->previous->next = block->next;
         block->next->previous = block->previous;
     }
-    block = g_realloc(block, size ? sizeof(Block) + size : 0);
-    if (block) link_block(sandbox, block);
+    if (size) {
+        link_block(sandbox, block = g_realloc(block, sizeof(Block) + size));
+    } else {
+        g_clear_pointer(&block, g_free);
+    }
     sandbox->used_bytes = others + size;
     sandbox->allocating = false;
     if (sandbox->running && sandbox->overdue) siglongjmp(sandbox->escape, OUT_OF_TIME);

@@ -49,15 +49,22 @@ static void read_text(Screen *screen) {
     screen->text = g_string_free(text, false);
 }
 
+// Like a terminal with synchronized output, this one shows no frame before its end.
+static bool is_in_frame(const Screen *screen) {
+    const char *mark = g_strrstr(screen->bytes->str, "\033[?2026h");
+    return mark && !strstr(mark, "\033[?2026l");
+}
+
 bool screen_read(Screen *screen, int ms) {
     bool any = false;
-    for (char block[65536]; !screen->ended && poll(&(struct pollfd){screen->fd, POLLIN, 0}, 1, any ? 0 : ms) > 0;) {
+    for (char block[65536]; !screen->ended && poll(&(struct pollfd){screen->fd, POLLIN, 0}, 1, ms) > 0;) {
         ssize_t count = read(screen->fd, block, sizeof block);
         screen->ended = count <= 0;
         if (screen->ended) break;
         g_string_append_len(screen->bytes, block, count);
         vterm_input_write(screen->terminal, block, (size_t)count);
         any = true;
+        ms = is_in_frame(screen) ? PATIENCE_MS : 0;
     }
     if (any) read_text(screen);
     return any;

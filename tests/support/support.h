@@ -60,6 +60,6 @@ GArray *own_processes(const char *name_pattern);
 void assert_no_process_is_left(void);
 
 // A lesson, by its name, as it was recorded with settings such as "sync=off,size=1000".
-Run *recorded_run(const char *lesson, const char *settings);
+Run *recorded_run(const char *lesson, const char *assignments);
 // A vector add of 1,000 ints, with a host baseline. Its kernel's body is on line 6.
 extern const char *const small_script;

@@ -80,7 +80,7 @@ int command_report(const Options *options, GError **error) {
         (g_str_has_suffix(options->output, ".lua") || g_str_has_suffix(options->output, ".cu"))) {
         error_at(error, options->output, 0, "a report is a web page; name it as in lab.html");
     }
-    g_autoptr(Lab) lab = *error ? NULL : options_lab(options, 0, error);
+    g_autoptr(Lab) lab = !paths || *error ? NULL : options_lab(options, 0, error);
     if (!lab) return EXIT_TROUBLE;
     Reporter reporter = {options, lab, progress, html_new()};
     for (guint i = 0; i < paths->len; i++) add_experiment(&reporter, paths->pdata[i]);

@@ -214,7 +214,7 @@ static bool press_on_overlay(Explorer *explorer, int key) {
 }
 
 static void press_on_control(Explorer *explorer, int key) {
-    for (int i = 0; i < TOGGLE_COUNT; i++) {
+    for (ToggleId i = 0; i < TOGGLE_COUNT; i++) {
         if (key == toggles[i].key) navigate_to_settings(explorer, settings_flipped(explorer->settings, i));
     }
     if (key >= '1' && key <= '9') navigate_answer(explorer, key - '0');

@@ -63,7 +63,8 @@ static char *place_to_edit(const Explorer *explorer, int *line) {
     const GError *error = explorer->trouble ? explorer->trouble : explorer->current ? explorer->current->error : NULL;
     char *file = error ? error_place(error, line) : NULL;
     if (file) return file;
-    if (!explorer->trouble) return draft_kernel_place(explorer->experiment, explorer->current->plan, line);
+    if (!explorer->trouble)
+        return draft_kernel_place(explorer->experiment, explorer->current ? explorer->current->plan : NULL, line);
     *line = 1;
     return explorer->on_copy ? course_copy_path(explorer_path(explorer)) : g_strdup(explorer_path(explorer));
 }

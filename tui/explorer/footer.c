@@ -23,7 +23,7 @@ static void flow_add(Flow *flow, int key, const char *mark, const char *name, St
 }
 
 static void add_toggles(Flow *flow, const Explorer *explorer) {
-    for (int i = 0; i < TOGGLE_COUNT; i++) {
+    for (ToggleId i = 0; i < TOGGLE_COUNT; i++) {
         const Toggle *toggle = &toggles[i];
         bool on = settings_on(explorer->settings, i), usual = on == toggle->on_by_default;
         if (usual && !explorer->experiment->shown[i]) continue;

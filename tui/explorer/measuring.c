@@ -134,7 +134,7 @@ static void set_scene(Survey *survey) {
     Run *before = explorer->arrived && step->before >= 0
                       ? on_shelf(explorer, explorer->experiment->steps[step->before].settings, GOAL_MEASURE)
                       : NULL;
-    if (run_is_complete(before) && !json_equal(before->settings, explorer->settings)) {
+    if (before && run_is_complete(before) && !json_equal(before->settings, explorer->settings)) {
         run_unref(explorer->ghost);
         explorer->ghost = run_ref(before);
     }

@@ -176,6 +176,13 @@ Canvas *terminal_canvas(Terminal *terminal) {
     return terminal->canvas = canvas_new(COLS, LINES);
 }
 
+// A frame may arrive in pieces. With synchronized output a terminal shows it whole; other ANSI terminals ignore this.
+static void hold_frame(bool on) {
+    if (!g_str_has_prefix(tigetstr("cup"), "\033[")) return;
+    fputs(on ? "\033[?2026h" : "\033[?2026l", stdout);
+    fflush(stdout);
+}
+
 void terminal_show(Terminal *terminal, bool vivid) {
     if (terminal->away) return;
     Pane pane = canvas_pane(terminal->canvas);
@@ -190,7 +197,9 @@ void terminal_show(Terminal *terminal, bool vivid) {
                  attributes, pair, NULL);
         mvadd_wch(i / pane.width, i % pane.width, &character);
     }
+    hold_frame(true);
     refresh();
+    hold_frame(false);
 }
 
 void terminal_leave(Terminal *terminal) {

@@ -32,9 +32,9 @@ Theme theme_start(const char *name) {
     if ((refusal && *refusal) || !has_colors() || start_color() != OK || use_default_colors() != OK) return (Theme){0};
     // On a direct-colour terminal, numbers above 7 are not places in the palette.
     bool rich = COLORS == 256, light = is_light(name);
-    for (short ink = 1; ink < INK_COUNT; ink++) {
+    for (int ink = 1; ink < INK_COUNT; ink++) {
         short basic = (short)(light && inks[ink].basic == COLOR_YELLOW ? COLOR_RED : inks[ink].basic);
-        init_pair(ink, (short)(!rich ? basic : light ? inks[ink].light : inks[ink].dark), -1);
+        init_pair((short)ink, (short)(!rich ? basic : light ? inks[ink].light : inks[ink].dark), -1);
     }
     return (Theme){.coloured = true, .has_grey = rich};
 }

@@ -112,8 +112,8 @@ void view_code(Scene *scene, Pane pane) {
     if (!scene->run || !scene->run->plan) return;
     g_autofree char *program = program_of(scene->run), *old = scene->ghost ? program_of(scene->ghost) : NULL;
     g_auto(GStrv) lines = g_strsplit(program, "\n", -1);
-    g_auto(GStrv) old_lines = old ? g_strsplit(old, "\n", -1) : NULL;
-    g_autoptr(GArray) diff = diff_lines(old_lines ? old_lines : lines, lines);
+    g_auto(GStrv) old_lines = g_strsplit(old ? old : program, "\n", -1);
+    g_autoptr(GArray) diff = diff_lines(old_lines, lines);
     g_autofree Style *styles = highlight(program);
     Listing listing = {.lines = lines, .old_lines = old_lines, .diff = diff, .styles = styles};
     Pane heading = pane_take_top(&pane, 1);

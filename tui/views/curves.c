@@ -52,8 +52,9 @@ static void draw_marker(const Plot *plot, double size, Style style, const char *
 static double cache_size(const Sweep *sweep) {
     for (guint i = sweep->runs->len; i-- > 0;) {
         const Run *run = sweep_run(sweep, i);
+        if (!run) continue;
         double bytes = 0;
-        for (int b = 0; run && b < run->plan->buffer_count; b++) bytes += (double)buffer_bytes(&run->plan->buffers[b]);
+        for (int b = 0; b < run->plan->buffer_count; b++) bytes += (double)buffer_bytes(&run->plan->buffers[b]);
         if (bytes > 0) return sweep_size(sweep, i) * run->device.l2_bytes / bytes;
     }
     return NAN;

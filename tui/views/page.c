@@ -9,7 +9,7 @@ enum { PAGE_COLUMNS = 80, PLOT_ROWS = 16, SPARE_ROWS = 200 };
 static void draw_heading(Pane *pane, const Run *run, const char *swept, const char *text) {
     g_autofree char *source = run_source_label(run);
     g_autoptr(json_t) fixed = json_copy(run->settings);
-    for (int i = 0; i < TOGGLE_COUNT; i++) {
+    for (ToggleId i = 0; i < TOGGLE_COUNT; i++) {
         if (!toggles[i].always_shown && settings_on(fixed, i) == toggles[i].on_by_default)
             json_object_del(fixed, toggles[i].name);
     }

@@ -64,7 +64,8 @@ void view_sweep(Scene *scene, Pane pane) {
     g_autofree char *heading =
         g_strdup_printf("%s stopwatch by %s", watch == WATCH_TOTAL ? "GPU route" : watch_key(watch), sweep->knob->name);
     pane_right(pane_take_top(&pane, 1), pane.width, 0, INK_DIM, heading);
-    int pitch = scene->still ? 1 : CLAMP((pane.height - 1) / count, 1, 4), shown = CLAMP(pane.height - 1, 0, count);
+    int pitch = scene->still ? 1 : CLAMP((pane.height - 1) / MAX(count, 1), 1, 4),
+        shown = CLAMP(pane.height - 1, 0, count);
     int first = CLAMP(chosen - shown / 2, 0, count - shown);
     Scale scale = scale_linear(most_ms);
     for (int i = first; i < first + shown; i++) {
