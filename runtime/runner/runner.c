@@ -38,11 +38,25 @@ static json_t *do_open(Runner *runner, const json_t *request, GError **error) {
     return reply;
 }
 
+// Has the worker's time limit start afresh, and with limit_s shortens it until the next sign.
+static void give_sign(const json_t *limit_s) {
+    g_autoptr(json_t) sign = json_pack("{s:b, s:O*}", "going", true, "limit_s", limit_s);
+    wire_write(RUNNER_FD, sign);
+}
+
+// The user's time limit is for the script's own code, and not for the wait before it or the allocations after.
+static bool load_data(Runner *runner, const json_t *request, GError **error) {
+    const json_t *limit_s = json_object_get(request, "fill_limit_s");
+    if (limit_s) give_sign(limit_s);
+    bool loaded = data_load(&runner->data, request, error);
+    if (limit_s) give_sign(NULL);
+    return loaded;
+}
+
 static json_t *do_load(Runner *runner, const json_t *request, GError **error) {
     g_clear_pointer(&runner->host, host_free);
     set_printing(true);
-    if (!data_load(&runner->data, request, error) ||
-        !data_map_expected(&runner->data, json_text(request, "expected"), error))
+    if (!load_data(runner, request, error) || !data_map_expected(&runner->data, json_text(request, "expected"), error))
         return NULL;
     if (runner->machine) return runner->machine->load(runner->machine, request, error) ? json_object() : NULL;
     runner->host = host_new(&runner->data, error);
@@ -54,8 +68,7 @@ static bool warm_up(Runner *runner, GError **error) {
     if (!runner->machine->run(runner->machine, START_AS_PLANNED, NULL, error)) return false;
     set_printing(false);
     // The time limit is for one run, so a slow one has it start afresh.
-    g_autoptr(json_t) sign = json_pack("{s:b}", "going", true);
-    if (clock_ms_since(start) > 5) wire_write(RUNNER_FD, sign);
+    if (clock_ms_since(start) > 5) give_sign(NULL);
     return true;
 }
 

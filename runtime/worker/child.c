@@ -151,10 +151,12 @@ static void explain_death(Child *child, GError **error) {
 
 json_t *child_receive(Worker *worker, ChildId id, double deadline_s, GError **error) {
     Child *child = &worker->children[id];
+    double limit_s = deadline_s;
     while (child->pid) {
         g_autoptr(json_t) reply = wire_next(&child->wire);
         if (json_flag(reply, "going")) {
             child->asked_ns = clock_ns();
+            limit_s = json_object_get(reply, "limit_s") ? MIN(deadline_s, json_number(reply, "limit_s")) : deadline_s;
             continue;
         }
         if (reply) {
@@ -168,11 +170,11 @@ json_t *child_receive(Worker *worker, ChildId id, double deadline_s, GError **er
             explain_death(child, error);
             return NULL;
         }
-        double left_ms = deadline_s * 1000 - clock_ms_since(child->asked_ns);
+        double left_ms = limit_s * 1000 - clock_ms_since(child->asked_ns);
         if (!worker_pause(worker, child, (int)CLAMP(left_ms + 1, 0, TURN_BEAT_MS), error)) return NULL;
         if (left_ms < 0 && !child->wire.pending->len) {
             child_stop(worker, id);
-            g_set_error(error, CHILD_ERROR, CHILD_TIMED_OUT, "%g s", deadline_s);
+            g_set_error(error, CHILD_ERROR, CHILD_TIMED_OUT, "%g s", limit_s);
             return NULL;
         }
     }

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-// Filling large buffers may take longer than a sample is allowed to.
+// Making a context on a crowded GPU, or large buffers, may take longer than a sample is allowed to.
 enum { LOAD_SECONDS = 30 };
 
 void job_publish(Job *job) {
@@ -92,8 +92,8 @@ bool job_load(Job *job, ChildId id, const Blob *kernels) {
                   job->report->json, "data", job->data_key, "files", files, "host",
                   job->host_module ? job->host_module->info : NULL, "kernels", kernels ? kernels->info : NULL,
                   "expected", id == CHILD_HOST ? NULL : expected_path(job));
-    g_autoptr(json_t) reply =
-        job_ask(job, id, request, MAX(job->timeout_s, modules_fill_needs_host(job->plan) ? 0 : LOAD_SECONDS));
+    if (modules_fill_needs_host(job->plan)) json_object_set_new(request, "fill_limit_s", json_real(job->timeout_s));
+    g_autoptr(json_t) reply = job_ask(job, id, request, MAX(job->timeout_s, LOAD_SECONDS));
     return reply != NULL;
 }
 

@@ -1,4 +1,5 @@
 // Each mistake gets an answer that names the file, the line and the cause.
+#include "analysis/verdict.h"
 #include "support/support.h"
 
 typedef struct {
@@ -136,4 +137,31 @@ TEST("mistakes", control_characters_never_reach_the_terminal) {
     const char *flood = replace(small_script, "if (i < n)",
                                 "for (int k = 0; k < 99; k++) printf(\"a long line of output\\n\"); if (i < n)");
     assert_outcome(WARPWATCH("run", write_file("flood.lua", flood)), 0, "cut at the limit of 16 KB");
+}
+
+static const char *const filled_script =
+    "return { size = 8, host = false, knobs = { stuck = 0 }, kernel = '__global__ void k(int *a) {}',\n"
+    "  program = function(gpu, p)\n"
+    "    local a = gpu.input('a', 'int', p.size, { fill = '({ while (*(volatile const int *)&stuck) {} i; })' })\n"
+    "    gpu.launch('k', { grid = 1, block = 1 }, a) end }";
+
+TEST("mistakes", the_time_limit_is_for_a_fill_and_not_for_the_wait_before_it) {
+    if (!need_worker()) return;
+    const char *script = write_file("filled.lua", filled_script);
+    assert_outcome(WARPWATCH("run", script, "--set", "stuck=1", "--timeout", "0.5"), 1,
+                   "fills the inputs did not end within the time limit\\s+of 0.5 s");
+    g_autoptr(Experiment) experiment = experiment_open(script, NULL, NULL);
+    g_autoptr(Lab) lab = lab_new((LabOptions){.worker = in_build("warpwatch-worker"), .device = -1, .timeout_s = 1});
+    g_autoptr(json_t) settings = json_copy(experiment->defaults);
+    g_autoptr(Run) first = lab_run(lab, experiment, settings, SOURCE_CPU, GOAL_MEASURE);
+    // Stopped runners stand in for one that is still making its context.
+    g_autoptr(GArray) runners = own_processes("^warpwatch-child");
+    g_assert_cmpuint(runners->len, >, 0);
+    const char *pids = "";
+    for (guint i = 0; i < runners->len; i++) pids = text_of("%s %d", pids, g_array_index(runners, GPid, i));
+    RUN("sh", "-c", text_of("kill -STOP%s; (sleep 2; kill -CONT%s) >/dev/null 2>&1 &", pids, pids));
+    g_assert_true(experiment_assign(experiment, settings, "size=16", NULL));
+    g_autoptr(Run) late = lab_run(lab, experiment, settings, SOURCE_CPU, GOAL_MEASURE);
+    g_assert_no_error(late->error);
+    g_assert_cmpint(verdict_of(late), ==, RESULT_UNCHECKED);
 }
