@@ -60,8 +60,8 @@ return {
         return gain < 1.5 and 1 or gain < 10 and 2 or 3
       end,
       reveal = "With no kernel at all, the route goes from {before.total.stopwatch_ms} to {total.stopwatch_ms}. The "
-        .. "time was in the copies, so no tuning of the kernel could win it back. Press k to put the kernel in and "
-        .. "out yourself.",
+        .. "time was in the copies, which also wander from run to run, so no tuning of the kernel could win it back. "
+        .. "Press k to put the kernel in and out.",
       expect = function(m, before) return m.total.stopwatch_ms > 0.7 * before.total.stopwatch_ms end },
 
     { text = "So copy less. Here the inputs follow a rule, and each GPU thread works out its own from its index. The "
