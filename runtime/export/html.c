@@ -76,12 +76,13 @@ static void add_prediction(Html *html, const Evidence *evidence, int choice) {
     const json_t *ask = evidence->step->ask;
     int answer = claim_answer(evidence, NULL);
     const char *said = choice > 0 ? json_string_value(json_array_get(ask, (size_t)choice)) : NULL;
-    g_autofree char *text = g_strdup_printf(
-        "%s Predicted: %s. Measured: %s.%s", json_string_value(json_array_get(ask, 0)), said ? said : "nothing",
-        answer ? json_string_value(json_array_get(ask, (size_t)answer)) : "not decided",
-        !said || !answer   ? ""
-        : choice == answer ? " ✓ Right."
-                           : " ✗ Not this time.");
+    g_autofree char *text =
+        g_strdup_printf("%s %s%s. Measured: %s.%s", json_string_value(json_array_get(ask, 0)),
+                        said ? "Predicted: " : "No prediction was made", said ? said : "",
+                        answer ? json_string_value(json_array_get(ask, (size_t)answer)) : "not decided",
+                        !said || !answer   ? ""
+                        : choice == answer ? " ✓ Right."
+                                           : " ✗ Not this time.");
     add_element(html, "p", "prediction", text);
 }
 
