@@ -55,8 +55,7 @@ static char *element_of(const char *written, const char *template_types) {
 }
 
 static bool body_matches(const Outline *outline, const Item *kernel, const char *pattern) {
-    const char *start = outline_token(outline, kernel->first)->at;
-    g_autofree char *text = g_strndup(start, (gsize)(outline_token(outline, kernel->last)->at - start));
+    g_autofree char *text = outline_text(outline, kernel->first, kernel->last);
     return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
 }
 
@@ -83,7 +82,11 @@ static char *guess_value(const Launch *launch, const char *name, const char *wri
         bool small = g_regex_match_simple("offset|start|first|base|seed|(^|_)off", name, G_REGEX_CASELESS, 0);
         bool single = g_regex_match_simple("step|iter|rep|loop|round|^s$", name, G_REGEX_CASELESS, 0) ||
                       (launch->flat && strcasestr(name, "stride"));
-        return g_strdup(real ? "1.0" : small ? "0" : single || (known && type.size < 4) ? "1" : "p.size");
+        const char *number = real ? "1.0" : small ? "0" : single || (known && type.fields[0].size < 4) ? "1" : "p.size";
+        if (!known || type.field_count < 2) return g_strdup(number);
+        GString *list = g_string_new("{");
+        for (guint i = 0; i < type.field_count; i++) g_string_append_printf(list, "%s %s", i ? "," : "", number);
+        return g_string_free(g_string_append(list, " }"), false);
     }
     bool reads = g_regex_match_simple("\\bconst\\b.*\\*|^const\\b", written, 0, 0);
     // Small whole numbers are safe as indices. Every other type keeps the random default.
@@ -117,8 +120,7 @@ static char *guess_fields(const Launch *launch, const char *name, int body) {
          t++) {
         if (t == first || !token_among(outline_token(outline, t), ", ;")) continue;
         const Token *field = outline_token(outline, t - 1);
-        const char *start = outline_token(outline, first)->at;
-        if (!written) written = g_strndup(start, (gsize)(field->at - start));
+        if (!written) written = outline_text(outline, first, t - 1);
         g_autofree char *whole = g_strdup_printf("%s_%.*s", name, field->length, field->at);
         g_autofree char *value = guess_value(launch, whole, written, token_is(outline_token(outline, t - 2), "*"));
         g_string_append_printf(list, "%s %s", list->len > 1 ? "," : "", value);

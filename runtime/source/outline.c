@@ -281,6 +281,16 @@ char **outline_names(const Outline *outline, bool kernels) {
     return (char **)g_ptr_array_free(names, false);
 }
 
+char *outline_text(const Outline *outline, int first, int end) {
+    GString *text = g_string_new(NULL);
+    for (int i = first; i < end; i++) {
+        const Token *token = outline_token(outline, i);
+        if (i > first && token->at != token[-1].at + token[-1].length) g_string_append_c(text, ' ');
+        g_string_append_len(text, token->at, token->length);
+    }
+    return g_string_free(text, false);
+}
+
 void outline_param(const Outline *outline, const Item *function, int position, char **name, char **written) {
     int close = closing(outline, function->params, function->last + 1), first = function->params + 1, named = -1;
     bool settled = false;
@@ -294,8 +304,6 @@ void outline_param(const Outline *outline, const Item *function, int position, c
         }
     }
     bool has_name = named > first && !is_at(outline, named, TYPE_WORDS) && !is_at(outline, named + 1, "* &");
-    const char *start = outline_token(outline, first)->at;
     *name = has_name ? token_text(outline_token(outline, named)) : g_strdup("");
-    *written = g_strchomp(g_strndup(start, has_name ? (gsize)(outline_token(outline, named)->at - start) : 0));
-    g_strdelimit(*written, "\n\t", ' ');
+    *written = outline_text(outline, first, has_name ? named : first);
 }

@@ -38,3 +38,5 @@ bool outline_declares(const Outline *outline, const char *name);
 char **outline_names(const Outline *outline, bool kernels);
 // A parameter's name and the type written before it. Both are the caller's to g_free, and empty when absent.
 void outline_param(const Outline *outline, const Item *function, int position, char **name, char **written);
+// The tokens from `first` up to `end`, with one space for whatever blanks and comments stand between two.
+char *outline_text(const Outline *outline, int first, int end);

@@ -105,6 +105,16 @@ TEST("commands", new_passes_structs_references_and_types_of_libraries) {
     assert_outcome(WARPWATCH("run", "old.lua", "--json", "--set", "size=256"), 0, "\"compiler\": \"nvrtc\"");
 }
 
+TEST("commands", new_sees_through_comments_and_passes_vectors) {
+    write_file("lab.cu", "struct Pair { float /* both */ *p; };\n"
+                         "__global__ void run(const double */*__restrict*/ in, // rows of *ints*\n"
+                         "                    int // a count\n  n, int2 shape, Pair pair) {} // threadIdx.y\n");
+    assert_outcome(WARPWATCH("new", "lab.lua", "--from", "lab.cu"), 0, "Wrote");
+    assert_says(read_file("lab.lua"), "\"in\", \"double\", p.size(?s:.*)\"pair_p\", \"float\"");
+    assert_says(read_file("lab.lua"), "d_in, p.size, { p.size, p.size }, { d_pair_p }");
+    if (need_worker()) assert_outcome(WARPWATCH("run", "lab.lua", "--set", "size=256"), 0, "");
+}
+
 TEST("commands", check_reports_a_claim_that_fails) {
     const char *lesson = read_file(in_source("experiments/01-vector-add.lua"));
     write_file("recordings/add.jsonl", read_file(in_source("experiments/recordings/01-vector-add.jsonl")));
