@@ -199,11 +199,17 @@ static bool compile(const json_t *build, int arch, Purpose purpose, Compiled *ou
     const char *source = json_text_or(build, "source", "");
     bool has_host_code = json_flag(build, "from_file") || strstr(source, "#include");
     if (has_host_code && run_nvcc(build, arch, listing, true, out)) return true;
-    bool lacks_header = out->log && strstr(out->log, "No such file");
+    g_autofree char *lacks_header = out->log && strstr(out->log, "No such file") ? g_strdup(out->log) : NULL;
     if (lacks_header && run_nvcc(build, arch, listing, false, out)) return true;
     // nvcc saw the host's headers, so where it names a line its word counts.
     bool nvcc_knows = out->log && strstr(out->log, "): error");
-    return diagnose_log(nvcc_knows ? out->log : log, source, json_text_or(build, "script", "script"), error);
+    const char *script = json_text_or(build, "script", "script");
+    g_autoptr(GError) cause = NULL, missing = NULL;
+    diagnose_log(nvcc_knows ? out->log : log, source, script, &cause);
+    // A header that is not here often serves only the host, but it may be what the errors come from.
+    if (lacks_header) diagnose_log(lacks_header, source, script, &missing);
+    bool news = missing && !strstr(cause->message, missing->message);
+    return error_set(error, ERROR_INPUT, "%s%s%s", cause->message, news ? "\n" : "", news ? missing->message : "");
 }
 
 json_t *kernels_compile(const json_t *build, int arch, json_t *probed, GError **error) {

@@ -102,6 +102,15 @@ TEST("mistakes", an_error_in_a_file_is_at_that_files_line) {
                    "^lab/scale.h:3: .*\"y\"");
 }
 
+TEST("mistakes", a_missing_header_is_named_when_the_kernel_fails_without_it) {
+    if (!need_worker() || !need_program("nvcc")) return;
+    const char *script = write_file("lab.lua", "return { size = 1, host = false, kernel_file = 'lab.cu' }");
+    write_file("lab.cu", "\n#include \"gone.h\"\n__global__ void run(int *out, int n) { *out = twice(n); }\n");
+    assert_outcome(WARPWATCH("run", script), 2, "^lab.cu:3: .*twice.*\nlab.cu:2: gone.h: No such file");
+    write_file("lab.cu", replace(read_file("lab.cu"), "twice(n)", "2 * n"));
+    assert_outcome(WARPWATCH("run", script), 0, "");
+}
+
 TEST("mistakes", macros_do_not_disturb_our_own_code) {
     if (!need_worker()) return;
     const char *script = replace(
@@ -154,6 +163,7 @@ TEST("mistakes", the_time_limit_is_for_a_fill_and_not_for_the_wait_before_it) {
     g_autoptr(Lab) lab = lab_new((LabOptions){.worker = in_build("warpwatch-worker"), .device = -1, .timeout_s = 1});
     g_autoptr(json_t) settings = json_copy(experiment->defaults);
     g_autoptr(Run) first = lab_run(lab, experiment, settings, SOURCE_CPU, GOAL_MEASURE);
+    g_assert_cmpint(verdict_of(first), ==, RESULT_UNCHECKED);
     // Stopped runners stand in for one that is still making its context.
     g_autoptr(GArray) runners = own_processes("^warpwatch-child");
     g_assert_cmpuint(runners->len, >, 0);
