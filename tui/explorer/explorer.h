@@ -66,7 +66,6 @@ int explorer_run(const Options *options, GPtrArray *paths, int lesson, GError **
 
 // navigation.c. A step of -1 is the one where the user stopped.
 void navigate_to_lesson(Explorer *explorer, int lesson, int step);
-void navigate_to_step(Explorer *explorer, int step);
 void navigate_by(Explorer *explorer, int direction);
 // Opens the script again, and keeps the step and whichever settings it still accepts.
 void navigate_reload(Explorer *explorer);

@@ -65,7 +65,7 @@ void navigate_to_settings(Explorer *explorer, json_t *settings) {
     measuring_start(explorer, true);
 }
 
-void navigate_to_step(Explorer *explorer, int step) {
+static void navigate_to_step(Explorer *explorer, int step) {
     const Experiment *experiment = explorer->experiment;
     explorer->step = CLAMP(step, 0, experiment->step_count - 1);
     const Step *now = explorer_step(explorer);

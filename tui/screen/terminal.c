@@ -9,7 +9,10 @@
 #include <unistd.h>
 
 // From term.h, whose macros take common words such as `lines`.
+struct term;
 int setupterm(const char *name, int fd, int *status); // NOLINT(readability-redundant-declaration)
+struct term *set_curterm(struct term *entry);
+int del_curterm(struct term *entry);
 
 enum { ESCAPE_WAIT_MS = 25, MOST_COLUMNS = 1000, MOST_ROWS = 500 };
 
@@ -30,16 +33,18 @@ bool terminal_describe(char **text) {
     const char *name = g_getenv("TERM");
     int status = 0;
     bool known = name && setupterm(name, STDOUT_FILENO, &status) == OK;
-    if (!known || !tigetstr("cup")) {
+    bool usable = known && tigetstr("cup");
+    if (usable) {
+        *text = g_strdup_printf("%s, %d×%d, %d colours, %s", name, tigetnum("cols"), tigetnum("lines"),
+                                MAX(tigetnum("colors"), 0),
+                                g_get_charset(NULL) ? "UTF-8" : "ASCII, since the locale is not UTF-8");
+    } else {
         *text =
             g_strdup_printf("the terminal type \"%s\" %s; try TERM=xterm-256color, or print bars with `warpwatch run`",
                             name ? name : "", known ? "cannot move its cursor" : "is not known here");
-        return false;
     }
-    *text = g_strdup_printf("%s, %d×%d, %d colours, %s", name, tigetnum("cols"), tigetnum("lines"),
-                            MAX(tigetnum("colors"), 0),
-                            g_get_charset(NULL) ? "UTF-8" : "ASCII, since the locale is not UTF-8");
-    return true;
+    del_curterm(set_curterm(NULL)); // newterm reads an entry of its own.
+    return usable;
 }
 
 // Events that arrive together, as a tap's press and release do, come as one key. getmouse gives the latest first.
