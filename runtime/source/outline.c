@@ -255,7 +255,7 @@ const Item *outline_function(const Outline *outline, const char *name) {
     g_autofree char *bare = g_strchomp(g_strndup(name, strcspn(name, "<")));
     for (guint i = 0; i < outline->items->len; i++) {
         const Item *item = outline_item(outline, i);
-        if (is_definition(item) && g_str_equal(item->name, bare)) return item;
+        if (is_definition(item) && (g_str_equal(item->name, bare) || g_str_equal(item->name, name))) return item;
     }
     return NULL;
 }

@@ -102,6 +102,15 @@ TEST("mistakes", an_error_in_a_file_is_at_that_files_line) {
                    "^lab/scale.h:3: .*\"y\"");
 }
 
+TEST("mistakes", a_kernel_that_is_an_operator_is_refused) {
+    if (!need_worker()) return;
+    write_file("lab.cu", "struct S {};\n__global__ void operator<(S a, S b) {}\n");
+    assert_outcome(WARPWATCH("new", "around.lua", "--from", "lab.cu"), 0, "around.lua");
+    assert_outcome(WARPWATCH("run", "around.lua"), 2, "^around.lua:\\d+: a kernel's name must be a name");
+    assert_outcome(WARPWATCH("run", write_file("lab.lua", "return { size = 1, kernel_file = 'lab.cu' }")), 2,
+                   "^lab.cu:2: ");
+}
+
 TEST("mistakes", a_missing_header_is_named_when_the_kernel_fails_without_it) {
     if (!need_worker() || !need_program("nvcc")) return;
     const char *script = write_file("lab.lua", "return { size = 1, host = false, kernel_file = 'lab.cu' }");
