@@ -91,7 +91,7 @@ static void catch_up(Screen *screen) {
     screen_type(screen, "?x");
     screen_resize(screen, 80, 24);
     screen_press(screen, "?", "^ t +transfers; off(?s:.*)Esc back");
-    screen_press(screen, "x", "^ (\\[t\\]|←→)");
+    screen_press(screen, "x", "\\A(?!(?s:.*)Esc back)(?s:.*)^─");
     g_string_truncate(screen->bytes, 0);
 }
 

@@ -48,6 +48,21 @@ TEST("screen", the_layout_follows_the_window) {
     screen_wait(screen, "^ GPU route +▓(?s:.*)\\[t\\]");
 }
 
+TEST("screen", a_frame_that_was_meant_for_the_old_size_leaves_no_trace) {
+    g_autoptr(Screen) screen = EXPLORE("vector-add");
+    screen_wait(screen, BARS);
+    screen_press(screen, "?", "Esc back");
+    // A frame that moves rows ends by making all the rows that it knows of the scrolling region.
+    const char *late = "\033[1;17r\033[2J", *deletion = "\033[24H\033[M";
+    vterm_input_write(screen->terminal, late, strlen(late));
+    kill(screen->pid, SIGWINCH);
+    g_assert_true(screen_read(screen, 30000));
+    screen_wait(screen, "Esc back");
+    // Later frames move rows by deleting one, which does nothing outside the region.
+    vterm_input_write(screen->terminal, deletion, strlen(deletion));
+    g_assert_cmpuint(screen_cell(screen, "Esc back").chars[0], ==, 0);
+}
+
 static int colour_of(Screen *screen, const char *text) {
     VTermColor colour = screen_cell(screen, text).fg;
     return VTERM_COLOR_IS_DEFAULT_FG(&colour) ? -1 : colour.indexed.idx;

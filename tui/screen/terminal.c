@@ -104,6 +104,10 @@ static void fit_window(void) {
     struct winsize size;
     if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || !size.ws_row || !size.ws_col) return;
     resize_term(MIN(size.ws_row, MOST_ROWS), MIN(size.ws_col, MOST_COLUMNS));
+    // A frame that was on its way during a resize may have left a scrolling region of the old height.
+    const char *region = tigetstr("csr");
+    if (region) putp(tiparm(region, 0, LINES - 1));
+    fflush(stdout);
     clearok(curscr, true);
 }
 
