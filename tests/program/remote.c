@@ -49,8 +49,10 @@ TEST("remote", a_lost_worker_is_reported_and_one_key_plays_the_recording) {
     // This hop claims a GPU, and goes at the first request for work.
     const char *hop = "echo '{\"warpwatch\": 1}'; read -r _; echo '{\"id\": 1, \"done\": true, \"device\": {\"name\": "
                       "\"Card\"}}'; read -r _; echo 'Broken pipe' >&2";
-    g_autoptr(Screen) screen = EXPLORE("vector-add", VIA(hop));
-    assert_lacks(screen_wait(screen, "Broken pipe(?s:.*)Press g to carry on from the recording"), "█");
+    // The message quotes the command. With the build's path in it, where it wraps would depend on the checkout.
+    g_autoptr(Screen) screen = EXPLORE("vector-add", "--via", text_of("sh %s", write_file("hop", hop)));
+    screen_wait(screen, "`sh hop warpwatch-worker` ended: Broken pipe(?s:.*)Press g to carry on from the recording");
+    assert_lacks(screen->text, "█");
     screen_press(screen, "g", "recorded(?s:.*)results match");
     screen_press(screen, "l" DOWN "\r", "\\A 2 .*recorded");
 }
