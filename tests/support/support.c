@@ -31,7 +31,8 @@ static struct {
     Entry entries[512];
     int count;
     GPtrArray *texts, *values;
-    char *home, *visible_devices;
+    char *home;
+    GStrv environment; // As it was before the test.
 } state;
 
 void add_test(const char *path, void (*test)(void)) {
@@ -68,7 +69,7 @@ void enter_new_home(void) {
     state.texts = g_ptr_array_new_with_free_func(g_free);
     state.values = g_ptr_array_new_with_free_func(json_release);
     state.home = g_dir_make_tmp("warpwatch-test-XXXXXX", NULL);
-    state.visible_devices = g_strdup(g_getenv("CUDA_VISIBLE_DEVICES"));
+    state.environment = g_get_environ();
     g_assert_cmpint(g_chdir(state.home), ==, 0);
     const char *const unwanted[] = {"NO_COLOR",
                                     "COLORFGBG",
@@ -93,8 +94,17 @@ void enter_new_home(void) {
 }
 
 static void show_gpus(void) {
-    if (state.visible_devices) g_setenv("CUDA_VISIBLE_DEVICES", state.visible_devices, true);
-    if (!state.visible_devices) g_unsetenv("CUDA_VISIBLE_DEVICES");
+    const char *visible = g_environ_getenv(state.environment, "CUDA_VISIBLE_DEVICES");
+    if (visible) g_setenv("CUDA_VISIBLE_DEVICES", visible, true);
+    if (!visible) g_unsetenv("CUDA_VISIBLE_DEVICES");
+}
+
+static void restore_environment(void) {
+    clearenv();
+    for (char **entry = state.environment; *entry; entry++) {
+        g_auto(GStrv) pair = g_strsplit(*entry, "=", 2);
+        g_setenv(pair[0], pair[1], true);
+    }
 }
 
 static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status, G_GNUC_UNUSED int kind,
@@ -103,13 +113,13 @@ static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *statu
 }
 
 void leave_home(void) {
-    show_gpus();
+    restore_environment();
     g_assert_cmpint(g_chdir("/"), ==, 0);
     nftw(state.home, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
     g_ptr_array_unref(state.texts);
     g_ptr_array_unref(state.values);
     g_free(state.home);
-    g_free(state.visible_devices);
+    g_strfreev(state.environment);
 }
 
 static void run_entry(const void *entry) {
