@@ -51,6 +51,7 @@ char *tools_identity(const char *program) {
 
 Scratch *scratch_new(GError **error) {
     char *path = g_dir_make_tmp("warpwatch-XXXXXX", error);
+    if (!path) g_prefix_error(error, "set TMPDIR to a folder that you can write to: ");
     return path ? g_memdup2(&(Scratch){path}, sizeof(Scratch)) : NULL;
 }
 

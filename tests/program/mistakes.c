@@ -133,6 +133,14 @@ TEST("mistakes", an_oversized_source_is_refused) {
                    "big.cu: .*limit is 2 MB");
 }
 
+TEST("mistakes", a_missing_temporary_folder_has_its_remedy) {
+    if (!need_worker()) return;
+    g_setenv("TMPDIR", "/no/such/folder", true);
+    g_setenv("XDG_CACHE_HOME", text_of("%s/cache", g_getenv("WARPWATCH_TEST_HOME")), true);
+    assert_outcome(WARPWATCH("run", write_file("add.lua", small_script)), 2,
+                   "set TMPDIR to a folder that you can write to.*/no/such/folder");
+}
+
 TEST("mistakes", files_as_users_save_them_give_the_same_result) {
     if (!need_worker()) return;
     const char *script = replace(replace(small_script, "\"Add\"", "\"Adición\""), "int i =", "/* índice */ int i =");
