@@ -13,15 +13,18 @@ static double quantile(const double *sorted, size_t count, double fraction) {
     return sorted[below] + (sorted[above] - sorted[below]) * (place - (double)below);
 }
 
-Stats stats_of(const json_t *samples_ns) {
-    size_t count = json_array_size(samples_ns);
+static Stats stats_of_part(const json_t *samples_ns, size_t first, size_t count) {
     if (count == 0) return (Stats){NAN, NAN, NAN, 0};
     g_autofree double *sorted = g_new(double, count);
     for (size_t i = 0; i < count; i++)
-        sorted[i] = CLAMP(json_number_value(json_array_get(samples_ns, i)), 0, 1e18) / 1e6;
+        sorted[i] = CLAMP(json_number_value(json_array_get(samples_ns, first + i)), 0, 1e18) / 1e6;
     qsort(sorted, count, sizeof *sorted, compare_doubles);
     return (Stats){quantile(sorted, count, 0.5), quantile(sorted, count, 0.25), quantile(sorted, count, 0.75),
                    (int)count};
+}
+
+Stats stats_of(const json_t *samples_ns) {
+    return stats_of_part(samples_ns, 0, json_array_size(samples_ns));
 }
 
 double stats_spread(Stats stats) {
@@ -30,6 +33,14 @@ double stats_spread(Stats stats) {
 
 bool stats_overlap(Stats a, Stats b) {
     return a.low_ms <= b.high_ms && b.low_ms <= a.high_ms;
+}
+
+size_t stats_warm_up_count(const json_t *samples_ns, double elapsed_ms) {
+    enum { LEAST_HALF = 4, LONGEST_WARM_UP_MS = 250 };
+    size_t count = json_array_size(samples_ns), half = count / 2;
+    if (half < LEAST_HALF || elapsed_ms >= LONGEST_WARM_UP_MS) return 0;
+    Stats early = stats_of_part(samples_ns, 0, half), late = stats_of_part(samples_ns, half, count - half);
+    return early.median_ms > 1.05 * late.median_ms && !stats_overlap(early, late) ? half : 0;
 }
 
 // The standard error of a median is about 0.93 interquartile ranges over the root of the count.

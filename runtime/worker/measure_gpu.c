@@ -44,11 +44,29 @@ static int sample_count(const Job *job) {
         measurement_samples(job->measurement, COLUMN_STOPWATCH, job->plan->cold ? WATCH_STARTUP : WATCH_TOTAL));
 }
 
-static bool is_settled(const Job *job, double elapsed_ms) {
-    // The host's samples come from elsewhere, and settle by themselves.
-    g_autoptr(json_t) own = json_copy(json_object_get(job->measurement, "stopwatch"));
+// The measurement's own series, less the host's where those come from elsewhere and settle by themselves.
+static json_t *runner_stopwatches(const Job *job) {
+    json_t *own = json_copy(json_object_get(job->measurement, "stopwatch"));
     if (!job->plan->events) json_object_del(own, watch_key(WATCH_HOST));
+    return own;
+}
+
+static bool is_settled(const Job *job, double elapsed_ms) {
+    g_autoptr(json_t) own = runner_stopwatches(job);
     return sample_count(job) >= job->most_samples || sample_count(job) == 0 || stats_settled(own, elapsed_ms);
+}
+
+// One run does not warm everything: a pageable copy's source takes ten or more to settle in the CPU's caches.
+static bool shed_warm_up(Job *job, double elapsed_ms) {
+    size_t count =
+        stats_warm_up_count(measurement_samples(job->measurement, COLUMN_STOPWATCH, WATCH_TOTAL), elapsed_ms);
+    g_autoptr(json_t) own = runner_stopwatches(job);
+    const char *watch;
+    json_t *samples;
+    json_object_foreach (own, watch, samples) {
+        for (size_t i = 0; i < count; i++) json_array_remove(samples, 0);
+    }
+    return count > 0;
 }
 
 // NULL for a plan that needs a warm-up of its own: a graph is built at its first run, and with no copy ahead of it a
@@ -109,7 +127,7 @@ static bool measure_warm(Job *job) {
         return false;
     job_publish(job);
     if (!take_turn(job, &waited) || !job_verify(job, CHILD_GPU)) return false;
-    for (; !is_settled(job, elapsed_ms); waited = false) {
+    for (; !is_settled(job, elapsed_ms) || shed_warm_up(job, elapsed_ms); waited = false) {
         if (!take_batch(job, 50, waited, &elapsed_ms)) return false;
     }
     return job_verify(job, CHILD_GPU) && take_traces(job);

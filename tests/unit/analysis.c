@@ -35,6 +35,21 @@ TEST("unit", sampling_stops_when_precise_or_out_of_time) {
     g_assert_true(stats_settled(wild, 50));
 }
 
+static size_t warm_up_count(const char *samples, double elapsed_ms) {
+    g_autoptr(json_t) list = json_loads(samples, 0, NULL);
+    return stats_warm_up_count(list, elapsed_ms);
+}
+
+TEST("unit", samples_that_still_fall_count_as_warm_up) {
+    const char *falling = "[200, 270, 190, 170, 150, 130, 110, 100, 101]";
+    g_assert_cmpuint(warm_up_count(falling, 45), ==, 4);
+    g_assert_cmpuint(warm_up_count(falling, 250), ==, 0);
+    g_assert_cmpuint(warm_up_count("[200, 190, 180, 100, 100, 100, 100]", 45), ==, 0);      // Too few to tell.
+    g_assert_cmpuint(warm_up_count("[104, 104, 103, 103, 101, 101, 100, 100]", 45), ==, 0); // Too little to matter.
+    g_assert_cmpuint(warm_up_count("[300, 100, 250, 140, 240, 110, 200, 100]", 45), ==, 0); // Only noisy.
+    g_assert_cmpuint(warm_up_count("[100, 101, 110, 130, 150, 170, 190, 200]", 45), ==, 0); // Rising.
+}
+
 TEST("unit", small_sizes_count_in_a_fit) {
     // The largest time is 20% high. An unweighted fit would take its fixed cost from that error alone.
     const double sizes[] = {1e2, 1e3, 1e4, 1e5, 1e6, 1e7}, times[] = {0.0201, 0.021, 0.03, NAN, 1.02, 12.02};
