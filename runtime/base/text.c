@@ -49,6 +49,13 @@ static bool reorders_text(gunichar c) {
     return (c >= 0x202A && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
 }
 
+// Before GLib 2.78, g_file_set_contents_full leaves the end of a longer file in place.
+bool text_overwrite(const char *path, const char *text) {
+    FILE *file = fopen(path, "we");
+    bool written = file && fputs(text, file) >= 0;
+    return file && fclose(file) == 0 && written;
+}
+
 char *text_printable(const char *text, bool multiline) {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     GString *safe = g_string_sized_new(strlen(valid));

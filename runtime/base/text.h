@@ -9,6 +9,8 @@ GBytes *text_read_bytes(const char *path, gint64 limit_bytes, GError **error);
 char *text_read(const char *path, gint64 limit_bytes, GError **error);
 // Writes a whole file or nothing, making its folder if need be.
 bool text_write(const char *path, const char *text, GError **error);
+// Writes in place, without waiting for the disk, for a file whose loss costs nothing.
+bool text_overwrite(const char *path, const char *text);
 
 // Shows control characters as visible escapes. Line feeds and tabs stay when `multiline`, and become spaces otherwise.
 char *text_printable(const char *text, bool multiline);

@@ -1,6 +1,7 @@
 #include "compile/cache.h"
 
 #include "base/bounds.h"
+#include "base/text.h"
 #include "compile/tools.h"
 
 #include <glib/gstdio.h>
@@ -33,7 +34,5 @@ void cache_store(const json_t *ingredients, const json_t *result) {
     g_autoptr(json_t) entry = json_pack("{s:O}", key, result);
     g_autofree char *text = json_line(entry);
     // A torn write leaves text that does not parse, which reads as a miss.
-    if (text && strlen(text) <= LARGEST_BYTES && g_mkdir_with_parents(folder, 0700) == 0) {
-        g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
-    }
+    if (text && strlen(text) <= LARGEST_BYTES && g_mkdir_with_parents(folder, 0700) == 0) text_overwrite(path, text);
 }

@@ -1,5 +1,6 @@
 // Seeded mutations of real input, through every parser that is ours. WARPWATCH_TEST_ROUNDS asks for a longer run.
 #include "analysis/result.h"
+#include "base/text.h"
 #include "base/wire.h"
 #include "compile/modules.h"
 #include "compile/probe.h"
@@ -58,7 +59,7 @@ TEST("fuzz", the_scanner_keeps_lines_in_place) {
         g_free(modules_cpu_source(build));
         g_free(extract_shared_with(build, "real ramp N"));
         g_free(probe_key(build));
-        g_file_set_contents_full("lab.cu", source, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+        g_assert_true(text_overwrite("lab.cu", source));
         g_free(starter_around("lab.cu", "lab.lua", NULL));
     }
 }
@@ -149,7 +150,7 @@ TEST("fuzz", damaged_recording_text_is_refused_with_its_line) {
     for (int i = 0; i < rounds("WARPWATCH_TEST_ROUNDS", 1000) / 5; i++) {
         g_autofree char *changed = mutated(random, text);
         g_autoptr(GError) error = NULL;
-        g_file_set_contents_full("r.jsonl", changed, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+        g_assert_true(text_overwrite("r.jsonl", changed));
         g_autoptr(Recording) recording = recording_open("r.jsonl", &error);
         if (!recording) assert_says(error->message, "^r.jsonl:\\d+: ");
     }
@@ -190,7 +191,7 @@ TEST("fuzz", a_damaged_script_is_refused_with_its_name) {
     for (int i = 0; i < rounds("WARPWATCH_TEST_ROUNDS", 1000) / 3; i++) {
         g_autofree char *changed = mutated(random, text);
         g_autoptr(GError) error = NULL;
-        g_file_set_contents_full("s.lua", changed, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+        g_assert_true(text_overwrite("s.lua", changed));
         g_autoptr(Experiment) experiment = experiment_open("s.lua", NULL, &error);
         if (experiment) json_decref(draft_new(experiment, experiment->defaults, &error));
         if (error) assert_says(error->message, "\\As.lua:\\d+: ");
