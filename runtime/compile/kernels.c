@@ -148,12 +148,6 @@ static bool run_nvrtc(const json_t *build, int arch, Purpose purpose, Compiled *
     return result == NVRTC_SUCCESS;
 }
 
-static char *symbol_from_ptx(const char *ptx, size_t index) {
-    g_autofree char *label = g_strdup_printf("warpwatch_symbol_%zu = ", index);
-    const char *at = strstr(ptx, label);
-    return at ? g_strndup(at + strlen(label), strcspn(at + strlen(label), ";")) : g_strdup("");
-}
-
 // nvcc reads the host's headers, so it gets the program whole. Should its host code be at fault, as when it needs a
 // library that is not here, the device code alone gets a second try.
 static bool run_nvcc(const json_t *build, int arch, bool listing, bool whole, Compiled *out) {
@@ -168,26 +162,22 @@ static bool run_nvcc(const json_t *build, int arch, bool listing, bool whole, Co
     *out = (Compiled){.source = g_strconcat(text_asset("compile/text/probe.cuh"), program, probe, NULL),
                       .symbols = g_ptr_array_new_with_free_func(g_free),
                       .by_nvcc = true};
-    const char *const argv[] = {nvcc,
-                                "-cubin",
-                                target,
-                                "-std=c++17",
-                                "-w",
-                                "-Xptxas=-v",
-                                "--extended-lambda",
-                                "--expt-relaxed-constexpr",
-                                "--keep",
-                                "kernels.cu",
-                                listing ? "-lineinfo" : NULL,
-                                NULL};
+    const char *lines = listing ? "-lineinfo" : NULL;
+    const char *const to_ptx[] = {
+        nvcc,         "-ptx", target, "-std=c++17", "-w", "--extended-lambda", "--expt-relaxed-constexpr",
+        "kernels.cu", lines,  NULL};
+    const char *const to_cubin[] = {nvcc, "-cubin", target, "-w", "-Xptxas=-v", "code.ptx", lines, NULL};
     if (!scratch_write(scratch, "kernels.cu", listing ? for_listing(out->source) : out->source, -1, NULL)) return false;
-    if (!scratch_run(scratch, argv, &out->log)) return false;
-    g_autoptr(GBytes) ptx = scratch_read(scratch, "kernels.ptx");
-    out->cubin = scratch_read(scratch, "kernels.cubin");
-    if (!ptx || !out->cubin) return false;
+    g_autoptr(GBytes) ptx = scratch_run(scratch, to_ptx, &out->log) ? scratch_read(scratch, "kernels.ptx") : NULL;
+    if (!ptx) return false;
     out->ptx = g_strdup(g_bytes_get_data(ptx, NULL));
+    g_autofree char *code = probe_without_symbols(out->ptx);
+    g_clear_pointer(&out->log, g_free);
+    if (!scratch_write(scratch, "code.ptx", code, -1, NULL) || !scratch_run(scratch, to_cubin, &out->log)) return false;
+    out->cubin = scratch_read(scratch, "code.cubin");
+    if (!out->cubin) return false;
     for (size_t i = 0; i < json_array_size(json_object_get(build, "kernels")); i++) {
-        g_ptr_array_add(out->symbols, symbol_from_ptx(out->ptx, i));
+        g_ptr_array_add(out->symbols, probe_read_symbol(out->ptx, i));
     }
     return true;
 }

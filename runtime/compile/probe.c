@@ -22,7 +22,8 @@ char *probe_text(const json_t *build, bool name_symbols) {
     GString *text = g_string_new("\n#line 1 \"<warpwatch>\"\n");
     size_t index;
     json_t *name;
-    g_string_append(text, "extern \"C\" __global__ void warpwatch_types() {\n");
+    // Nothing calls it, so it stands in the PTX and is left out of the machine code.
+    g_string_append(text, "extern \"C\" __device__ __attribute__((__used__)) void warpwatch_types() {\n");
     for (size_t q = 0; q < G_N_ELEMENTS(questions); q++) {
         json_array_foreach (json_object_get(build, questions[q].list), index, name) {
             append_mark(text, build, questions[q].list, json_string_value(name));
@@ -36,6 +37,17 @@ char *probe_text(const json_t *build, bool name_symbols) {
                                json_string_value(name));
     }
     return g_string_free(text, false);
+}
+
+char *probe_read_symbol(const char *ptx, size_t index) {
+    g_autofree char *label = g_strdup_printf("warpwatch_symbol_%zu = ", index);
+    const char *at = strstr(ptx, label);
+    return at ? g_strndup(at + strlen(label), strcspn(at + strlen(label), ";")) : g_strdup("");
+}
+
+char *probe_without_symbols(const char *ptx) {
+    g_autoptr(GRegex) line = g_regex_new("^.* warpwatch_symbol_\\d+ = .*$", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_literal(line, ptx, -1, 0, "", 0, NULL);
 }
 
 typedef enum { NOTE_KERNEL, NOTE_SCALAR, NOTE_POINTER, NOTE_ARRAY, NOTE_STRUCT, NOTE_NONE } NoteWord;
@@ -132,7 +144,7 @@ void probe_name_params(json_t *params, const char *source, const char *function_
 }
 
 json_t *probe_read_report(const json_t *build, const char *ptx) {
-    const char *entry = strstr(ptx, ".entry warpwatch_types"), *cursor = entry ? entry : "";
+    const char *function = strstr(ptx, ".func warpwatch_types"), *cursor = function ? function : "";
     json_t *report = json_pack("{s:[]}", "kernels"), *name;
     size_t index;
     json_array_foreach (json_object_get(build, "kernels"), index, name) {

@@ -5,6 +5,9 @@
 
 // The text to append to a build's device code. With `name_symbols`, the PTX also gives each kernel's symbol.
 char *probe_text(const json_t *build, bool name_symbols);
+char *probe_read_symbol(const char *ptx, size_t index);
+// The PTX less the variables that give the symbols, which would slow the loading of its module.
+char *probe_without_symbols(const char *ptx);
 // The same for any two builds that differ only inside their kernels' bodies, and so give the same notes. Free with
 // g_free.
 char *probe_key(const json_t *build);

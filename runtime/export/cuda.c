@@ -189,6 +189,7 @@ char *export_cuda(const Run *run) {
     write_comment(&writer, settings);
     writer_line(&writer,
                 "// Written by warpwatch. Build it with nvcc; -arch=native gives the machine code that warpwatch ran.");
+    writer_line(&writer, "// Without that, the driver may have to translate the code, and a cold launch reads longer.");
     write_helpers(&writer, kernel);
     g_string_append_printf(writer.text, EXPORT_KERNEL_MARK "\n%s\n", kernel);
     write_host_source(&writer);

@@ -67,7 +67,8 @@ static bool allocate_host(Gpu *gpu, int index, GError **error) {
         return false;
     buffer->owns_host = true;
     buffer->pinned = plan->pinned;
-    machine_restore_host(data, index, POISON, buffer->host);
+    // One that comes back is filled before each sample. Filling it twice would make a cold copy out read 40% long.
+    if (!comes_back(plan, index)) machine_restore_host(data, index, POISON, buffer->host);
     return true;
 }
 

@@ -6,7 +6,7 @@
 void bench_accuracy(void) {
     const char *script = in_source("tests/scripts/spin.lua");
     assert_outcome(WARPWATCH("export", script, "-o", "spin.cu"), 0, "");
-    const char *program = build_with_nvcc("spin.cu", "spin"), *ncu = keep(g_find_program_in_path("ncu"));
+    const char *program = build_with_nvcc("spin.cu", "spin", NULL), *ncu = keep(g_find_program_in_path("ncu"));
     const char *profile = program && ncu ? RUN(ncu, "--metrics", "gpu__time_duration.sum", "-s", "3", "-c", "1",
                                                "--print-units", "base", program)
                                                .out
@@ -63,6 +63,14 @@ static void compare_export(const char *const *sets, const char *program, bool co
     }
 }
 
+static void report_plain_cold_launch(void) {
+    const char *program = build_with_nvcc("add.cu", "plain", NULL);
+    Series launches = {0};
+    for (int i = 0; i < 7; i++)
+        series_add(&launches, 1000 * g_ascii_strtod(capture(RUN(program).out, "^kernel +(\\S+) ms"), NULL));
+    report_peer("Peer: the export's cold kernel when built without -arch=native", series_median(launches), "µs");
+}
+
 void bench_export(void) {
     for (int bits = 0; bits < 8; bits++) {
         const char *const sets[] = {bits & 1 ? "transfers=off" : "transfers=on", bits & 4 ? "warmup=off" : "warmup=on",
@@ -70,7 +78,9 @@ void bench_export(void) {
         assert_outcome(
             WARPWATCH("export", "vector-add", "-o", "add.cu", "--set", sets[0], "--set", sets[1], "--set", sets[2]), 0,
             "");
-        const char *program = build_with_nvcc("add.cu", "add");
+        // A cold launch loads its code, so both sides must hold this card's machine code, and not PTX to translate.
+        const char *program = build_with_nvcc("add.cu", "add", bits & 4 ? "-arch=native" : NULL);
         if (program) compare_export(sets, program, bits & 4);
+        if (program && bits == 4) report_plain_cold_launch();
     }
 }

@@ -16,8 +16,8 @@ double series_median(Series series);
 // A row for a figure that should be at most `limit`. A NaN limit means that the peer which sets it is not installed.
 void report(const char *what, double figure, double limit, const char *unit, const char *basis);
 void report_peer(const char *what, double figure, const char *unit);
-// Builds a program with nvcc, and returns its path; NULL without nvcc.
-const char *build_with_nvcc(const char *source, const char *name);
+// Builds a program with nvcc and an optional flag, and returns its path; NULL without nvcc.
+const char *build_with_nvcc(const char *source, const char *name, const char *flag);
 
 void bench_keys(void);
 void bench_latency(void);

@@ -1,4 +1,5 @@
 // How long a user waits, from a key, a save or a start to the changed screen.
+#include "base/text.h"
 #include "bench/bench.h"
 
 #include <math.h>
@@ -78,7 +79,7 @@ static void bench_edits(Screen *screen) {
     Series edits = {0};
     for (int edit = 1; edit <= 11; edit++) {
         const char *script = vector_add(edit);
-        g_assert_true(g_file_set_contents_full("add.lua", script, -1, G_FILE_SET_CONTENTS_NONE, 0644, NULL));
+        g_assert_true(text_overwrite("add.lua", script));
         gint64 start = clock_ns();
         screen_wait(screen, text_of("edit %d\\b", edit));
         series_add(&edits, ms_until(screen, start, NEW_BARS));
@@ -108,7 +109,7 @@ void bench_latency(void) {
     const char *program = NULL;
     for (int i = 0; i < 3; i++) {
         gint64 start = clock_ns();
-        program = build_with_nvcc(source, "bare");
+        program = build_with_nvcc(source, "bare", NULL);
         double build_ms = clock_ms_since(start);
         series_add(&rebuilds, build_ms + ms_to_run((const char *const[]){program, NULL}));
     }

@@ -30,9 +30,9 @@ void report_peer(const char *what, double figure, const char *unit) {
     fflush(stdout);
 }
 
-const char *build_with_nvcc(const char *source, const char *name) {
+const char *build_with_nvcc(const char *source, const char *name, const char *flag) {
     if (!keep(g_find_program_in_path("nvcc"))) return NULL;
-    assert_outcome(RUN("nvcc", source, "-o", name), 0, "");
+    assert_outcome(RUN("nvcc", source, "-o", name, flag), 0, "");
     return text_of("./%s", name);
 }
 

@@ -42,6 +42,38 @@ TEST("gpu", scripts_on_a_gpu) {
     if (need_gpu()) run_scripts("gpu");
 }
 
+// Runs a script with a cache of its own, and returns the entry that holds its kernels.
+static const char *cache_entry_of(const char *script) {
+    const char *cache = text_of("%s/%s.cache", g_getenv("WARPWATCH_TEST_HOME"), keep(experiment_name(script)));
+    g_setenv("XDG_CACHE_HOME", cache, true);
+    assert_outcome(WARPWATCH("export", script, "--source", "cpu"), 0, "");
+    return capture(RUN("grep", "-rl", "\"cubin\"", cache).out, "^(.+)$");
+}
+
+static void assert_only_users_code(const char *script) {
+    gsize size = 0;
+    g_autofree guchar *cubin =
+        g_base64_decode(capture(read_file(cache_entry_of(script)), "\"cubin\":\"([^\"]+)"), &size);
+    g_assert_nonnull(memmem(cubin, size, ".text.", strlen(".text.")));
+    g_assert_null(memmem(cubin, size, "warpwatch_", strlen("warpwatch_")));
+}
+
+// Anything more would be loaded within a cold launch's stopwatch.
+TEST("scripts", a_module_holds_only_the_users_code) {
+    if (!need_worker()) return;
+    assert_only_users_code(write_file("add.lua", small_script));
+    assert_only_users_code(in_source("tests/scripts/types.lua"));
+    if (need_program("nvcc")) assert_only_users_code(in_source("tests/scripts/needs-nvcc.lua"));
+}
+
+TEST("scripts", a_cache_entry_replaces_a_longer_one) {
+    if (!need_worker()) return;
+    const char *script = write_file("add.lua", small_script), *entry = cache_entry_of(script),
+               *whole = read_file(entry);
+    write_file(entry, text_of("%s and more", whole));
+    g_assert_cmpstr(read_file(cache_entry_of(script)), ==, whole);
+}
+
 // Builds every export with plain nvcc, several at a time, and returns the programs' names.
 static GPtrArray *build_exports(const char *source) {
     g_autoptr(GPtrArray) paths = scripts_for("gpu");

@@ -5,7 +5,8 @@
 //   ww pointer CONST             a pointer, followed by what it points to
 //   ww array COUNT               an array, followed by its element
 //   ww struct SIZE ALIGN FIELDS  a struct, followed by its fields; none when they cannot be listed
-// It stands above the user's source, out of reach of macros such as N.
+// It stands above the user's source, out of reach of macros such as N. It has no static members: NVRTC would make
+// them device variables, and a module with any takes twice as long to load.
 struct __half;
 struct __nv_bfloat16;
 namespace warpwatch_probe {
@@ -31,8 +32,8 @@ template <int Kind, int Size> struct scalar {
 template <int Size, int Align, int Fields> struct record {
     WW_SAY describe() { WW_NOTE("struct", Size, Align, Fields); }
 };
-template <class T> struct plain { using is = T; static const int constant = 0; };
-template <class T> struct plain<const T> { using is = T; static const int constant = 1; };
+template <class T> struct plain { using is = T; enum { constant = 0 }; };
+template <class T> struct plain<const T> { using is = T; enum { constant = 1 }; };
 template <class T> struct plain<volatile T> : plain<T> {};
 template <class T> struct plain<const volatile T> : plain<const T> {};
 template <class T> struct plain<T *__restrict__> : plain<T *> {};
@@ -66,8 +67,8 @@ struct field {
         return T();
     }
 };
-template <class Void, class T, class... F> struct takes { static const bool value = false; };
-template <class T, class... F> struct takes<decltype((void)T{F()...}), T, F...> { static const bool value = true; };
+template <class Void, class T, class... F> struct takes { enum : bool { value = false }; };
+template <class T, class... F> struct takes<decltype((void)T{F()...}), T, F...> { enum : bool { value = true }; };
 template <class T, class... F> WW_SAY list_fields() {
     if constexpr (sizeof...(F) > 64) {
         record<sizeof(T), alignof(T), 0>::describe();
