@@ -7,8 +7,8 @@
 
 #include <stdlib.h>
 
-// A save is several events, and an editor that saves by rename leaves no file at all between two of them.
-enum { SETTLE_MS = 1, GONE_MS = 150 };
+// Events that come together make one reload. An editor that saves by rename leaves no file at all for a moment.
+enum { SETTLE_MS = 0, GONE_MS = 150 };
 
 static gboolean on_settled(void *data) {
     Explorer *explorer = data;
