@@ -34,14 +34,12 @@ void bench_accuracy(void) {
 static const char *const rows[][2] = {
     {"copy_in", "copy in"}, {"kernel", "kernel"}, {"copy_out", "copy out"}, {"total", "GPU route"}};
 
-// A process's own luck, such as where its pages lie, moves all its samples together. So the two take turns. A cold
-// run of warpwatch's is already the median of several processes.
+// A process's own luck, such as where its pages lie, moves all its samples together, and the machine's load drifts. So
+// the two take turns.
 static void compare_export(const char *const *sets, const char *program, bool cold) {
     Series ours[G_N_ELEMENTS(rows)] = {0}, theirs[G_N_ELEMENTS(rows)] = {0};
-    Outcome run = {0};
     for (int turn = 0; turn < (cold ? 7 : 5); turn++) {
-        if (!cold || !turn)
-            run = WARPWATCH("run", "vector-add", "--json", "--set", sets[0], "--set", sets[1], "--set", sets[2]);
+        Outcome run = WARPWATCH("run", "vector-add", "--json", "--set", sets[0], "--set", sets[1], "--set", sets[2]);
         Outcome alone = RUN(program);
         assert_outcome(alone, 0, "result: ok");
         for (size_t row = 0; row < G_N_ELEMENTS(rows); row++) {
