@@ -45,15 +45,15 @@ bool text_write(const char *path, const char *text, GError **error) {
     return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, error);
 }
 
-static bool reorders_text(gunichar c) {
-    return (c >= 0x202A && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
-}
-
 // Before GLib 2.78, g_file_set_contents_full leaves the end of a longer file in place.
 bool text_overwrite(const char *path, const char *text) {
     FILE *file = fopen(path, "we");
     bool written = file && fputs(text, file) >= 0;
     return file && fclose(file) == 0 && written;
+}
+
+static bool reorders_text(gunichar c) {
+    return (c >= 0x202A && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
 }
 
 char *text_printable(const char *text, bool multiline) {
