@@ -17,16 +17,16 @@ return {
 
     // Stands for a rare case that needs many values at once.
     __device__ float repair(float x, int rounds) {
-      float terms[160], sum = 0;
+      float terms[112], sum = 0;
       #pragma unroll
-      for (int k = 0; k < 160; k++) terms[k] = x + k;
+      for (int k = 0; k < 112; k++) terms[k] = x + k;
       #pragma unroll 1
       for (int r = 0; r < rounds; r++) {
         #pragma unroll
-        for (int k = 0; k < 160; k++) terms[k] = terms[k] * x + r;
+        for (int k = 0; k < 112; k++) terms[k] = terms[k] * x + r;
       }
       #pragma unroll
-      for (int k = 0; k < 160; k++) sum += terms[k];
+      for (int k = 0; k < 112; k++) sum += terms[k];
       return sum;
     }
 
@@ -75,7 +75,7 @@ return {
         .. "{before.kernels.lean.registers}, and it takes {kernel.stopwatch_ms / before.kernel.stopwatch_ms} as long.",
       set = { variant = "greedy" }, before = 1, line = "repair(in[i], n)",
       expect = function(m, before)
-        return m.kernel.busy_ms > 1.3 * before.kernel.busy_ms and m.kernels.greedy.registers > 128
+        return m.kernel.busy_ms > 1.3 * before.kernel.busy_ms and m.kernels.greedy.registers > 96
       end },
 
     { text = "Your turn. __launch_bounds__(128, 8), written before a kernel's name, asks the compiler to make 8 "

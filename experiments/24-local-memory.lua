@@ -14,6 +14,7 @@ return {
     __global__ void indexed(int *out, int n) {
       int i = blockIdx.x * blockDim.x + threadIdx.x, counts[8] = {}, most = 0;
       unsigned x = i % 256;
+      #pragma unroll 4
       for (int r = 0; r < ROLLS; r++) {
         x = next(x);
         counts[x >> 29]++;
@@ -25,6 +26,7 @@ return {
     __global__ void compared(int *out, int n) {
       int i = blockIdx.x * blockDim.x + threadIdx.x, counts[8] = {}, most = 0;
       unsigned x = i % 256;
+      #pragma unroll 4
       for (int r = 0; r < ROLLS; r++) {
         x = next(x);
         for (int face = 0; face < 8; face++) counts[face] += x >> 29 == face;
