@@ -83,8 +83,11 @@ void review_dips(Review *review) {
     if (!(fabs(trend) > log(1.5))) return;
     for (guint i = 1; i <= last; i++) {
         double step = log(sweep_ms(sweep, i, watch) / sweep_ms(sweep, i - 1, watch));
+        if (!(step * trend < 0 && fabs(step) > log(1.05))) continue;
         Figure value = choice_show(sweep_value(sweep, i));
-        if (step * trend < 0 && fabs(step) > log(1.05) &&
+        // What the screen shows as too close to call needs no explaining.
+        if (!stats_overlap(run_stats(sweep_run(sweep, i), COLUMN_STOPWATCH, watch),
+                           run_stats(sweep_run(sweep, i - 1), COLUMN_STOPWATCH, watch)) &&
             !text_has_word(review->evidence->step->text, value.text))
             review_remark(review, "%s %s goes against the sweep's trend, with no word of why",
                           sweep->knob->name, value.text);
