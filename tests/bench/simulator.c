@@ -66,9 +66,15 @@ static void report_growth(const char *kernel, int buffers) {
            figure(small, "peak_mb") / buffers_mb, 6, "times", "");
     report(text_of("Peak memory of %s over its buffers, 10M", kernel),
            figure(large, "peak_mb") / (10 * buffers_mb), 6, "times", "");
-    report(text_of("CPU time of %s at ten times the size", kernel),
-           figure(large, "cpu_ms") / figure(small, "cpu_ms"), 12, "times",
-           "linear, within a fifth");
+    // On one thread, since a short run may be over before a second has found a core of its own.
+    Series ratios = {0};
+    for (int i = 0; i < REPEATS; i++) {
+        double small_ms = figure(simulate(kernel, MILLION, "hazards", "1", NULL), "cpu_ms");
+        double large_ms = figure(simulate(kernel, 10 * MILLION, "hazards", "1", NULL), "cpu_ms");
+        series_add(&ratios, large_ms / small_ms);
+    }
+    report(text_of("CPU time of %s at ten times the size", kernel), series_median(ratios), 12,
+           "times", "linear, within a fifth");
 }
 
 void bench_simulator(void) {
