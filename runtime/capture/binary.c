@@ -6,7 +6,7 @@
 #include <string.h>
 
 // Builds go to one of a fixed number of slots and push out what was there, which bounds the cache
-// with no tidying. A slot is one file, replaced whole, so that two sessions cannot mix their
+// with no tidying. A slot is one file, replaced whole, so that two workers cannot mix their
 // builds.
 enum { SLOTS = 61, LARGEST_BYTES = 32 << 20 };
 #define SLOT_TYPE "a{say}"

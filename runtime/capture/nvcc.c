@@ -95,6 +95,21 @@ static void add_flags(Job *job, int arch) {
     }
 }
 
+// nvcc does not know what LAB.CU is, so it gets a LAB.cu that includes that file.
+static char *input_for(const Job *job, const char *source) {
+    g_autofree char *path = sources_locate(job->sources, source);
+    if (!recipe_is_cuda(source) || g_str_has_suffix(source, ".cu")) return g_steal_pointer(&path);
+    g_autofree char *stem = nvcc_stem(source), *name = g_strconcat(stem, ".cu", NULL);
+    g_autofree char *base = sources_locate(job->sources, job->sources->recipe->base);
+    g_autofree char *whole = g_canonicalize_filename(path, base);
+    g_autofree char *text = g_strdup_printf("#include \"%s\"\n", whole);
+    char *includer = g_build_filename(job->scratch->path, name, NULL);
+    // Another nvcc may be reading it by now.
+    if (!g_file_test(includer, G_FILE_TEST_EXISTS))
+        scratch_write(job->scratch, name, text, -1, NULL);
+    return includer;
+}
+
 // The shim can stand in front of the runtime only if that is a shared library, and it finds each
 // call's line by frame pointers. Two more keep its first launch as quick as a plain build's: the
 // runtime's functions are bound before main(), and lines stay in the PTX and out of the cubin.
@@ -114,7 +129,7 @@ static GPtrArray *program_command(const Job *job) {
     add(words, "-keep-dir=%s", job->scratch->path);
     add(words, "-o=%s/" NVCC_PROGRAM, job->scratch->path);
     for (char **source = job->sources->recipe->sources; *source; source++)
-        g_ptr_array_add(words, sources_locate(job->sources, *source));
+        g_ptr_array_add(words, input_for(job, *source));
     add(words, "-L%s", libraries);
     add(words, "-L%s/stubs", libraries);
     scratch_link_libraries(job->scratch);
@@ -138,7 +153,7 @@ static GPtrArray *debug_command(const Job *job, const char *source) {
     add(words, "-G");
     add(words, "-ptx");
     add(words, "-o=%s/%s.debug.ptx", job->scratch->path, stem);
-    g_ptr_array_add(words, sources_locate(job->sources, source));
+    g_ptr_array_add(words, input_for(job, source));
     return words;
 }
 
@@ -205,6 +220,11 @@ static bool explain(const Sources *sources, const char *log, GError **error) {
     g_autofree char *all = sources_gather(sources);
     g_autoptr(GString) plain = g_string_new(log);
     if (*sources->root) g_string_replace(plain, sources->root, "", 0);
+    // A file that input_for() has had included is called by its whole path.
+    for (char **source = sources->recipe->sources; *source; source++) {
+        g_autofree char *whole = g_canonicalize_filename(*source, sources->recipe->base);
+        g_string_replace(plain, whole, *source, 0);
+    }
     if (strstr(log, "undefined reference to `main'"))
         return error_at(error, first, 0,
                         "there is no main(). Name the program's other files after this one, or let "

@@ -63,7 +63,7 @@ bool recipe_is_text(const char *name) {
 }
 
 bool recipe_is_cuda(const char *name) {
-    return g_str_has_suffix(name, ".cu");
+    return g_regex_match_simple("\\.cu$", name, G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
 GPtrArray *recipe_digests_to_send(const Recipe *recipe) {

@@ -69,6 +69,14 @@ TEST("capture-building", a_file_as_windows_saves_it_runs_and_is_built_once) {
     g_assert_cmpstr(RUN("ls", "-il", "--full-time", slot).out, ==, before);
 }
 
+TEST("capture-building", a_name_in_capitals_is_a_program_too) {
+    if (!need_worker()) return;
+    assert_outcome(WARPWATCH("run", write_file("MY LAB.CU", tiny), "--json"), 0,
+                   "\"line\": 6,(.|\\n)*got 7|got 7(.|\\n)*\"line\": 6,");
+    assert_outcome(WARPWATCH("run", write_file("TYPO.CU", replace(tiny, "32>>>(y)", "32>>>(z)"))),
+                   2, "^TYPO.CU:6: .*\"z\" is undefined");
+}
+
 TEST("capture-building", errors_name_the_users_line) {
     if (!need_worker()) return;
     assert_outcome(WARPWATCH("run", write_file("typo.cu", replace(tiny, "32>>>(y)", "32>>>(z)"))),

@@ -86,7 +86,7 @@ int command_report(const Options *options, GError **error) {
                   "no step has been visited yet; name experiments, as in `warpwatch report "
                   "vector-add -o lab.html`");
     if (!*error && options->output &&
-        (g_str_has_suffix(options->output, ".lua") || g_str_has_suffix(options->output, ".cu"))) {
+        (g_str_has_suffix(options->output, ".lua") || recipe_is_cuda(options->output))) {
         error_at(error, options->output, 0, "a report is a web page; name it as in lab.html");
     }
     g_autoptr(Lab) lab = !paths || *error ? NULL : options_lab(options, 0, error);
