@@ -76,6 +76,7 @@ core_sources = files(
   'lab/claim.c',
   'lab/ahead.c',
   'lab/client.c',
+  'lab/guess.c',
   'lab/hop.c',
   'lab/coverage.c',
   'lab/lab.c',

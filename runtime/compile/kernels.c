@@ -239,6 +239,7 @@ json_t *kernels_compile(const json_t *build, int arch, json_t *probed, GError **
     if (result || known)
         json_object_set(probed, key, result ? json_object_get(result, "report") : known);
     if (result) return result;
+    gint64 start = clock_ns();
     if (!known && options_has_flag(build, "-G")) {
         known = probe_without_flags(build, arch, error);
         if (!known) return NULL;
@@ -249,9 +250,10 @@ json_t *kernels_compile(const json_t *build, int arch, json_t *probed, GError **
     describe_code(report, &compiled);
     g_autofree char *cubin =
         g_base64_encode(g_bytes_get_data(compiled.cubin, NULL), g_bytes_get_size(compiled.cubin));
-    result = json_pack("{s:o, s:s}", "report", report, "cubin", cubin);
+    result = json_pack("{s:o, s:s, s:f}", "report", report, "cubin", cubin, "compile_ms",
+                       clock_ms_since(start));
     json_object_set(probed, key, report);
-    cache_store(ingredients, result);
+    cache_store_later(ingredients, result);
     return result;
 }
 

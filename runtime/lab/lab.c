@@ -3,6 +3,7 @@
 #include "analysis/products.h"
 #include "lab/ahead.h"
 #include "lab/client.h"
+#include "lab/guess.h"
 #include "lab/playback.h"
 #include "script/draft.h"
 #include "script/wrap.h"
@@ -33,6 +34,8 @@ struct Lab {
     Goal asked_for; // With ASKED_RUN, the products.
     json_int_t id;
     char *build_key; // Of the compile that was asked for.
+    Guess guess;
+    json_t *guessed; // The request under way, less its id, if it was sent before its report came.
 
     guint ahead_timer; // Until the neighbours of this finished run are prepared.
     Run *ahead_run;
@@ -80,6 +83,7 @@ static void set_progress(Run *run, const char *text) {
 
 static void ask(Lab *lab, Asked asked, json_t *request) {
     lab->asked = asked;
+    json_replace(&lab->guessed, NULL);
     json_object_set_new(request, "id", json_integer(++lab->id));
     client_send(lab->client, request);
 }
@@ -89,7 +93,7 @@ static void take_loss(Lab *lab, const GError *loss) {
     g_autoptr(GError) error = g_error_copy(loss);
     g_clear_pointer(&lab->client, client_free);
     lab->gpu_is_open = false;
-
+    json_replace(&lab->guessed, NULL);
     lab->asked = ASKED_NOTHING;
     // A worker on this machine is simply started again. A new connection may prompt, so that is the
     // user's to ask for.
@@ -134,17 +138,18 @@ static void take_reply(Lab *lab, const json_t *reply) {
     GError *error = NULL;
     Asked asked = lab->asked;
     bool failed = wire_failed(reply, &error), done = json_flag(reply, "done");
-    if (done) lab->asked = ASKED_NOTHING;
+    bool compiled = asked == ASKED_COMPILE && json_object_get(reply, "report");
+    if (done || compiled) lab->asked = ASKED_NOTHING;
+    if (done) json_replace(&lab->guessed, NULL);
     if (asked == ASKED_OPEN && done) {
         lab->no_gpu = g_steal_pointer(&error);
         lab->gpu_is_open = !failed;
         lab->device = device_from_json(json_object_get(reply, "device"));
     } else if (asked == ASKED_DOCTOR && done) {
         lab->doctor = json_incref((json_t *)reply);
-    } else if (asked == ASKED_COMPILE && done && !failed) {
+    } else if (compiled) {
         if (json_object_size(lab->reports) > MOST_REPORTS) json_object_clear(lab->reports);
-        json_object_set_new(lab->reports, lab->build_key,
-                            json_pack("O?", json_object_get(reply, "report")));
+        json_object_set(lab->reports, lab->build_key, json_object_get(reply, "report"));
     } else if (run && asked == ASKED_RUN) {
         take_products(lab, reply, done, &error);
     } else if (run && done) {
@@ -155,6 +160,13 @@ static void take_reply(Lab *lab, const json_t *reply) {
     g_clear_error(&error);
 }
 
+// Work that no run waits for is stopped, so that nothing runs on behind the user's back.
+static void stop_idle_work(Lab *lab) {
+    bool works = lab->asked == ASKED_RUN || lab->asked == ASKED_COMPILE || lab->guessed;
+    if (!lab->run && lab->client && works)
+        ask(lab, ASKED_NOTHING, json_pack("{s:s}", "op", "cancel"));
+}
+
 static void on_message(const json_t *message, const GError *loss, void *data) {
     Lab *lab = data;
     if (loss) {
@@ -163,6 +175,7 @@ static void on_message(const json_t *message, const GError *loss, void *data) {
         take_reply(lab, message);
     }
     if (lab->run && lab->asked == ASKED_NOTHING) advance(lab);
+    if (lab->guessed) stop_idle_work(lab);
     if (lab->listener) lab->listener(lab->data);
 }
 
@@ -198,9 +211,9 @@ static void choose_source(Lab *lab, Run *run) {
     run->source = recorded || lab->no_worker ? SOURCE_RECORDING : SOURCE_CPU;
 }
 
-static void send_files(Lab *lab, const Run *run) {
-    for (int i = 0; i < run->plan->buffer_count; i++) {
-        const char *digest = run->plan->buffers[i].file;
+static void send_files(Lab *lab, const Plan *plan) {
+    for (int i = 0; i < plan->buffer_count; i++) {
+        const char *digest = plan->buffers[i].file;
         if (!digest) continue;
         client_send_file(lab->client, digest, inputs_bytes(lab->experiment->inputs, digest));
     }
@@ -224,6 +237,44 @@ static bool wants_glance(const Lab *lab, const Run *run) {
     return lab->listener && run_awaits(run, PRODUCT_INSPECTION);
 }
 
+// What a recording lacks is worked out with no GPU.
+static const char *worker_source(const Run *run) {
+    return source_name(run->source == SOURCE_GPU ? SOURCE_GPU : SOURCE_CPU);
+}
+
+// It also sends the files that the request names.
+static json_t *product_request(Lab *lab, const Run *run, const Plan *plan, ProductId product) {
+    const ProductKind *kind = &product_kinds[product];
+    json_t *request = json_pack("{s:s, s:s}", "op", kind->request, "source", worker_source(run));
+    if (plan->captured) add_program(lab, request);
+    if (kind->keyed_by == KEYED_BY_BUILD) {
+        json_object_set_new(request, "build", json_incref((json_t *)plan->build));
+    } else {
+        send_files(lab, plan);
+        json_object_update_new(request, json_pack("{s:O, s:f, s:i}", "plan", plan->json,
+                                                  "timeout_s", lab->options.timeout_s,
+                                                  "most_samples", lab->options.most_samples));
+    }
+    // With no times wanted, the simulator makes the check as it inspects.
+    json_put_flag(request, "check",
+                  product == PRODUCT_INSPECTION && run_awaits(run, PRODUCT_CHECK));
+    json_put_flag(request, "glance", wants_glance(lab, run));
+    json_put_flag(request, "every_block", lab->options.every_block);
+    return request;
+}
+
+// Follows the compile with its measurement at once. That sends the report first, and is kept only
+// if the true plan turns out the same.
+static void ask_on_a_guess(Lab *lab, const Run *run) {
+    if (run->source != SOURCE_GPU || !lab->listener || !run_awaits(run, PRODUCT_TIMES)) return;
+    g_autoptr(Plan) plan = guess_plan(&lab->guess, lab->experiment, lab->draft, run->settings);
+    if (!plan) return;
+    json_t *request = product_request(lab, run, plan, PRODUCT_TIMES), *sent = json_copy(request);
+    json_put_flag(sent, "report", true);
+    ask(lab, ASKED_COMPILE, sent);
+    lab->guessed = request;
+}
+
 // Returns true once the run has its plan, and false when it has failed or must wait for a compile.
 static bool make_plan(Lab *lab, Run *run, GError **error) {
     json_t *build = json_object_get(lab->draft, "build");
@@ -238,6 +289,7 @@ static bool make_plan(Lab *lab, Run *run, GError **error) {
     g_autofree char *key = json_digest(request);
     json_t *report = json_object_get(lab->reports, key);
     if (report) {
+        guess_learn(&lab->guess, build, report);
         run->report = report_parse(report, error);
         run->plan = run->report ? draft_to_plan(lab->experiment, lab->draft, run->settings,
                                                 run->report, error)
@@ -251,34 +303,23 @@ static bool make_plan(Lab *lab, Run *run, GError **error) {
     json_object_set_new(request, "to_run", json_boolean(run_awaits(run, PRODUCT_CHECK)));
     json_put_flag(request, "glance", wants_glance(lab, run));
     ask(lab, ASKED_COMPILE, g_steal_pointer(&request));
+    ask_on_a_guess(lab, run);
     return false;
 }
 
-// What a recording lacks is worked out with no GPU.
-static const char *worker_source(const Run *run) {
-    return source_name(run->source == SOURCE_GPU ? SOURCE_GPU : SOURCE_CPU);
-}
-
 static void ask_for_product(Lab *lab, const Run *run, ProductId product) {
-    const ProductKind *kind = &product_kinds[product];
-    json_t *request = json_pack("{s:s, s:s}", "op", kind->request, "source", worker_source(run));
-    if (run->plan->captured) add_program(lab, request);
-    if (kind->keyed_by == KEYED_BY_BUILD) {
-        json_object_set_new(request, "build", json_incref((json_t *)run->plan->build));
-    } else {
-        send_files(lab, run);
-        json_object_update_new(request, json_pack("{s:O, s:f, s:i}", "plan", run->plan->json,
-                                                  "timeout_s", lab->options.timeout_s,
-                                                  "most_samples", lab->options.most_samples));
+    json_t *request = product_request(lab, run, run->plan, product);
+    lab->asked_for =
+        json_flag(request, "check") ? GOAL_INSPECT : products_beside(product) & run->pending;
+    set_progress(lab->run, product_kinds[product].progress);
+    if (!json_equal(request, lab->guessed)) {
+        ask(lab, ASKED_RUN, request);
+        return;
     }
-    // With no times wanted, the simulator makes the check as it inspects.
-    bool checks = product == PRODUCT_INSPECTION && run_awaits(run, PRODUCT_CHECK);
-    json_put_flag(request, "check", checks);
-    json_put_flag(request, "glance", wants_glance(lab, run));
-    json_put_flag(request, "every_block", lab->options.every_block);
-    lab->asked_for = checks ? GOAL_INSPECT : products_beside(product) & run->pending;
-    set_progress(lab->run, kind->progress);
-    ask(lab, ASKED_RUN, request);
+    // The guess was right, and the worker has been at it since the compile ended.
+    lab->asked = ASKED_RUN;
+    json_replace(&lab->guessed, NULL);
+    json_decref(request);
 }
 
 static bool can_ask(Lab *lab, const Run *run, GError **error) {
@@ -336,12 +377,6 @@ static void abandon_run(Lab *lab) {
     lab->run->cancelled = true;
     lab->run->cut_off = lab->run->pending;
     finish(lab, NULL);
-}
-
-// Work that no run waits for is stopped, so that nothing runs on behind the user's back.
-static void stop_idle_work(Lab *lab) {
-    if (!lab->run && lab->client && (lab->asked == ASKED_RUN || lab->asked == ASKED_COMPILE))
-        ask(lab, ASKED_NOTHING, json_pack("{s:s}", "op", "cancel"));
 }
 
 Run *lab_start(Lab *lab, Experiment *experiment, const Settings *settings, Source source,
@@ -427,7 +462,8 @@ void lab_free(Lab *lab) {
     client_free(lab->client);
     lab_retry_gpu(lab);
     playback_clear(&lab->playback);
-    json_t *const values[] = {lab->reports, lab->doctor};
+    guess_clear(&lab->guess);
+    json_t *const values[] = {lab->reports, lab->doctor, lab->guessed};
     for (size_t i = 0; i < G_N_ELEMENTS(values); i++) json_decref(values[i]);
     g_free(lab->build_key);
     g_free(lab);

@@ -23,19 +23,23 @@ static void make_keys(Job *job) {
 
 static bool compile(Job *job) {
     const Request *request = job->request;
-    job->plan = plan_parse(request->plan, &job->error);
-    if (!job->plan) return false;
     job->cubin = worker_kernels(job->worker, job->plan->build, request->on_gpu, &job->error);
     if (!job->cubin) return false;
-    job->report = report_parse(json_object_get(job->cubin->facts, "report"), &job->error);
+    json_t *report = json_object_get(job->cubin->facts, "report");
+    if (request->reports)
+        link_reply(&job->worker->link, json_pack("{s:O?}", "report", report), false);
+    job->report = report_parse(report, &job->error);
     return job->report && admit_calls(job->plan, job->report, &job->error);
 }
 
 bool job_begin(Job *job, Worker *worker, const Request *request) {
     *job = (Job){.worker = worker, .children = &worker->children, .request = request};
-    if (!compile(job)) return false;
+    job->plan = plan_parse(request->plan, &job->error);
+    if (!job->plan) return false;
+    // These come first, since a compile may still be under way.
     job->host_source = modules_host_source(job->plan);
     make_keys(job);
+    if (!compile(job)) return false;
     // The host's compiler works while the GPU takes its first sample.
     if (job->host_source && request->checks &&
         !builds_start_native(&worker->builds, CHILD_HOST_BUILDER, job->host_source,

@@ -149,9 +149,9 @@ static bool glance_between_turns(Job *job, bool *waited) {
 static bool measure_warm(Job *job) {
     double elapsed_ms = 0;
     bool waited = false;
-    if (!open_runner(job, CHILD_GPU) || !take_first_sample(job, &elapsed_ms) ||
-        !glance_between_turns(job, &waited) || !start_host_between_turns(job))
-        return false;
+    if (!open_runner(job, CHILD_GPU) || !take_first_sample(job, &elapsed_ms)) return false;
+    job->worker->bars_ms = json_number(job->cubin->facts, "compile_ms") + 2 * elapsed_ms;
+    if (!glance_between_turns(job, &waited) || !start_host_between_turns(job)) return false;
     job_publish(job);
     if (!measure_gpu_take_turn(job, &waited) || !job_verify(job, CHILD_GPU)) return false;
     for (; !is_settled(job, elapsed_ms) || shed_warm_up(job, elapsed_ms); waited = false) {
@@ -182,6 +182,7 @@ static bool measure_cold(Job *job) {
     gint64 start = clock_ns();
     if (!take_cold_sample(job, false)) return false;
     job_publish(job);
+    job->worker->bars_ms = clock_ms_since(start);
     if (!glance_between_turns(job, &waited) || !start_host_between_turns(job) ||
         !measure_gpu_take_turn(job, &waited) || !verify_cold(job))
         return false;

@@ -25,6 +25,7 @@ typedef struct {
     GpuFacts gpu;
     double bus_mbs;   // The rate of a large pinned copy; 0 until a plan has needed it.
     json_t *prepared; // Pairs of a plan, and a reply with a first sample that was taken ahead.
+    double bars_ms;   // What the last measurement's compile, warm-up and first sample took.
     int others;       // The other programs on the GPU after the last measurement.
 
     Blob *expected;           // The right answers for the latest data, or NULL.

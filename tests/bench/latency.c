@@ -92,6 +92,8 @@ static void bench_edits(Screen *screen) {
     }
     report("Saved kernel edit to GPU bars", series_median(edits), peer_figure("cupy_edit_ms"), "ms",
            "CuPy's edit to a time");
+    report_peer("Peer: CuPy's edit after a pause, as ours is", peer_figure("cupy_paused_edit_ms"),
+                "ms");
 }
 
 static void bench_cold(Screen *screen, double bare_ms) {

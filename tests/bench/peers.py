@@ -51,6 +51,12 @@ def main():
         statistics.median(elapsed_ms(lambda: events_ms(edited())) for _ in range(11)),
     )
 
+    def edit_after_a_pause():
+        time.sleep(0.1)
+        return elapsed_ms(lambda: events_ms(edited()))
+
+    print("cupy_paused_edit_ms", statistics.median(edit_after_a_pause() for _ in range(11)))
+
     spinner = cupy.RawKernel(SPIN, "spin")
 
     def spin():

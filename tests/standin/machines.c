@@ -4,6 +4,8 @@
 #include "analysis/verdict.h"
 #include "base/room.h"
 #include "config.h"
+#include "lab/guess.h"
+#include "script/draft.h"
 #include "standin/standin.h"
 #include "support/screen.h"
 
@@ -185,6 +187,59 @@ TEST("posing", a_toggle_has_bars_before_its_runner_answers) {
     g_autoptr(Run) after = measure(lab, edited, "sync=on");
     assert_right(again);
     assert_right(after);
+}
+
+static Experiment *edited_to(const char *body) {
+    write_file("add.lua", replace(small_script, "if (i < n) sum[i] = a[i] + b[i];", body));
+    return experiment_open("add.lua", NULL, NULL);
+}
+
+TEST("posing", a_plan_made_during_the_compile_gets_the_true_report) {
+    pose_as("h100");
+    g_autoptr(Lab) lab = lab_of_few_samples();
+    int messages = 0;
+    lab_listen(lab, count_message, &messages);
+    g_autoptr(Experiment) first = experiment_open(add(), NULL, NULL);
+    g_autoptr(Run) before = measure(lab, first, "sync=on");
+    g_autoptr(Experiment) staged =
+        edited_to("volatile __shared__ int s[1024]; s[threadIdx.x] = i < n ? a[i] : 0; "
+                  "if (i < n) sum[i] = s[threadIdx.x] + b[i];");
+    g_autoptr(Run) after = measure(lab, staged, "sync=on");
+    assert_right(after);
+    g_assert_cmpint(report_kernel(before->report, "add")->shared_bytes, ==, 0);
+    g_assert_cmpint(report_kernel(after->report, "add")->shared_bytes, ==, 4096);
+
+    g_autoptr(Experiment) broken = edited_to("if (i < n) sum[i] = c[i];");
+    g_autoptr(Run) failed = measure(lab, broken, "sync=on");
+    assert_says(failed->error->message, "^add.lua:6: .*\"c\" is undefined");
+    g_assert_null(failed->plan);
+
+    // A toggle during the compile makes the guess a wrong one.
+    g_autoptr(Experiment) mended = edited_to("if (i < n) sum[i] = b[i] + a[i];");
+    g_autoptr(Run) left = lab_start(lab, mended, mended->defaults, SOURCE_GPU, GOAL_MEASURE);
+    g_autoptr(Run) toggled = measure(lab, mended, "transfers=off");
+    g_assert_true(left->cancelled);
+    assert_right(toggled);
+    g_assert_cmpint(times_count(&toggled->times, COLUMN_STOPWATCH, WATCH_COPY_IN), ==, 0);
+}
+
+TEST("posing", only_an_edit_inside_a_kernel_has_its_plan_guessed) {
+    pose_as("h100");
+    g_autoptr(Lab) lab = lab_of_few_samples();
+    g_autoptr(Experiment) first = experiment_open(add(), NULL, NULL);
+    g_autoptr(Run) run = measure(lab, first, "sync=on");
+    Guess guess = {0};
+    guess_learn(&guess, (json_t *)run->plan->build, run->report->json);
+    const char *const edits[][2] = {{"a[i] + b[i]", "b[i] + a[i]"}, {"int *sum", "float *sum"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {
+        write_file("add.lua", replace(small_script, edits[i][0], edits[i][1]));
+        g_autoptr(Experiment) edited = experiment_open("add.lua", NULL, NULL);
+        g_autoptr(json_t) draft = draft_new(edited, edited->defaults, NULL);
+        g_autoptr(Plan) plan = guess_plan(&guess, edited, draft, edited->defaults);
+        g_autoptr(Run) real = measure(lab, edited, "sync=on");
+        g_assert_true(i == 0 ? plan && json_equal(plan->json, real->plan->json) : !plan);
+    }
+    guess_clear(&guess);
 }
 
 TEST("posing", exclusive_mode_allows_warm_and_cold_samples_in_turn) {

@@ -3,13 +3,16 @@
 
 // The three compilers then each have a core, and one is left for the GPU's runner.
 enum { SPARE_CORES = 4 };
+// Even so they make the compile for the bars a tenth slower. Where bars come this soon, the counts
+// are in good time if their compiles begin afterwards.
+enum { QUICK_BARS_MS = 60 };
 
 // Warm compilers stop at PTX sooner than the third reaches machine code, so they are done before
 // the GPU's first sample.
 static bool has_room_for_ptx(const Worker *worker, const Request *request) {
     if (!request->on_gpu) return true;
     return worker->has_gpu && worker->children.each[CHILD_HAZARDS_NVRTC].pid &&
-           g_get_num_processors() >= SPARE_CORES;
+           g_get_num_processors() >= SPARE_CORES && worker->bars_ms > QUICK_BARS_MS;
 }
 
 json_t *request_compile(Worker *worker, const Request *request, GError **error) {
