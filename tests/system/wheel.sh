@@ -2,9 +2,12 @@
 # The wheel, and an install from a git URL, each work in a clean environment that has no CUDA toolkit of its own.
 # It downloads about 1 GB, so it runs only when WARPWATCH_TEST_WHEEL names a wheel from `./bootstrap wheel`.
 if [ -n "${WARPWATCH_TEST_WHEEL:-}" ] && [ -z "${toolkit_is_hidden:-}" ] && unshare --mount true 2>/dev/null; then
+    # The libraries that it was built from are hidden too, with the data files that they would otherwise find there.
     # shellcheck disable=SC2016 # The inner shell expands these.
     toolkit_is_hidden=1 exec unshare --mount sh -c \
-        'for folder in /usr/local/cuda*/ /opt/cuda/; do [ ! -d "$folder" ] || mount -t tmpfs none "$folder"; done; exec "$0"' "$0"
+        'for folder in /usr/local/cuda*/ /opt/cuda/ "$WARPWATCH_TEST_SOURCE/.deps/wheel/"; do
+            [ ! -d "$folder" ] || mount -t tmpfs none "$folder"
+        done; exec "$0"' "$0"
 fi
 # shellcheck source=tests/system/common.sh
 . "$(dirname "$0")/common.sh"
