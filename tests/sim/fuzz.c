@@ -4,6 +4,8 @@
 // WARPWATCH_FUZZ_ROUNDS and WARPWATCH_FUZZ_SEED make a longer or another run.
 #include "tests.h"
 
+#include <unistd.h>
+
 enum { ROUNDS = 60, INTS = 1024, GUARD = 64, GUARD_VALUE = 0x5a5a5a5a };
 
 static unsigned pick(GRand *random, size_t count) {
@@ -107,6 +109,8 @@ static void test_damaged(const void *name) {
                     *source = rig_read(path);
     g_autoptr(GRand) random = g_rand_new_with_seed(from_environment("WARPWATCH_FUZZ_SEED", 1));
     unsigned rounds = from_environment("WARPWATCH_FUZZ_ROUNDS", ROUNDS), ran = 0;
+    // The PTX names the current folder, and one seed must give the same damage everywhere.
+    g_assert_cmpint(chdir("/"), ==, 0);
     for (int debug = 0; debug < 2; debug++) {
         g_autofree char *ptx = rig_compile(source, path, debug);
         const char *sections = strstr(ptx, ".section");
