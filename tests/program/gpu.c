@@ -52,7 +52,7 @@ TEST("gpu", findings_of_speed_and_timing_are_provoked) {
     Outcome add = LESSON("vector-add");
     assert_outcome(add, 0, FINDS("copies-dominate"));
     assert_says(LESSON("vector-add", "--set", "size=1000").out,
-                FINDS("gpu-underfilled") "(?s:.*)" FINDS("near-floor"));
+                FINDS("near-floor") "(?s:.*)" FINDS("gpu-underfilled"));
     assert_says(LESSON("cache").out, FINDS("fits-in-cache"));
     assert_says(LESSON("wrong-clock").out, FINDS("events-on-host"));
     assert_says(LESSON("compiler").out, FINDS("no-stores"));

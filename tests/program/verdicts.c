@@ -142,7 +142,7 @@ TEST("gpu", twins_agree_or_a_finding_says_why_not) {
 TEST("gpu", the_cost_of_a_debug_build_is_measured) {
     if (!need_gpu()) return;
     assert_outcome(WARPWATCH("run", in_source("tests/cases/verdicts/debug-build.lua"), "--json"), 0,
-                   "busy for [\\d.]+ .s, and without it for [\\d.]+ .s");
+                   "busy for [\\d.]+ \\S+s, and without it for [\\d.]+ \\S+s");
 }
 
 TEST("gpu", a_held_up_host_is_explained) {

@@ -143,7 +143,8 @@ TEST("gpu", timing_puzzles_get_their_findings) {
         {"queue-fills", "\"queue-full\"(?s:.*)queue was full"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(table); i++)
-        assert_outcome(
-            WARPWATCH("run", in_source(text_of("tests/timing/%s.lua", table[i][0])), "--json"), 0,
-            table[i][1]);
+        assert_outcome(WARPWATCH("run",
+                                 in_source(text_of("tests/cases/timing/%s.lua", table[i][0])),
+                                 "--json"),
+                       0, table[i][1]);
 }
