@@ -152,6 +152,7 @@ core = declare_dependency(
 
 worker_sources = files(
   'compile/cache.c',
+  'compile/compiler.c',
   'compile/kernels.c',
   'compile/library.c',
   'compile/listing.c',

@@ -45,18 +45,6 @@ void cache_store(const json_t *ingredients, const json_t *result) {
     store(ingredients, result, LARGEST_BYTES);
 }
 
-static json_t *owed; // Ingredients and their result, or NULL.
-
-void cache_store_later(json_t *ingredients, json_t *result) {
-    cache_catch_up();
-    owed = json_pack("[OO]", ingredients, result);
-}
-
-void cache_catch_up(void) {
-    if (owed) cache_store(json_array_get(owed, 0), json_array_get(owed, 1));
-    json_replace(&owed, NULL);
-}
-
 void cache_store_dear(const json_t *ingredients, const json_t *result) {
     store(ingredients, result, LARGEST_DEAR_BYTES);
 }

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "compile/cache.h"
+#include "compile/compiler.h"
 #include "compile/confine.h"
 #include "compile/diagnose.h"
 #include "compile/listing.h"
@@ -14,7 +15,6 @@
 #include "source/extract.h"
 
 #include <malloc.h>
-#include <nvrtc.h>
 #include <string.h>
 
 // Without a GPU, the capability of the cards that the shipped lessons were recorded on.
@@ -93,20 +93,14 @@ static bool run_nvrtc(const json_t *build, int arch, Purpose purpose, Compiled *
     g_auto(GStrv) options = g_strv_builder_end(builder);
     const json_t *kernels = json_object_get(build, "kernels");
     g_autofree char *prelude = options_prelude(build, device);
-    const char *header = text_asset("compile/text/probe.cuh"), *header_name = "<probe>";
-    out->source = g_strconcat(probed || options_precompile(build) ? "#include \"<probe>\"\n" : "",
-                              prelude, device, probe, NULL);
+    const char *include = "#include \"<probe>\"\n";
+    g_autofree char *needed = g_strconcat(probed ? include : "", prelude, device, probe, NULL);
+    out->source = g_strconcat(!probed && options_precompile(build) ? include : "", needed, NULL);
     out->symbols = g_ptr_array_new_with_free_func(g_free);
-    nvrtcProgram program = NULL;
-    nvrtcResult result =
-        nvrtcCreateProgram(&program, listing ? for_listing(out->source) : out->source, "<kernels>",
-                           1, &header, &header_name);
-    for (size_t i = 0; i < json_array_size(kernels) && result == NVRTC_SUCCESS; i++) {
-        result = nvrtcAddNameExpression(program, json_string_value(json_array_get(kernels, i)));
-    }
-    if (result == NVRTC_SUCCESS)
-        result =
-            nvrtcCompileProgram(program, (int)g_strv_length(options), (const char *const *)options);
+    bool for_bars = purpose == FOR_REPORT || purpose == FOR_CODE;
+    nvrtcProgram program = for_bars ? compiler_resume(needed, options, kernels) : NULL;
+    const char *source = listing ? for_listing(out->source) : out->source;
+    nvrtcResult result = program ? NVRTC_SUCCESS : compiler_run(&program, source, options, kernels);
     for (size_t i = 0; i < json_array_size(kernels) && result == NVRTC_SUCCESS; i++) {
         const char *symbol = NULL;
         result =
@@ -253,7 +247,7 @@ json_t *kernels_compile(const json_t *build, int arch, json_t *probed, GError **
     result = json_pack("{s:o, s:s, s:f}", "report", report, "cubin", cubin, "compile_ms",
                        clock_ms_since(start));
     json_object_set(probed, key, report);
-    cache_store_later(ingredients, result);
+    cache_store(ingredients, result);
     return result;
 }
 
@@ -323,6 +317,16 @@ json_t *kernels_assembly(const json_t *build, int arch, GError **error) {
     return listings;
 }
 
+void kernels_get_ready(const json_t *build, int arch) {
+    g_autofree char *device = device_code(build);
+    // A source with headers gains more by having them precompiled.
+    if (strstr(device, "#include")) return;
+    g_autoptr(GStrvBuilder) builder =
+        options_for_nvrtc(build, arch ? arch : DEFAULT_ARCH, false, device);
+    g_auto(GStrv) options = g_strv_builder_end(builder);
+    compiler_get_ready(options, json_object_get(build, "kernels"));
+}
+
 void kernels_warm_up(void) {
 #ifdef __GLIBC__
     // Each compile would otherwise give its memory back to the system, and the next would fault it
@@ -330,6 +334,7 @@ void kernels_warm_up(void) {
     mallopt(M_TRIM_THRESHOLD, 256 << 20);
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
     mallopt(M_TOP_PAD, 16 << 20);
+    mallopt(M_ARENA_MAX, 1); // The same goes for a compile on another thread.
 #endif
     g_autoptr(json_t) nothing = json_object();
     g_auto(Compiled) compiled = {0};

@@ -17,6 +17,8 @@ json_t *kernels_confined(const json_t *build, bool debug, GError **error);
 // For each kernel's name, its "ptx" and "sass" as lines of text; one that starts with "//" is a
 // line of source.
 json_t *kernels_assembly(const json_t *build, int arch, GError **error);
+// Gives the next compile a head start, should it be of this build with its source edited.
+void kernels_get_ready(const json_t *build, int arch);
 // NVRTC's first compile takes five times as long as later ones, so this gets it over with.
 void kernels_warm_up(void);
 // The oldest and newest compute capability that this NVRTC compiles for.

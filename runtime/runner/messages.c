@@ -64,9 +64,9 @@ Load load_from_json(const json_t *json) {
 }
 
 json_t *batch_task(Batch batch) {
-    return json_pack("{s:s, s:i, s:f, s:b, s:b, s:b}", "op", "sample", "most", MAX(batch.most, 1),
-                     "ms", batch.most_ms, "traced", batch.traced, "warm_up", batch.warm_up,
-                     "only_code", batch.only_code);
+    return json_pack("{s:s, s:i, s:f, s:b, s:b, s:b}", "op", "sample", "most",
+                     MAX(batch.most, batch.warm_up ? 0 : 1), "ms", batch.most_ms, "traced",
+                     batch.traced, "warm_up", batch.warm_up, "only_code", batch.only_code);
 }
 
 Batch batch_from_json(const json_t *json) {

@@ -44,7 +44,7 @@ Load load_from_json(const json_t *json);
 
 // "sample": run it once, and again for as long as both limits allow. The reply is a measurement.
 typedef struct {
-    int most;
+    int most; // 0 asks for the warm-up alone.
     double most_ms;
     bool traced;    // For the busy column, and not the stopwatch's.
     bool warm_up;   // An untimed run comes first.

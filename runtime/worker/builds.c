@@ -71,6 +71,14 @@ const Blob *builds_kernels(Builds *builds, const json_t *build, int arch, GError
     return builds_finish(builds, CHILD_NVRTC, task, "cubin", script, error);
 }
 
+void builds_expect_edit(Builds *builds, const json_t *build, int arch) {
+    const Child *child = &builds->children->each[CHILD_NVRTC];
+    if (!child->pid || (child->owes && child->awaited)) return;
+    if (child_settle(builds->children, CHILD_NVRTC, NULL))
+        child_send(builds->children, CHILD_NVRTC,
+                   json_pack("{s:s, s:O?, s:i}", "op", "ready", "build", build, "arch", arch));
+}
+
 static json_t *ptx_task(const json_t *build, int arch, bool debug) {
     return json_pack("{s:s, s:O?, s:i, s:b}", "op", "ptx", "build", build, "arch", arch, "debug",
                      debug);

@@ -22,6 +22,8 @@ const Blob *builds_finish(Builds *builds, ChildId builder, const json_t *task, c
 
 // A build's cubin, with its "report". An `arch` of 0 is for when there is no GPU.
 const Blob *builds_kernels(Builds *builds, const json_t *build, int arch, GError **error);
+// Has an idle compiler get ready for this build's next edit.
+void builds_expect_edit(Builds *builds, const json_t *build, int arch);
 // Its PTX for the simulator, as a string. With `apart` each kind has a compiler of its own, which
 // is quicker once it is warm.
 const Blob *builds_ptx(Builds *builds, const json_t *build, int arch, bool debug, bool apart,

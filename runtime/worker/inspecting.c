@@ -15,6 +15,26 @@ static const Budget budgets[] = {
     [DEPTH_EVERY_BLOCK] = {0},
 };
 
+// Warm compilers stop at PTX sooner than the third reaches machine code, so they are done before
+// the GPU's first sample.
+static bool has_room_for_ptx(const Worker *worker, const Request *request) {
+    // The three compilers then each have a core, and one is left for the GPU's runner.
+    enum { SPARE_CORES = 4 };
+    // Even so they make the compile for the bars a tenth slower. Where bars come this soon, the
+    // counts are in good time if their compiles begin afterwards.
+    enum { QUICK_BARS_MS = 60 };
+    if (!request->on_gpu) return true;
+    return worker->has_gpu && worker->children.each[CHILD_HAZARDS_NVRTC].pid &&
+           g_get_num_processors() >= SPARE_CORES &&
+           worker->compile_ms + 2 * worker->sample_ms > QUICK_BARS_MS;
+}
+
+void inspecting_compile_early(Worker *worker, const Request *request, const json_t *build) {
+    worker->ptx_is_early = request->glance && has_room_for_ptx(worker, request);
+    if (worker->ptx_is_early)
+        builds_start_ptx(&worker->builds, build, request->on_gpu ? worker->gpu.device.arch : 0);
+}
+
 static const Blob *ptx_of(Job *job, bool debug, GError **error) {
     int arch = job->request->on_gpu ? job->worker->gpu.device.arch : 0;
     bool watched = job->request->glance;

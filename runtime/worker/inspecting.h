@@ -10,6 +10,8 @@ typedef enum {
     DEPTH_EVERY_BLOCK,
 } Depth;
 
+// Starts the simulator's compiles beside the build's own, where that is worth while.
+void inspecting_compile_early(Worker *worker, const Request *request, const json_t *build);
 // Has the simulator's child load the plan.
 bool inspecting_load(Job *job);
 // As job_ask. A newer request stops the task and spares the child, which holds the data.

@@ -125,10 +125,9 @@ static void note_fault(Job *job, ChildId id, bool loading, const GError *failure
                     text ? text : failure->message);
 }
 
-json_t *job_ask(Job *job, ChildId id, json_t *task, double limit_s) {
-    bool loading = g_strcmp0(json_text(task, "op"), "load") == 0;
-    g_autoptr(GError) failure = NULL;
-    json_t *reply = child_ask(job->children, id, task, limit_s, &failure);
+// Takes the failure.
+static json_t *take_answer(Job *job, ChildId id, bool loading, json_t *reply, GError *failed) {
+    g_autoptr(GError) failure = failed;
     // What the filling of the inputs printed is kept together with what the first run prints.
     if (!loading || !reply) keep_output(job, id);
     if (reply) return reply;
@@ -138,6 +137,20 @@ json_t *job_ask(Job *job, ChildId id, json_t *task, double limit_s) {
         g_propagate_error(&job->error, g_steal_pointer(&failure));
     }
     return NULL;
+}
+
+json_t *job_ask(Job *job, ChildId id, json_t *task, double limit_s) {
+    bool loading = g_strcmp0(json_text(task, "op"), "load") == 0;
+    GError *failure = NULL;
+    json_t *reply = child_ask(job->children, id, task, limit_s, &failure);
+    return take_answer(job, id, loading, reply, failure);
+}
+
+bool job_await(Job *job, ChildId id, double limit_s) {
+    GError *failure = NULL;
+    json_t *received = child_receive(job->children, id, limit_s, &failure);
+    g_autoptr(json_t) reply = take_answer(job, id, false, received, failure);
+    return reply != NULL;
 }
 
 bool job_collect(Job *job, ChildId id, json_t *task, double limit_s, Measurement *into) {

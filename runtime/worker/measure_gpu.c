@@ -35,6 +35,19 @@ bool measure_gpu_take_turn(Job *job, bool *waited) {
     return true;
 }
 
+static void note_pace(Job *job, double sample_ms) {
+    job->worker->compile_ms = json_number(job->cubin->facts, "compile_ms");
+    job->worker->sample_ms = sample_ms;
+}
+
+// Where the first bars are long in coming, an untimed part of that wait has room for the counts.
+static bool has_time_to_glance(const Job *job) {
+    enum { LONG_SAMPLE_MS = 20 };
+    const char *simulated = job->children->each[CHILD_SIMULATOR].warmed;
+    return g_strcmp0(simulated, job->data_key) == 0 && job->worker->ptx_is_early &&
+           job->worker->sample_ms > LONG_SAMPLE_MS && inspecting_follows_edit(job);
+}
+
 static bool run_untimed(Job *job, ChildId id) {
     return job_collect(job, id, batch_task((Batch){.most = 1}), job->request->timeout_s, NULL);
 }
@@ -123,6 +136,19 @@ static bool open_runner(Job *job, ChildId id) {
     return false;
 }
 
+static bool glance_during_warm_up(Job *job, Batch *batch) {
+    bool waited = false;
+    if (!batch->warm_up || !has_time_to_glance(job)) return true;
+    if (!measure_gpu_take_turn(job, &waited)) return false;
+    Batch warm_up = {.warm_up = true, .only_code = batch->only_code && !waited};
+    child_send(job->children, CHILD_GPU, batch_task(warm_up));
+    batch->warm_up = false;
+    if (!inspecting_glance(job) || !job_await(job, CHILD_GPU, job->request->timeout_s))
+        return false;
+    job->turn_ns = clock_ns(); // The sample belongs to the same turn as its warm-up.
+    return true;
+}
+
 // After a toggle that keeps the code and the buffers, the last measurement has been this one's
 // warm-up. After an edit it has been that for the copies.
 static bool take_first_sample(Job *job, double *elapsed_ms) {
@@ -132,7 +158,9 @@ static bool take_first_sample(Job *job, double *elapsed_ms) {
     bool same_code = g_strcmp0(runner->warmed_code, job->cubin->key) == 0;
     Batch batch = {.most = 1, .warm_up = !same_data || !same_code, .only_code = same_data};
     // Loading fills the buffers, which needs no turn.
-    if (!job_load(job, CHILD_GPU, job->cubin) || !take_batch(job, batch, elapsed_ms)) return false;
+    if (!job_load(job, CHILD_GPU, job->cubin) || !glance_during_warm_up(job, &batch) ||
+        !take_batch(job, batch, elapsed_ms))
+        return false;
     text_replace(&runner->warmed_code, job->cubin->key);
     if (job->measurement.check.fault.kind == FAULT_NONE) runner->warmed = g_steal_pointer(&key);
     return true;
@@ -150,7 +178,7 @@ static bool measure_warm(Job *job) {
     double elapsed_ms = 0;
     bool waited = false;
     if (!open_runner(job, CHILD_GPU) || !take_first_sample(job, &elapsed_ms)) return false;
-    job->worker->bars_ms = json_number(job->cubin->facts, "compile_ms") + 2 * elapsed_ms;
+    note_pace(job, elapsed_ms);
     if (!glance_between_turns(job, &waited) || !start_host_between_turns(job)) return false;
     job_publish(job);
     if (!measure_gpu_take_turn(job, &waited) || !job_verify(job, CHILD_GPU)) return false;
@@ -164,6 +192,11 @@ static bool take_cold_sample(Job *job, bool traced) {
     bool waited = false;
     child_stop(job->children, CHILD_COLD);
     if (job->worker->gpu.exclusive) child_stop(job->children, CHILD_GPU);
+    if (has_time_to_glance(job)) {
+        // It loads its libraries meanwhile, and starts no stopwatch until it is asked to open.
+        child_start(job->children, CHILD_COLD);
+        if (!inspecting_glance(job)) return false;
+    }
     // The last process must be gone, or the new one's start-up would wait for the driver to clear
     // it away.
     return measure_gpu_take_turn(job, &waited) && children_reap(job->children, &job->error) &&
@@ -182,7 +215,7 @@ static bool measure_cold(Job *job) {
     gint64 start = clock_ns();
     if (!take_cold_sample(job, false)) return false;
     job_publish(job);
-    job->worker->bars_ms = clock_ms_since(start);
+    note_pace(job, clock_ms_since(start));
     if (!glance_between_turns(job, &waited) || !start_host_between_turns(job) ||
         !measure_gpu_take_turn(job, &waited) || !verify_cold(job))
         return false;

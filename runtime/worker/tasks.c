@@ -2,7 +2,6 @@
 
 #include "base/wire.h"
 #include "capture/session.h"
-#include "compile/cache.h"
 #include "compile/kernels.h"
 #include "compile/library.h"
 #include "compile/native.h"
@@ -19,6 +18,12 @@
 static json_t *task_kernels(Runner *runner, const json_t *task, GError **error) {
     const json_t *build = json_object_get(task, "build");
     return kernels_compile(build, json_int(task, "arch"), runner->probed, error);
+}
+
+static json_t *task_ready(G_GNUC_UNUSED Runner *runner, const json_t *task,
+                          G_GNUC_UNUSED GError **error) {
+    kernels_get_ready(json_object_get(task, "build"), json_int(task, "arch"));
+    return json_object();
 }
 
 static json_t *task_ptx(G_GNUC_UNUSED Runner *runner, const json_t *task, GError **error) {
@@ -72,6 +77,7 @@ static const struct {
     {"bus", task_bus},             //
     {"spare", task_spare},         //
     {"kernels", task_kernels},     //
+    {"ready", task_ready},         //
     {"ptx", task_ptx},             //
     {"simulate", task_simulate},   //
     {"inspect", task_inspect},     //
@@ -123,7 +129,6 @@ int tasks_serve(const char *role) {
         g_autoptr(json_t) reply = answer(&runner, task);
         if (!wire_write(RUNNER_FD, reply)) break;
         runner_catch_up(&runner);
-        cache_catch_up();
     }
     _exit(0); // The system reclaims the GPU's memory faster than CUDA's exit handlers do.
 }

@@ -25,13 +25,16 @@ typedef struct {
     GpuFacts gpu;
     double bus_mbs;   // The rate of a large pinned copy; 0 until a plan has needed it.
     json_t *prepared; // Pairs of a plan, and a reply with a first sample that was taken ahead.
-    double bars_ms;   // What the last measurement's compile, warm-up and first sample took.
     int others;       // The other programs on the GPU after the last measurement.
 
     Blob *expected;           // The right answers for the latest data, or NULL.
     GHashTable *host_samples; // Of HostSamples, by the key of the host's work.
     json_t *inspections;      // By the key of the work that they are of.
     char *inspected_build;    // The key of the latest one's code, or NULL.
+
+    // What the last measurement took, by which the next edit's work is ordered.
+    double compile_ms, sample_ms;
+    bool ptx_is_early; // The simulator's code was compiled beside the latest cubin.
 } Worker;
 
 void worker_init(Worker *worker);

@@ -78,7 +78,9 @@ TEST("scripts", a_cache_entry_replaces_a_longer_one) {
     const char *script = write_file("add.lua", small_script), *entry = cache_entry_of(script),
                *whole = read_file(entry);
     write_file(entry, text_of("%s and more", whole));
-    g_assert_cmpstr(read_file(cache_entry_of(script)), ==, whole);
+    // They differ only in how long the compile took.
+    const char *rest = "\"cubin\"(.*)\\z";
+    g_assert_cmpstr(capture(read_file(cache_entry_of(script)), rest), ==, capture(whole, rest));
 }
 
 // Builds every export with plain nvcc, several at a time, and returns the programs' names.

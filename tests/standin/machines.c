@@ -223,6 +223,64 @@ TEST("posing", a_plan_made_during_the_compile_gets_the_true_report) {
     g_assert_cmpint(times_count(&toggled->times, COLUMN_STOPWATCH, WATCH_COPY_IN), ==, 0);
 }
 
+typedef struct {
+    const Run *run;
+    bool saw_counts_alone;
+} Watching;
+
+static void watch_run(void *data) {
+    Watching *watching = data;
+    const Run *run = watching->run;
+    watching->saw_counts_alone |=
+        run && run->inspection && !times_count(&run->times, COLUMN_STOPWATCH, WATCH_KERNEL);
+}
+
+TEST("posing", slow_bars_let_an_edits_counts_come_first) {
+    pose_as("h100");
+    set("POSE_CORES", "4");
+    const char *const warmths[] = {"warmup=on", "warmup=off"};
+    const char *slow =
+        replace(small_script, "if (i < n)",
+                "for (volatile int k = 0; i == 999 && k < 2000000;) k++; if (i < n)");
+    for (size_t i = 0; i < G_N_ELEMENTS(warmths); i++) {
+        g_autoptr(Lab) lab = lab_of_few_samples();
+        Watching watching = {0};
+        lab_listen(lab, watch_run, &watching);
+        g_autoptr(Experiment) first = experiment_open(write_file("add.lua", slow), NULL, NULL);
+        g_autoptr(Run) before = measure(lab, first, warmths[i]);
+        write_file("add.lua", replace(slow, "a[i] + b[i]", "b[i] + a[i]"));
+        g_autoptr(Experiment) edited = experiment_open("add.lua", NULL, NULL);
+        g_autoptr(Run) run = lab_start(lab, edited, before->settings, SOURCE_GPU, GOAL_MEASURE);
+        watching.run = run;
+        while (!run->done) g_main_context_iteration(NULL, true);
+        g_assert_true(watching.saw_counts_alone);
+        assert_right(run);
+    }
+}
+
+TEST("posing", an_edit_resumes_a_waiting_compile_and_can_do_without_it) {
+    pose_as("h100");
+    g_mkdir_with_parents("scratch", 0700);
+    set("TMPDIR", keep(g_canonicalize_filename("scratch", NULL)));
+    g_autoptr(Lab) lab = lab_of_few_samples();
+    int messages = 0;
+    lab_listen(lab, count_message, &messages);
+    for (int edit = 0; edit < 3; edit++) {
+        // Each is new to the cache, and wrong in as many places as its number says.
+        g_autoptr(Experiment) edited =
+            edited_to(text_of("if (i < n && i != -%d) sum[i] = a[i] + b[i] + (i < %d);",
+                              g_random_int_range(1, G_MAXINT), edit));
+        g_autoptr(Run) run = measure(lab, edited, "sync=on");
+        g_assert_no_error(run->error);
+        assert_says(keep(verdict_reason(run)),
+                    edit ? text_of("^%d of the 1,000", edit) : "All 1,000");
+        for (gint64 start = clock_ns(); !*RUN("find", "scratch", "-name", "warpwatch-gate").out;)
+            g_assert_cmpfloat(clock_ms_since(start), <, 30000);
+        // As a cleaner of old temporary files would.
+        if (edit == 1) RUN("sh", "-c", "rm -r $(dirname $(find scratch -name warpwatch-gate))");
+    }
+}
+
 TEST("posing", only_an_edit_inside_a_kernel_has_its_plan_guessed) {
     pose_as("h100");
     g_autoptr(Lab) lab = lab_of_few_samples();

@@ -109,6 +109,10 @@ cudaError_t cudaMemGetInfo(size_t *free, size_t *total) {
     return status;
 }
 
+guint g_get_num_processors(void) {
+    return (guint)pose_number("POSE_CORES", (int)REAL(g_get_num_processors)());
+}
+
 cudaError_t cudaDriverGetVersion(int *driverVersion) {
     *driverVersion = pose_number("POSE_DRIVER", CUDART_VERSION);
     return cudaSuccess;

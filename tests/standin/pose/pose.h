@@ -14,6 +14,7 @@
 //   POSE_CONTAINER   NVML gives pids other than those that the processes see.
 //   POSE_NO_LOCKS    Locks on /dev/null are not seen by other processes, as under gVisor.
 //   POSE_FREE_MIB    The free memory that the card reports.
+//   POSE_CORES       How many processors it has.
 //   POSE_THROTTLE    NVML's reasons for a slow clock, as a number.
 //   POSE_FAIL_AT     Which call fails, counted from 1 over all processes,
 //   POSE_FAIL_CALL   among those with this name, or among all,
