@@ -50,9 +50,10 @@ return {
         return m.kernel.gb_per_s < before.kernel.gb_per_s and m.kernel.gb_per_s < 1.05 * m.device.memory_gb_per_s
       end },
 
-    { text = "The same reads take longer once the data outgrows the cache. Both speeds are real, and they answer "
-        .. "different questions. Benchmark at the size that your program will meet. And if you can work on one "
-        .. "cache-sized piece at a time, do.",
+    { text = "The same reads take longer once the data outgrows the cache. A large one serves 1, 4 and 16 MB alike, "
+        .. "so those differ by only a little, either way. Both speeds are real, and they answer different questions. "
+        .. "Benchmark at the size that your program will meet. And if you can work on one cache-sized piece at a "
+        .. "time, do.",
       set = { cache = "flushed", megabytes = 256 }, sweep = "megabytes",
       expect = function(m) return m.kernel.busy_ms > 1.1 * m.sweep.points[1].phases.kernel.busy_ms end },
 

@@ -44,7 +44,7 @@ Load load_from_json(const json_t *json);
 
 // "sample": run it once, and again for as long as both limits allow. The reply is a measurement.
 typedef struct {
-    int most; // 0 asks for the warm-up alone.
+    int most; // 0 asks for the warm-up alone, and the reply is its "warm_up_ms".
     double most_ms;
     bool traced;    // For the busy column, and not the stopwatch's.
     bool warm_up;   // An untimed run comes first.

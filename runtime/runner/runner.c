@@ -101,8 +101,10 @@ json_t *task_sample(Runner *runner, const json_t *task, GError **error) {
     g_auto(Measurement) part = {0};
     g_assert(runner->host || runner->machine);
     runner->owes_detach = batch.traced;
-    if (batch.warm_up && runner->machine && !warm_up(runner, batch.only_code, error)) return NULL;
     gint64 start = clock_ns();
+    if (batch.warm_up && runner->machine && !warm_up(runner, batch.only_code, error)) return NULL;
+    if (batch.most == 0) return json_pack("{s:f}", "warm_up_ms", clock_ms_since(start));
+    start = clock_ns();
     for (int done = 0; wants_more(batch, done, clock_ms_since(start)); done++) {
         if (!take_sample(runner, batch.traced, &part, error)) return NULL;
         if (done == 0 && !batch.warm_up) set_printing(false);

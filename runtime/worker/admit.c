@@ -8,10 +8,19 @@
 enum { SURELY_FREE_BYTES = 64 * MIB };
 
 // The runners hold at most three copies of the buffers between them.
-bool admit_memory(Children *children, const Plan *plan, GError **error) {
+static double bytes_needed(const Plan *plan) {
     double needed = 0;
     for (int i = 0; i < plan->buffer_count; i++)
         needed += 3 * (double)buffer_bytes(&plan->buffers[i]);
+    return needed;
+}
+
+void admit_simulator(Children *children, const Plan *plan) {
+    if (bytes_needed(plan) > SURELY_FREE_BYTES) child_stop(children, CHILD_HOST);
+}
+
+bool admit_memory(Children *children, const Plan *plan, GError **error) {
+    double needed = bytes_needed(plan);
     if (needed <= SURELY_FREE_BYTES || needed <= room_bytes("/")) return true;
     // What they hold for the last plan is theirs to give back.
     if (needed < 4 * room_bytes("/")) children_stop_runners(children);

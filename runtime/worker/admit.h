@@ -8,3 +8,6 @@
 bool admit_calls(const Plan *plan, const Report *report, GError **error);
 // That the host has room for its buffers, if need be once the runners have been stopped.
 bool admit_memory(Children *children, const Plan *plan, GError **error);
+// With large buffers, the host's runner gives up its copy to make room for the simulator's. Its
+// samples and the right answers are kept.
+void admit_simulator(Children *children, const Plan *plan);

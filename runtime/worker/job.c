@@ -146,11 +146,10 @@ json_t *job_ask(Job *job, ChildId id, json_t *task, double limit_s) {
     return take_answer(job, id, loading, reply, failure);
 }
 
-bool job_await(Job *job, ChildId id, double limit_s) {
+json_t *job_await(Job *job, ChildId id, double limit_s) {
     GError *failure = NULL;
     json_t *received = child_receive(job->children, id, limit_s, &failure);
-    g_autoptr(json_t) reply = take_answer(job, id, false, received, failure);
-    return reply != NULL;
+    return take_answer(job, id, false, received, failure);
 }
 
 bool job_collect(Job *job, ChildId id, json_t *task, double limit_s, Measurement *into) {

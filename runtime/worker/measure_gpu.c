@@ -136,17 +136,18 @@ static bool open_runner(Job *job, ChildId id) {
     return false;
 }
 
-static bool glance_during_warm_up(Job *job, Batch *batch) {
+static bool glance_during_warm_up(Job *job, Batch *batch, double *warm_up_ms) {
     bool waited = false;
     if (!batch->warm_up || !has_time_to_glance(job)) return true;
     if (!measure_gpu_take_turn(job, &waited)) return false;
     Batch warm_up = {.warm_up = true, .only_code = batch->only_code && !waited};
     child_send(job->children, CHILD_GPU, batch_task(warm_up));
     batch->warm_up = false;
-    if (!inspecting_glance(job) || !job_await(job, CHILD_GPU, job->request->timeout_s))
-        return false;
+    g_autoptr(json_t) reply =
+        inspecting_glance(job) ? job_await(job, CHILD_GPU, job->request->timeout_s) : NULL;
+    *warm_up_ms = json_number(reply, "warm_up_ms");
     job->turn_ns = clock_ns(); // The sample belongs to the same turn as its warm-up.
-    return true;
+    return reply != NULL;
 }
 
 // After a toggle that keeps the code and the buffers, the last measurement has been this one's
@@ -157,10 +158,14 @@ static bool take_first_sample(Job *job, double *elapsed_ms) {
     bool same_data = key && g_strcmp0(key, last) == 0;
     bool same_code = g_strcmp0(runner->warmed_code, job->cubin->key) == 0;
     Batch batch = {.most = 1, .warm_up = !same_data || !same_code, .only_code = same_data};
+    double warm_up_ms = 0;
     // Loading fills the buffers, which needs no turn.
-    if (!job_load(job, CHILD_GPU, job->cubin) || !glance_during_warm_up(job, &batch) ||
+    if (!job_load(job, CHILD_GPU, job->cubin) || !glance_during_warm_up(job, &batch, &warm_up_ms) ||
         !take_batch(job, batch, elapsed_ms))
         return false;
+    // As where one batch holds both, the warm-up and the sample count half each.
+    if (job->request->glance)
+        note_pace(job, warm_up_ms > 0 ? (warm_up_ms + *elapsed_ms) / 2 : *elapsed_ms);
     text_replace(&runner->warmed_code, job->cubin->key);
     if (job->measurement.check.fault.kind == FAULT_NONE) runner->warmed = g_steal_pointer(&key);
     return true;
@@ -177,9 +182,9 @@ static bool glance_between_turns(Job *job, bool *waited) {
 static bool measure_warm(Job *job) {
     double elapsed_ms = 0;
     bool waited = false;
-    if (!open_runner(job, CHILD_GPU) || !take_first_sample(job, &elapsed_ms)) return false;
-    note_pace(job, elapsed_ms);
-    if (!glance_between_turns(job, &waited) || !start_host_between_turns(job)) return false;
+    if (!open_runner(job, CHILD_GPU) || !take_first_sample(job, &elapsed_ms) ||
+        !glance_between_turns(job, &waited) || !start_host_between_turns(job))
+        return false;
     job_publish(job);
     if (!measure_gpu_take_turn(job, &waited) || !job_verify(job, CHILD_GPU)) return false;
     for (; !is_settled(job, elapsed_ms) || shed_warm_up(job, elapsed_ms); waited = false) {

@@ -3,6 +3,7 @@
 
 #include <glib/gstdio.h>
 #include <math.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { STUDENTS = 30, FIRST_ACCOUNT = 42000 };
@@ -124,12 +125,29 @@ double peak_memory_mb(void) {
     return mb;
 }
 
+// The whole machine's, since processes come and go, and some map the same pages twice.
+static double used_mb(void) {
+    static const char *const fields[] = {"\nAnonPages:", "\nShmem:"};
+    g_autofree char *facts = NULL;
+    g_assert_true(g_file_get_contents("/proc/meminfo", &facts, NULL, NULL));
+    double kb = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
+        kb += g_ascii_strtod(strstr(facts, fields[i]) + strlen(fields[i]), NULL);
+    return kb / 1024;
+}
+
 static double measure_size(int size, double *ms) {
+    g_usleep(1000000); // The last size's processes are giving their memory back.
+    double before_mb = used_mb(), peak_mb = before_mb;
     gint64 start = clock_ns();
     g_autoptr(Screen) screen = EXPLORE("vector-add", "--set", text_of("size=%d", size));
-    screen_wait(screen, "results match(?s:.*)" SETTLED);
+    while (!says(screen->text, "results match(?s:.*)" SETTLED)) {
+        g_assert_cmpfloat(clock_ms_since(start), <, 120000);
+        screen_read(screen, 2);
+        peak_mb = fmax(peak_mb, used_mb());
+    }
     *ms = clock_ms_since(start);
-    return peak_memory_mb();
+    return peak_mb - before_mb;
 }
 
 void bench_scale(void) {

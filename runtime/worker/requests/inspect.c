@@ -1,5 +1,6 @@
 // "inspect": replies with a plan's counts and hazards. With "check" it also checks the results in
 // the simulator, if that is no more work than the inspection was.
+#include "worker/admit.h"
 #include "worker/inspecting.h"
 #include "worker/measure_cpu.h"
 
@@ -24,7 +25,9 @@ static void check(Job *job, const json_t *inspection) {
 json_t *request_inspect(Worker *worker, const Request *request, GError **error) {
     Job job;
     Depth depth = request->every_block ? DEPTH_EVERY_BLOCK : DEPTH_USUAL;
-    bool ready = job_begin(&job, worker, request) && inspecting_glance(&job);
+    bool ready = job_begin(&job, worker, request);
+    if (ready) admit_simulator(&worker->children, job.plan);
+    ready = ready && inspecting_glance(&job);
     g_autoptr(json_t) inspection = json_incref(ready ? inspecting_run(&job, depth) : NULL);
     if (!inspection && !job.error)
         error_set(&job.error, ERROR_UNAVAILABLE, "%s", job.measurement.check.fault.text);
