@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "plan/device.h"
 
+#include <malloc.h>
 #include <signal.h>
 #include <string.h>
 
@@ -238,6 +239,12 @@ static bool simulator_guards(Machine *machine, int buffer, guint8 *bands,
 Simulator *simulator_new(Data *data) {
     Simulator *simulator = g_new0(Simulator, 1);
     data->makes_images = true;
+#ifdef __GLIBC__
+    // A large buffer's records must be fresh pages, which cost nothing until they are touched.
+    // Left to itself, malloc learns to reuse blocks of up to 32 MB, and then clears them whole.
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+#endif
     simulator->machine =
         (Machine){data, simulator_load, simulator_run, simulator_output, simulator_guards};
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = note_interruption, .sa_flags = SA_RESTART},

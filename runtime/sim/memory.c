@@ -215,7 +215,12 @@ static Allocation *range(const SimMemory *memory, uint64_t address, uint64_t byt
 static void mark(Allocation *allocation, uint64_t offset, uint64_t bytes, bool written) {
     uint64_t all = allocation->array.is.bytes;
     allocation->untouched = false;
-    if (written && bytes == all) g_clear_pointer(&allocation->written, g_free);
+    if (bytes == all) {
+        // Fresh zeros cost nothing until they are touched, and a sample of blocks touches few.
+        g_free(allocation->written);
+        allocation->written = written ? NULL : g_new0(uint64_t, bits_words(all));
+        return;
+    }
     if (written && allocation->written) bits_set(allocation->written, offset, offset + bytes);
     if (written) return;
     if (!allocation->written) {
