@@ -66,10 +66,14 @@ TEST("worker", measuring_again_reconnects) {
     g_autoptr(Screen) screen =
         EXPLORE(write_file("add.lua", small_script), VIA("echo x >>hops; exec \"$@\""));
     screen_wait(screen, "results match(?s:.*)" SETTLED);
-    kill_worker();
-    screen_press(screen, "s", "m to try again");
-    screen_press(screen, "m", "results match");
-    g_assert_cmpstr(read_file("hops"), ==, "x\nx\n");
+    // The loss may be noticed only after the next key, or well before it.
+    for (gulong pause_us = 0; pause_us <= 300000; pause_us += 300000) {
+        kill_worker();
+        g_usleep(pause_us);
+        screen_press(screen, "s", "m to try again");
+        screen_press(screen, "m", "results match(?s:.*)" SETTLED);
+    }
+    g_assert_cmpstr(read_file("hops"), ==, "x\nx\nx\n");
 }
 
 static void use_own_tmpdir(void) {
