@@ -13,7 +13,8 @@ endforeach
 standin_tests = executable('warpwatch-standin-tests', 'machines.c', 'programs.c', '../main.c', support_sources,
                            include_directories: '..', c_args: cuda_arguments, dependencies: test_dependencies, build_by_default: false)
 test_programs += [standin_tests, posing]
+# Runners announce themselves to the whole machine, so another test's would be counted on the posed card.
 foreach group : ['standin', 'posing']
   test(group, standin_tests, args: ['--tap', '--keep-going', '-p', '/' + group], protocol: 'tap', env: test_environment,
-       depends: [programs, posing], timeout: 900)
+       depends: [programs, posing], timeout: 900, is_parallel: group != 'posing')
 endforeach
