@@ -73,14 +73,17 @@ TEST("scripts", a_module_holds_only_the_users_code) {
     if (need_program("nvcc")) assert_only_users_code(in_source("tests/scripts/needs-nvcc.lua"));
 }
 
+// An entry less how long its compile took, which differs each time.
+static const char *untimed(const char *entry) {
+    return replace(entry, capture(entry, "(\"compile_ms\":[^,]+,)"), "");
+}
+
 TEST("scripts", a_cache_entry_replaces_a_longer_one) {
     if (!need_worker()) return;
     const char *script = write_file("add.lua", small_script), *entry = cache_entry_of(script),
                *whole = read_file(entry);
     write_file(entry, text_of("%s and more", whole));
-    // They differ only in how long the compile took.
-    const char *rest = "\"cubin\"(.*)\\z";
-    g_assert_cmpstr(capture(read_file(cache_entry_of(script)), rest), ==, capture(whole, rest));
+    g_assert_cmpstr(untimed(read_file(cache_entry_of(script))), ==, untimed(whole));
 }
 
 // Builds every export with plain nvcc, several at a time, and returns the programs' names.
