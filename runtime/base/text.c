@@ -187,3 +187,10 @@ const char *text_asset(const char *path) {
     g_assert(bytes);
     return g_bytes_get_data(bytes, NULL);
 }
+
+bool text_has_extension(const char *path, const char *extensions) {
+    const char *dot = strrchr(path, '.');
+    g_autofree char *extension = g_ascii_strdown(dot ? dot : "", -1);
+    g_auto(GStrv) choices = g_strsplit(extensions, " ", -1);
+    return g_strv_contains((const char *const *)choices, extension);
+}

@@ -21,6 +21,8 @@ char *text_printable(const char *text, bool multiline);
 char *text_suggest(const char *word, const char *const *choices);
 // The start of the sentence after the one that `text` is in, or the text's end.
 const char *text_next_sentence(const char *text);
+// Whether a file's name ends in one of these extensions, which spaces separate, in any case.
+bool text_has_extension(const char *path, const char *extensions);
 // Whether `word` stands in `text` as a whole identifier.
 bool text_has_word(const char *text, const char *word);
 bool text_is_word_char(char c);

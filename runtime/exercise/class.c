@@ -68,13 +68,13 @@ static bool has_starters_name(const Exercise *exercise, G_GNUC_UNUSED const char
 
 static bool is_cuda(G_GNUC_UNUSED const Exercise *exercise, G_GNUC_UNUSED const char *folder,
                     const char *file) {
-    return paths_has_suffix(file, ".cu");
+    return text_has_extension(file, ".cu");
 }
 
 // Also finds what an editor or a browser has saved as scale.cu.txt or scale.cpp.
 static bool defines_the_kernel(const Exercise *exercise, const char *folder, const char *file) {
     g_auto(GStrv) wanted = outline_names(exercise->experiment->origin->kernel_outline, true);
-    if (!wanted[0] || !paths_has_suffix(file, ".cu .c .cc .cpp .txt") ||
+    if (!wanted[0] || !text_has_extension(file, ".cu .c .cc .cpp .txt") ||
         !paths_is_plain_file(folder, file))
         return false;
     g_autofree char *path = g_build_filename(folder, file, NULL);
@@ -101,7 +101,7 @@ static char *why_none(const Exercise *exercise, const GPtrArray *files, const GP
                                (char *)cuda->pdata[0], (char *)cuda->pdata[1], exercise->file_name);
     }
     for (guint i = 0; i < files->len; i++) {
-        if (paths_has_suffix(files->pdata[i], ARCHIVES)) {
+        if (text_has_extension(files->pdata[i], ARCHIVES)) {
             return g_strdup_printf("%s is an archive, and archives are not unpacked. Hand in %s.",
                                    (char *)files->pdata[i], exercise->file_name);
         }
@@ -146,7 +146,7 @@ static bool is_one_students(const Exercise *exercise, const char *folder) {
 static void add_entry(const Exercise *exercise, const char *path, GPtrArray *handins) {
     if (is_folder(path)) {
         g_ptr_array_add(handins, class_student(exercise, path));
-    } else if (!paths_has_suffix(path, NOT_SUBMISSIONS)) {
+    } else if (!text_has_extension(path, NOT_SUBMISSIONS)) {
         Handin *handin = handin_of_file(path);
         handin->owns = OWNS_HEADERS_BESIDE;
         g_ptr_array_add(handins, handin);

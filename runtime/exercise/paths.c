@@ -31,10 +31,3 @@ bool paths_is_plain_file(const char *folder, const char *relative) {
     g_autofree char *real = spelt ? realpath(spelt, NULL) : NULL;
     return real && g_str_equal(real, spelt) && g_file_test(real, G_FILE_TEST_IS_REGULAR);
 }
-
-bool paths_has_suffix(const char *path, const char *suffixes) {
-    const char *dot = strrchr(path, '.');
-    g_autofree char *suffix = g_ascii_strdown(dot ? dot : "", -1);
-    g_auto(GStrv) choices = g_strsplit(suffixes, " ", -1);
-    return g_strv_contains((const char *const *)choices, suffix);
-}

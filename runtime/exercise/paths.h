@@ -13,5 +13,3 @@ bool paths_hold(const GPtrArray *paths, const char *path);
 char *paths_below(const char *folder, const char *path);
 // Whether `relative`, as paths_below gives it, leads from `folder` to a regular file by no link.
 bool paths_is_plain_file(const char *folder, const char *relative);
-// Whether its name ends in one of these suffixes, which spaces separate, in any case.
-bool paths_has_suffix(const char *path, const char *suffixes);

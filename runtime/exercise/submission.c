@@ -49,7 +49,7 @@ typedef struct {
 static bool is_own(const Reading *reading, const char *name) {
     const Handin *handin = reading->handin;
     g_autofree char *path = g_build_filename(handin->folder, name, NULL);
-    if (handin->owns != OWNS_FOLDER && !paths_has_suffix(name, ".h .cuh .hpp .hh .hxx .inl"))
+    if (handin->owns != OWNS_FOLDER && !text_has_extension(name, ".h .cuh .hpp .hh .hxx .inl"))
         return false;
     if (handin->owns == OWNS_HEADERS_BESIDE && strchr(name, '/')) return false;
     return paths_is_plain_file(handin->folder, name) && !paths_hold(reading->private, path);

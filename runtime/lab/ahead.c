@@ -10,10 +10,9 @@ bool ahead_is_worthwhile(const Run *run) {
     const Plan *plan = run->plan;
     if (run->source != SOURCE_GPU || run->cancelled || run->error || !plan) return false;
     if (plan->captured || plan->cold || plan->program.count > MOST_OPS) return false;
-    gint64 bytes = 0;
-    for (int i = 0; i < plan->buffer_count; i++) bytes += buffer_bytes(&plan->buffers[i]);
     // With sync off, the stopwatch says nothing of how long the work is.
-    return bytes <= MOST_BYTES && run_ms(run, COLUMN_STOPWATCH, WATCH_TOTAL) < MOST_ROUTE_MS &&
+    return plan_bytes(plan) <= MOST_BYTES &&
+           run_ms(run, COLUMN_STOPWATCH, WATCH_TOTAL) < MOST_ROUTE_MS &&
            run_ms(run, COLUMN_BUSY, WATCH_KERNEL) < MOST_ROUTE_MS &&
            verdict_of(run) <= RESULT_UNCHECKED;
 }

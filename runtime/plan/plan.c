@@ -141,6 +141,12 @@ gint64 buffer_bytes(const Buffer *buffer) {
     return buffer->count * buffer->type.size;
 }
 
+gint64 plan_bytes(const Plan *plan) {
+    gint64 bytes = 0;
+    for (int i = 0; i < plan->buffer_count; i++) bytes += buffer_bytes(&plan->buffers[i]);
+    return bytes;
+}
+
 bool buffer_comes_in(const Buffer *buffer) {
     return buffer->role == ROLE_INPUT || buffer->role == ROLE_INOUT;
 }

@@ -129,6 +129,8 @@ OpKind plan_judge(const Plan *plan);
 bool plan_expects(const Plan *plan, int buffer);
 
 gint64 buffer_bytes(const Buffer *buffer);
+// Of all its buffers.
+gint64 plan_bytes(const Plan *plan);
 bool buffer_comes_in(const Buffer *buffer);
 bool buffer_goes_out(const Buffer *buffer);
 // Writes into `memory`, a copy of a buffer that has links, the places of their targets, with each

@@ -1,5 +1,7 @@
 #include "source/recipe.h"
 
+#include "base/text.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -63,7 +65,7 @@ bool recipe_is_text(const char *name) {
 }
 
 bool recipe_is_cuda(const char *name) {
-    return g_regex_match_simple("\\.cu$", name, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+    return text_has_extension(name, ".cu");
 }
 
 GPtrArray *recipe_digests_to_send(const Recipe *recipe) {

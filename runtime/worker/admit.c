@@ -9,10 +9,7 @@ enum { SURELY_FREE_BYTES = 64 * MIB };
 
 // The runners hold at most three copies of the buffers between them.
 static double bytes_needed(const Plan *plan) {
-    double needed = 0;
-    for (int i = 0; i < plan->buffer_count; i++)
-        needed += 3 * (double)buffer_bytes(&plan->buffers[i]);
-    return needed;
+    return 3 * (double)plan_bytes(plan);
 }
 
 void admit_simulator(Children *children, const Plan *plan) {

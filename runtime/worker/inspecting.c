@@ -32,11 +32,11 @@ static bool has_room_for_ptx(const Worker *worker, const Request *request) {
 void inspecting_compile_early(Worker *worker, const Request *request, const json_t *build) {
     worker->ptx_is_early = request->glance && has_room_for_ptx(worker, request);
     if (worker->ptx_is_early)
-        builds_start_ptx(&worker->builds, build, request->on_gpu ? worker->gpu.device.arch : 0);
+        builds_start_ptx(&worker->builds, build, worker_arch(worker, request->on_gpu));
 }
 
 static const Blob *ptx_of(Job *job, bool debug, GError **error) {
-    int arch = job->request->on_gpu ? job->worker->gpu.device.arch : 0;
+    int arch = worker_arch(job->worker, job->request->on_gpu);
     bool watched = job->request->glance;
     if (watched) builds_start_ptx(&job->worker->builds, job->plan->build, arch);
     return builds_ptx(&job->worker->builds, job->plan->build, arch, debug, watched, error);
@@ -108,9 +108,7 @@ bool inspecting_glance(Job *job) {
 bool inspecting_follows_edit(const Job *job) {
     const char *last_build = job->worker->inspected_build;
     g_autofree char *build = plan_key(job->plan->build);
-    gint64 bytes = 0;
-    for (int i = 0; i < job->plan->buffer_count; i++) bytes += buffer_bytes(&job->plan->buffers[i]);
     bool has_data = g_strcmp0(job->children->each[CHILD_SIMULATOR].warmed, job->data_key) == 0;
     return job->request->glance && last_build && !g_str_equal(last_build, build) &&
-           !job->report->by_nvcc && (has_data || bytes <= QUICK_TO_FILL_BYTES);
+           !job->report->by_nvcc && (has_data || plan_bytes(job->plan) <= QUICK_TO_FILL_BYTES);
 }

@@ -89,7 +89,11 @@ bool worker_open_gpu(Worker *worker, ChildId id, GError **error) {
                      failure->code == CHILD_DIED ? "crashed" : "did not answer", failure->message);
 }
 
+int worker_arch(const Worker *worker, bool for_gpu) {
+    return for_gpu ? worker->gpu.device.arch : 0;
+}
+
 const Blob *worker_kernels(Worker *worker, const json_t *build, bool for_gpu, GError **error) {
     if (for_gpu && !worker->has_gpu && !worker_open_gpu(worker, CHILD_GPU, error)) return NULL;
-    return builds_kernels(&worker->builds, build, for_gpu ? worker->gpu.device.arch : 0, error);
+    return builds_kernels(&worker->builds, build, worker_arch(worker, for_gpu), error);
 }

@@ -34,8 +34,7 @@ json_t *request_inspect(Worker *worker, const Request *request, GError **error) 
     if (inspection && request->checks) check(&job, inspection);
     // This is the last request of a run, so nothing is being timed.
     if (inspection && request->glance)
-        builds_expect_edit(&worker->builds, job.plan->build,
-                           request->on_gpu ? worker->gpu.device.arch : 0);
+        builds_expect_edit(&worker->builds, job.plan->build, worker_arch(worker, request->on_gpu));
     json_t *reply = job_end(&job, error);
     if (!request->checks) json_object_del(reply, "measurement");
     json_object_set(reply, "inspection", inspection);
