@@ -79,11 +79,12 @@ json_t *inspecting_run(Job *job, Depth depth) {
     json_t *known = json_object_get(worker->inspections, key);
     bool suffices =
         depth == DEPTH_GLANCE || (depth != DEPTH_EVERY_RESULT && !json_flag(known, "preliminary"));
-    g_free(worker->inspected_build);
-    worker->inspected_build = plan_key(job->plan->build);
-    if (known && suffices) return known;
-    json_t *inspection = inspect_afresh(job, depth);
+    json_t *inspection = known && suffices ? json_incref(known) : inspect_afresh(job, depth);
     if (inspection) json_object_set_new(worker->inspections, key, inspection);
+    if (!link_interrupted_by(job->error)) {
+        g_free(worker->inspected_build);
+        worker->inspected_build = plan_key(job->plan->build);
+    }
     return inspection;
 }
 
@@ -103,6 +104,19 @@ bool inspecting_publish(Job *job, Depth depth) {
 bool inspecting_glance(Job *job) {
     if (!job->request->glance) return true;
     return inspecting_publish(job, DEPTH_GLANCE);
+}
+
+bool inspecting_glance_until(Job *job, ChildId runner) {
+    Children *children = job->children;
+    if (!children->each[runner].owes) return true;
+    children->urgent = &children->each[runner];
+    bool finished = inspecting_glance(job);
+    children->urgent = NULL;
+    if (finished) return true;
+    g_clear_error(&job->error);
+    if (link_is_interrupted(&job->worker->link, &job->error)) return false;
+    child_hold(children, CHILD_SIMULATOR);
+    return true;
 }
 
 bool inspecting_follows_edit(const Job *job) {

@@ -143,8 +143,8 @@ static bool glance_during_warm_up(Job *job, Batch *batch, double *warm_up_ms) {
     Batch warm_up = {.warm_up = true, .only_code = batch->only_code && !waited};
     child_send(job->children, CHILD_GPU, batch_task(warm_up));
     batch->warm_up = false;
-    g_autoptr(json_t) reply =
-        inspecting_glance(job) ? job_await(job, CHILD_GPU, job->request->timeout_s) : NULL;
+    if (!inspecting_glance_until(job, CHILD_GPU)) return false;
+    g_autoptr(json_t) reply = job_await(job, CHILD_GPU, job->request->timeout_s);
     *warm_up_ms = json_number(reply, "warm_up_ms");
     job->turn_ns = clock_ns(); // The sample belongs to the same turn as its warm-up.
     return reply != NULL;
@@ -193,15 +193,20 @@ static bool measure_warm(Job *job) {
     return job_verify(job, CHILD_GPU) && take_traces(job);
 }
 
+// The new process starts no stopwatch until it is asked to open.
+static bool glance_while_cold_loads(Job *job) {
+    enum { START_SECONDS = 30 };
+    child_send(job->children, CHILD_COLD, json_pack("{s:s}", "op", "nothing"));
+    if (!inspecting_glance_until(job, CHILD_COLD)) return false;
+    g_autoptr(json_t) reply = job_await(job, CHILD_COLD, START_SECONDS);
+    return reply != NULL;
+}
+
 static bool take_cold_sample(Job *job, bool traced) {
     bool waited = false;
     child_stop(job->children, CHILD_COLD);
     if (job->worker->gpu.exclusive) child_stop(job->children, CHILD_GPU);
-    if (has_time_to_glance(job)) {
-        // It loads its libraries meanwhile, and starts no stopwatch until it is asked to open.
-        child_start(job->children, CHILD_COLD);
-        if (!inspecting_glance(job)) return false;
-    }
+    if (has_time_to_glance(job) && !glance_while_cold_loads(job)) return false;
     // The last process must be gone, or the new one's start-up would wait for the driver to clear
     // it away.
     return measure_gpu_take_turn(job, &waited) && children_reap(job->children, &job->error) &&

@@ -15,6 +15,12 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+// Its reply shows that the process has loaded.
+static json_t *task_nothing(G_GNUC_UNUSED Runner *runner, G_GNUC_UNUSED const json_t *task,
+                            G_GNUC_UNUSED GError **error) {
+    return json_object();
+}
+
 static json_t *task_kernels(Runner *runner, const json_t *task, GError **error) {
     const json_t *build = json_object_get(task, "build");
     return kernels_compile(build, json_int(task, "arch"), runner->probed, error);
@@ -69,6 +75,7 @@ static const struct {
     const char *op;
     Task *run;
 } tasks[] = {
+    {"nothing", task_nothing},     //
     {"open", task_open},           //
     {"load", task_load},           //
     {"sample", task_sample},       //

@@ -223,38 +223,65 @@ TEST("posing", a_plan_made_during_the_compile_gets_the_true_report) {
     g_assert_cmpint(times_count(&toggled->times, COLUMN_STOPWATCH, WATCH_COPY_IN), ==, 0);
 }
 
-typedef struct {
-    const Run *run;
-    bool saw_counts_alone;
-} Watching;
+static GPid child_of_role(const char *role) {
+    g_autoptr(GArray) children = own_processes("^warpwatch-child");
+    const char *words = text_of("--child %s", role);
+    for (guint i = 0; i < children->len; i++) {
+        GPid pid = g_array_index(children, GPid, i);
+        if (says(RUN("xargs", "-0a", text_of("/proc/%d/cmdline", pid)).out, words)) return pid;
+    }
+    return 0;
+}
 
-static void watch_run(void *data) {
-    Watching *watching = data;
-    const Run *run = watching->run;
-    watching->saw_counts_alone |=
-        run && run->inspection && !times_count(&run->times, COLUMN_STOPWATCH, WATCH_KERNEL);
+// The stand-in runs every block of this, and a first look only a few.
+static Experiment *looping(int turns) {
+    const char *loop = text_of("for (volatile int k = 0; k < %d;) k++; if (i < n)", turns);
+    const char *large = replace(small_script, "size = 1000", "size = 1000000");
+    return experiment_open(write_file("add.lua", replace(large, "if (i < n)", loop)), NULL, NULL);
+}
+
+// So slow that the next edit's counts have room before its bars.
+static Run *measure_slow_kernel(Lab *lab, const char *warmth) {
+    static int messages;
+    lab_listen(lab, count_message, &messages); // Only a watched run gets a first look.
+    g_autoptr(Experiment) experiment = looping(60);
+    return measure(lab, experiment, warmth);
+}
+
+static bool has_bars(const Run *run) {
+    return times_count(&run->times, COLUMN_STOPWATCH, WATCH_KERNEL) > 0;
 }
 
 TEST("posing", slow_bars_let_an_edits_counts_come_first) {
     pose_as("h100");
     set("POSE_CORES", "4");
+    g_autoptr(Lab) lab = lab_of_few_samples();
+    g_autoptr(Run) before = measure_slow_kernel(lab, "warmup=on");
+    g_autoptr(Experiment) slower = looping(1500);
+    g_autoptr(Run) run = lab_start(lab, slower, before->settings, SOURCE_GPU, GOAL_MEASURE);
+    while (!run->done && !run->inspection) g_main_context_iteration(NULL, true);
+    g_assert_false(run->done || has_bars(run));
+}
+
+TEST("posing", bars_do_not_wait_for_a_stalled_simulator) {
+    pose_as("h100");
+    set("POSE_CORES", "4");
     const char *const warmths[] = {"warmup=on", "warmup=off"};
-    const char *slow =
-        replace(small_script, "if (i < n)",
-                "for (volatile int k = 0; i == 999 && k < 2000000;) k++; if (i < n)");
     for (size_t i = 0; i < G_N_ELEMENTS(warmths); i++) {
         g_autoptr(Lab) lab = lab_of_few_samples();
-        Watching watching = {0};
-        lab_listen(lab, watch_run, &watching);
-        g_autoptr(Experiment) first = experiment_open(write_file("add.lua", slow), NULL, NULL);
-        g_autoptr(Run) before = measure(lab, first, warmths[i]);
-        write_file("add.lua", replace(slow, "a[i] + b[i]", "b[i] + a[i]"));
-        g_autoptr(Experiment) edited = experiment_open("add.lua", NULL, NULL);
+        g_autoptr(Run) before = measure_slow_kernel(lab, warmths[i]);
+        GPid simulator = child_of_role("simulator");
+        g_assert_cmpint(simulator, >, 0);
+        kill(simulator, SIGSTOP);
+        g_autoptr(Experiment) edited = looping(61);
         g_autoptr(Run) run = lab_start(lab, edited, before->settings, SOURCE_GPU, GOAL_MEASURE);
-        watching.run = run;
+        while (!run->done && !has_bars(run)) g_main_context_iteration(NULL, true);
+        kill(simulator, SIGCONT);
         while (!run->done) g_main_context_iteration(NULL, true);
-        g_assert_true(watching.saw_counts_alone);
-        assert_right(run);
+        assert_says(keep(verdict_reason(run)), "All 1,000,000 results match");
+        g_assert_nonnull(run->inspection);
+        // It would have been replaced if the bars had waited out its time limit.
+        g_assert_cmpint(child_of_role("simulator"), ==, simulator);
     }
 }
 
@@ -265,15 +292,16 @@ TEST("posing", an_edit_resumes_a_waiting_compile_and_can_do_without_it) {
     g_autoptr(Lab) lab = lab_of_few_samples();
     int messages = 0;
     lab_listen(lab, count_message, &messages);
+    const char *const verdicts[] = {"All 1,000", "^11 of the 1,000", "^2 of the 1,000"};
     for (int edit = 0; edit < 3; edit++) {
-        // Each is new to the cache, and wrong in as many places as its number says.
-        g_autoptr(Experiment) edited =
-            edited_to(text_of("if (i < n && i != -%d) sum[i] = a[i] + b[i] + (i < %d);",
-                              g_random_int_range(1, G_MAXINT), edit));
+        // Each is new to the cache, and wrong in as many places as its number says. A resumed
+        // compile includes its source, and so makes ten more.
+        g_autoptr(Experiment) edited = edited_to(text_of(
+            "if (i < n && i != -%d) sum[i] = a[i] + b[i] + (i < %d + 10 * __INCLUDE_LEVEL__);",
+            g_random_int_range(1, G_MAXINT), edit));
         g_autoptr(Run) run = measure(lab, edited, "sync=on");
         g_assert_no_error(run->error);
-        assert_says(keep(verdict_reason(run)),
-                    edit ? text_of("^%d of the 1,000", edit) : "All 1,000");
+        assert_says(keep(verdict_reason(run)), verdicts[edit]);
         for (gint64 start = clock_ns(); !*RUN("find", "scratch", "-name", "warpwatch-gate").out;)
             g_assert_cmpfloat(clock_ms_since(start), <, 30000);
         // As a cleaner of old temporary files would.
