@@ -29,6 +29,14 @@ static bool record_settings(Recorder *recorder, Tape *tape, const Settings *sett
     return tape_take(tape, run, error);
 }
 
+// Only a timed run shows that the card is busy, and a refusal must come before anything is written.
+static bool record_first(Recorder *recorder, GError **error) {
+    Tape *tape = &g_array_index(recorder->tapes, Tape, 0);
+    bool taken = record_settings(recorder, tape, tape->experiment->defaults, error);
+    recorder->left_out = 0; // It is counted when its turn comes.
+    return taken;
+}
+
 static bool record_cover(Recorder *recorder, Cover cover, GError **error) {
     // Over --via each further worker would be another login, or another allocation.
     if (!recorder->options->via &&
@@ -65,7 +73,7 @@ int command_record(const Options *options, GError **error) {
     Recorder recorder = {options, tapes, lab, deadline_ns};
     // Every lesson's steps come before any lesson's extras, so that a short budget is spent on what
     // matters most.
-    bool going = true;
+    bool going = record_first(&recorder, error);
     for (Cover cover = 0; cover < COVER_COUNT && going; cover++)
         going = record_cover(&recorder, cover, error);
     if (going) {
