@@ -39,5 +39,8 @@ void bench_recording(void);
 void bench_edits_to_counts(void);
 void bench_inspection(void);
 void bench_simulator(void);
-// What tests/bench/peers.py measured under that name, or NaN.
+// Runs a part of tests/bench/peers.py, and reads a figure of its output; NaN if there is none.
+const char *peers_run(const char *part);
+double peers_read(const char *output, const char *name);
+// The same for its "timers", which run only once.
 double peer_figure(const char *name);

@@ -79,21 +79,32 @@ static void bench_toggles(Screen *screen, double rebuild_ms) {
            "one `do_bench`");
 }
 
+static double edit_ms(Screen *screen, int edit) {
+    g_assert_true(text_overwrite("add.lua", vector_add(edit)));
+    gint64 start = clock_ns();
+    screen_wait(screen, text_of("edit %d\\b", edit));
+    double ms = ms_until(screen, start, NEW_BARS);
+    screen_wait(screen, SETTLED);
+    g_usleep(100000);
+    return ms;
+}
+
+// The two take turns, since a shared host's speed can change by half from one second to the next.
 static void bench_edits(Screen *screen) {
-    Series edits = {0};
-    for (int edit = 1; edit <= 11; edit++) {
-        const char *script = vector_add(edit);
-        g_assert_true(text_overwrite("add.lua", script));
-        gint64 start = clock_ns();
-        screen_wait(screen, text_of("edit %d\\b", edit));
-        series_add(&edits, ms_until(screen, start, NEW_BARS));
-        screen_wait(screen, SETTLED);
-        g_usleep(100000);
+    enum { TURNS = 5, EDITS_A_TURN = 11 };
+    Series own = {0}, cupy = {0}, paused = {0};
+    for (int turn = 0; turn < TURNS; turn++) {
+        Series edits = {0};
+        for (int i = 1; i <= EDITS_A_TURN; i++)
+            series_add(&edits, edit_ms(screen, turn * EDITS_A_TURN + i));
+        series_add(&own, series_median(edits));
+        const char *figures = peers_run("edits");
+        series_add(&cupy, peers_read(figures, "cupy_edit_ms"));
+        series_add(&paused, peers_read(figures, "cupy_paused_edit_ms"));
     }
-    report("Saved kernel edit to GPU bars", series_median(edits), peer_figure("cupy_edit_ms"), "ms",
+    report("Saved kernel edit to GPU bars", series_median(own), series_median(cupy), "ms",
            "CuPy's edit to a time");
-    report_peer("Peer: CuPy's edit after a pause, as ours is", peer_figure("cupy_paused_edit_ms"),
-                "ms");
+    report_peer("Peer: CuPy's edit after a pause, as ours is", series_median(paused), "ms");
 }
 
 static void bench_cold(Screen *screen, double bare_ms) {

@@ -39,12 +39,20 @@ const char *build_with_nvcc(const char *source, const char *name, const char *fl
     return text_of("./%s", name);
 }
 
-double peer_figure(const char *name) {
-    static char output[4096];
-    if (!*output && keep(g_find_program_in_path("python3")))
-        g_strlcpy(output, RUN("python3", in_source("tests/bench/peers.py")).out, sizeof output);
+const char *peers_run(const char *part) {
+    if (!keep(g_find_program_in_path("python3"))) return "";
+    return RUN("python3", in_source("tests/bench/peers.py"), part).out;
+}
+
+double peers_read(const char *output, const char *name) {
     const char *figure = capture(output, text_of("^%s (\\S+)", name));
     return figure ? g_ascii_strtod(figure, NULL) : NAN;
+}
+
+double peer_figure(const char *name) {
+    static char output[4096];
+    if (!*output) g_strlcpy(output, peers_run("timers"), sizeof output);
+    return peers_read(output, name);
 }
 
 int main(int argc, char **argv) {

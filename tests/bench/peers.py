@@ -1,8 +1,12 @@
-"""Times CuPy and Triton on the benchmark's work, and prints a name and a figure on each line."""
+"""Times CuPy and Triton on the benchmark's work, and prints a name and a figure on each line.
+
+The argument names the part to run: "edits" or "timers".
+"""
 
 import importlib.util
 import random
 import statistics
+import sys
 import time
 
 STARTED = time.perf_counter()
@@ -46,16 +50,18 @@ def main():
 
     events_ms(edited())
     print("cupy_start_ms", 1000 * (time.perf_counter() - STARTED))
-    print(
-        "cupy_edit_ms",
-        statistics.median(elapsed_ms(lambda: events_ms(edited())) for _ in range(11)),
-    )
+
+    def edit_ms():
+        return elapsed_ms(lambda: events_ms(edited()))
 
     def edit_after_a_pause():
         time.sleep(0.1)
-        return elapsed_ms(lambda: events_ms(edited()))
+        return edit_ms()
 
-    print("cupy_paused_edit_ms", statistics.median(edit_after_a_pause() for _ in range(11)))
+    if sys.argv[1:] == ["edits"]:
+        print("cupy_edit_ms", statistics.median(edit_ms() for _ in range(11)))
+        print("cupy_paused_edit_ms", statistics.median(edit_after_a_pause() for _ in range(11)))
+        return
 
     spinner = cupy.RawKernel(SPIN, "spin")
 
