@@ -69,8 +69,11 @@ static void start_device(Simulation *simulation, int index, int start) {
     const char *contents =
         poisons ? machine_start_of(data, index, start, &poison) : data->initial[index];
     if (!contents || buffer_comes_in(&data->plan->buffers[index])) {
-        if (poisons && !is_copied_in_whole(data->plan, index))
+        if (poisons && !is_copied_in_whole(data->plan, index)) {
             memset(buffer->device, poison, buffer->bytes);
+        } else {
+            sim_memory_promise_zeros(simulation->memory, buffer->address);
+        }
         return;
     }
     if (contents == data->initial[index]) {

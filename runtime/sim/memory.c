@@ -148,6 +148,11 @@ uint64_t sim_memory_allocate(SimMemory *memory, uint64_t bytes, const char *name
     return sim_memory_adopt(memory, NULL, bytes, name, element_bytes);
 }
 
+void sim_memory_promise_zeros(SimMemory *memory, uint64_t address) {
+    Allocation *allocation = g_tree_lookup(memory->allocations, GSIZE_TO_POINTER(address));
+    if (allocation) allocation->untouched = true;
+}
+
 bool sim_memory_map(SimMemory *memory, void *host, uint64_t bytes, const char *name,
                     unsigned element_bytes) {
     uint64_t address = (uintptr_t)host;

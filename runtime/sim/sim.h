@@ -32,6 +32,9 @@ uint64_t sim_memory_allocate(SimMemory *memory, uint64_t bytes, const char *name
 // The same over the caller's own bytes, which must outlive it.
 uint64_t sim_memory_adopt(SimMemory *memory, void *data, uint64_t bytes, const char *name,
                           unsigned element_bytes);
+// Says that newly adopted bytes are all zero, so that undoing a launch needs no copy of them. The
+// caller must mark whatever it writes there afterwards.
+void sim_memory_promise_zeros(SimMemory *memory, uint64_t address);
 // Lets kernels use the caller's memory at its own address, as pinned and managed memory are used.
 // It counts as written. False if it overlaps a live allocation.
 bool sim_memory_map(SimMemory *memory, void *host, uint64_t bytes, const char *name,

@@ -1,4 +1,5 @@
 // What warpwatch costs: with a class on one GPU, at rest, and with more data.
+#include "analysis/products.h"
 #include "bench/bench.h"
 
 #include <glib/gstdio.h>
@@ -136,29 +137,40 @@ static double used_mb(void) {
     return kb / 1024;
 }
 
-static double measure_size(int size, double *ms) {
+typedef struct {
+    double bars_ms, counts_ms, mb;
+} Cost;
+
+static Cost measure_size(int size) {
     g_usleep(1000000); // The last size's processes are giving their memory back.
     double before_mb = used_mb(), peak_mb = before_mb;
     gint64 start = clock_ns();
     g_autoptr(Screen) screen = EXPLORE("vector-add", "--set", text_of("size=%d", size));
+    double bars_ms = INFINITY;
     while (!says(screen->text, "results match(?s:.*)" SETTLED)) {
+        // The full inspection begins when the bars have settled.
+        if (says(screen->text, product_kinds[PRODUCT_INSPECTION].progress))
+            bars_ms = fmin(bars_ms, clock_ms_since(start));
         g_assert_cmpfloat(clock_ms_since(start), <, 120000);
         screen_read(screen, 2);
         peak_mb = fmax(peak_mb, used_mb());
     }
-    *ms = clock_ms_since(start);
-    return peak_mb - before_mb;
+    double ms = clock_ms_since(start);
+    return (Cost){fmin(bars_ms, ms), ms, peak_mb - before_mb};
 }
 
 void bench_scale(void) {
-    double ms = 0, first_ms = 0, fixed_mb = measure_size(1000, &ms);
-    measure_size(1000000, &first_ms);
+    Cost empty = measure_size(1000), first = measure_size(1000000);
+    report_peer("The usual size: start to settled bars", first.bars_ms, "ms");
+    report_peer("The usual size: start to counts", first.counts_ms, "ms");
     for (int factor = 10; factor <= 100; factor *= 10) {
-        double mb = measure_size(factor * 1000000, &ms) - fixed_mb;
-        report(text_of("%d times the size: start to settled bars", factor), ms, factor * first_ms,
-               "ms", "in step with the data");
-        report(text_of("%d times the size: peak host memory beyond an empty run's", factor), mb,
-               3 * 12.0 * factor * 1e6 / MIB, "MB", "3 times the buffers");
+        Cost cost = measure_size(factor * 1000000);
+        report(text_of("%d times the size: start to settled bars", factor), cost.bars_ms,
+               factor * first.bars_ms, "ms", "in step with the data");
+        report(text_of("%d times the size: start to counts", factor), cost.counts_ms,
+               factor * first.counts_ms, "ms", "in step with the data");
+        report(text_of("%d times the size: peak host memory beyond an empty run's", factor),
+               cost.mb - empty.mb, 3 * 12.0 * factor * 1e6 / MIB, "MB", "3 times the buffers");
     }
 }
 

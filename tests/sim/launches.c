@@ -65,6 +65,27 @@ static void test_dry(void) {
     g_assert_cmpstr(after, ==, before);
 }
 
+static void test_promised_zeros(void) {
+    g_autofree int *y = g_new0(int, INTS);
+    g_autoptr(Rig) rig = rig_new(costs_ptx(false), INTS, NULL);
+    uint64_t bytes = INTS * sizeof *y;
+    uint64_t address = rig->buffers[1] = sim_memory_adopt(rig->memory, y, bytes, "y", sizeof *y);
+    sim_memory_promise_zeros(rig->memory, address);
+    SimLaunch launch = LARGE;
+    launch.dry = true;
+    sim_report_free(rig_launch(rig, "late_race", launch));
+    for (int i = 0; i < INTS; i++) g_assert_cmpint(y[i], ==, 0);
+    g_assert_cmpuint(sim_memory_unwritten(rig->memory, address, bytes, NULL), ==, bytes);
+
+    // The promise ends with the first write.
+    y[0] = -1;
+    sim_memory_mark(rig->memory, address, sizeof *y, true);
+    sim_report_free(rig_launch(rig, "late_race", launch));
+    g_assert_cmpint(y[0], ==, -1);
+    sim_report_free(rig_launch(rig, "late_race", LARGE));
+    g_assert_cmpint(y[0], ==, 28);
+}
+
 static bool cancel_soon(void *asked) {
     return ++*(int *)asked > 3;
 }
@@ -159,6 +180,7 @@ static void test_unreadable(void) {
 void add_launch_tests(void) {
     g_test_add_func("/sim/launch/same-answer", test_same_answer);
     g_test_add_func("/sim/launch/dry", test_dry);
+    g_test_add_func("/sim/launch/promised-zeros", test_promised_zeros);
     g_test_add_func("/sim/launch/limits", test_limits);
     g_test_add_func("/sim/launch/variables", test_variables);
     g_test_add_func("/sim/launch/memory", test_memory);
