@@ -247,7 +247,7 @@ json_t *kernels_compile(const json_t *build, int arch, json_t *probed, GError **
     result = json_pack("{s:o, s:s, s:f}", "report", report, "cubin", cubin, "compile_ms",
                        clock_ms_since(start));
     json_object_set(probed, key, report);
-    cache_store(ingredients, result);
+    cache_store_later(ingredients, result);
     return result;
 }
 

@@ -63,7 +63,8 @@ static bool is_plain(const char *device) {
 }
 
 GStrvBuilder *options_for_nvrtc(const json_t *build, int arch, bool ptx_only, const char *device) {
-    g_autofree char *include = tools_cuda_include();
+    static char *include; // Finding it would be a part of every edit's wait.
+    if (g_once_init_enter(&include)) g_once_init_leave(&include, tools_cuda_include());
     int version = options_nvrtc_version();
     GStrvBuilder *options = g_strv_builder_new();
     add(options, "-arch=%s_%d", ptx_only ? "compute" : "sm", arch);

@@ -2,6 +2,7 @@
 
 #include "base/wire.h"
 #include "capture/session.h"
+#include "compile/cache.h"
 #include "compile/kernels.h"
 #include "compile/library.h"
 #include "compile/native.h"
@@ -136,6 +137,7 @@ int tasks_serve(const char *role) {
         g_autoptr(json_t) reply = answer(&runner, task);
         if (!wire_write(RUNNER_FD, reply)) break;
         runner_catch_up(&runner);
+        cache_catch_up();
     }
     _exit(0); // The system reclaims the GPU's memory faster than CUDA's exit handlers do.
 }
