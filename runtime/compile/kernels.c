@@ -42,6 +42,7 @@ typedef struct {
     GBytes *cubin;
     GPtrArray *symbols;
     bool by_nvcc;
+    bool resumed;       // It was begun ahead, for an explorer's next edit.
     GError *no_scratch; // Why nvcc could not be tried.
 } Compiled;
 
@@ -99,6 +100,7 @@ static bool run_nvrtc(const json_t *build, int arch, Purpose purpose, Compiled *
     out->symbols = g_ptr_array_new_with_free_func(g_free);
     bool for_bars = purpose == FOR_REPORT || purpose == FOR_CODE;
     nvrtcProgram program = for_bars ? compiler_resume(needed, options, kernels) : NULL;
+    out->resumed = program != NULL;
     const char *source = listing ? for_listing(out->source) : out->source;
     nvrtcResult result = program ? NVRTC_SUCCESS : compiler_run(&program, source, options, kernels);
     for (size_t i = 0; i < json_array_size(kernels) && result == NVRTC_SUCCESS; i++) {
@@ -248,6 +250,8 @@ json_t *kernels_compile(const json_t *build, int arch, json_t *probed, GError **
                        clock_ms_since(start));
     json_object_set(probed, key, report);
     cache_store_later(ingredients, result);
+    // Any other command may end as soon as it has the result, and this process with it.
+    if (!compiled.resumed) cache_catch_up();
     return result;
 }
 
