@@ -249,9 +249,12 @@ json_t *kernels_compile(const json_t *build, int arch, json_t *probed, GError **
     result = json_pack("{s:o, s:s, s:f}", "report", report, "cubin", cubin, "compile_ms",
                        clock_ms_since(start));
     json_object_set(probed, key, report);
-    cache_store_later(ingredients, result);
-    // Any other command may end as soon as it has the result, and this process with it.
-    if (!compiled.resumed) cache_catch_up();
+    if (compiled.resumed) {
+        cache_store_later(ingredients, result);
+    } else {
+        // A command may end as soon as it has the result, and this process with it.
+        cache_store(ingredients, result);
+    }
     return result;
 }
 
