@@ -141,6 +141,10 @@ static void assert_right(const Run *run) {
     assert_says(keep(verdict_reason(run)), "All 1,000 results match");
 }
 
+static bool has_bars(const Run *run) {
+    return times_count(&run->times, COLUMN_STOPWATCH, WATCH_KERNEL) > 0;
+}
+
 static void count_message(void *count) {
     ++*(int *)count;
 }
@@ -170,8 +174,7 @@ TEST("posing", a_toggle_has_bars_before_its_runner_answers) {
     signal_runners(SIGSTOP);
     g_autoptr(Settings) flipped = settings_flipped(experiment->defaults, TOGGLE_TRANSFERS);
     g_autoptr(Run) run = lab_start(lab, experiment, flipped, SOURCE_GPU, GOAL_MEASURE);
-    while (!run->done && !times_count(&run->times, COLUMN_STOPWATCH, WATCH_KERNEL))
-        g_main_context_iteration(NULL, true);
+    while (!run->done && !has_bars(run)) g_main_context_iteration(NULL, true);
     g_assert_cmpint(times_count(&run->times, COLUMN_STOPWATCH, WATCH_KERNEL), ==, 1);
     g_assert_cmpint(times_count(&run->times, COLUMN_STOPWATCH, WATCH_COPY_IN), ==, 0);
     signal_runners(SIGCONT);
@@ -233,7 +236,6 @@ static GPid child_of_role(const char *role) {
     return 0;
 }
 
-// The stand-in runs every block of this, and a first look only a few.
 static Experiment *looping(int turns) {
     const char *loop = text_of("for (volatile int k = 0; k < %d;) k++; if (i < n)", turns);
     const char *large = replace(small_script, "size = 1000", "size = 1000000");
@@ -248,25 +250,29 @@ static Run *measure_slow_kernel(Lab *lab, const char *warmth) {
     return measure(lab, experiment, warmth);
 }
 
-static bool has_bars(const Run *run) {
-    return times_count(&run->times, COLUMN_STOPWATCH, WATCH_KERNEL) > 0;
-}
+static const char *const warmths[] = {"warmup=on", "warmup=off"};
 
 TEST("posing", slow_bars_let_an_edits_counts_come_first) {
     pose_as("h100");
     set("POSE_CORES", "4");
-    g_autoptr(Lab) lab = lab_of_few_samples();
-    g_autoptr(Run) before = measure_slow_kernel(lab, "warmup=on");
-    g_autoptr(Experiment) slower = looping(1500);
-    g_autoptr(Run) run = lab_start(lab, slower, before->settings, SOURCE_GPU, GOAL_MEASURE);
-    while (!run->done && !run->inspection) g_main_context_iteration(NULL, true);
-    g_assert_false(run->done || has_bars(run));
+    for (size_t i = 0; i < G_N_ELEMENTS(warmths); i++) {
+        g_autoptr(Lab) lab = lab_of_few_samples();
+        g_autoptr(Run) before = measure_slow_kernel(lab, warmths[i]);
+        write_file("stall", "");
+        g_autoptr(Experiment) edited = looping(61);
+        g_autoptr(Run) run = lab_start(lab, edited, before->settings, SOURCE_GPU, GOAL_MEASURE);
+        while (!run->done && !run->inspection) g_main_context_iteration(NULL, true);
+        g_assert_false(run->done || has_bars(run));
+        g_assert_cmpint(unlink("stall"), ==, 0);
+        while (!run->done) g_main_context_iteration(NULL, true);
+        g_assert_no_error(run->error);
+        assert_says(keep(verdict_reason(run)), "All 1,000,000 results match");
+    }
 }
 
 TEST("posing", bars_do_not_wait_for_a_stalled_simulator) {
     pose_as("h100");
     set("POSE_CORES", "4");
-    const char *const warmths[] = {"warmup=on", "warmup=off"};
     for (size_t i = 0; i < G_N_ELEMENTS(warmths); i++) {
         g_autoptr(Lab) lab = lab_of_few_samples();
         g_autoptr(Run) before = measure_slow_kernel(lab, warmths[i]);
