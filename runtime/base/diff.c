@@ -1,6 +1,7 @@
 #include "base/diff.h"
 
 #include <stdbool.h>
+#include <string.h>
 
 // Past this, the middle counts as replaced whole, which keeps a key press quick.
 enum { MOST_CELLS = 1000000 };
@@ -46,4 +47,35 @@ GArray *diff_lines(char **old, char **new) {
     add_middle(lines, old, new, head, old_count - head - tail, count - head - tail);
     for (int i = count - tail; i < count; i++) add(lines, ' ', i);
     return lines;
+}
+
+// How many characters two lines share at their starts and ends, indents apart.
+static size_t likeness(const char *a, const char *b) {
+    a += strspn(a, " \t");
+    b += strspn(b, " \t");
+    size_t a_length = strlen(a), b_length = strlen(b), most = MIN(a_length, b_length);
+    size_t head = 0, tail = 0;
+    while (head < most && a[head] == b[head]) head++;
+    while (head + tail < most && a[a_length - 1 - tail] == b[b_length - 1 - tail]) tail++;
+    return head + tail;
+}
+
+int diff_successor(char **old, char **new, int index) {
+    g_autoptr(GArray) diff = diff_lines(old, new);
+    const DiffLine *lines = (const DiffLine *)(void *)diff->data;
+    int count = (int)diff->len, at = 0;
+    for (int passed = 0; at < count; at++) {
+        if (lines[at].change != '+' && passed++ == index) break;
+    }
+    if (at == count) return -1;
+    if (lines[at].change == ' ') return lines[at].index;
+    while (at > 0 && lines[at - 1].change != ' ') at--;
+    int best = -1;
+    for (; at < count && lines[at].change != ' '; at++) {
+        if (lines[at].change != '+') continue;
+        if (best < 0 ||
+            likeness(old[index], new[lines[at].index]) > likeness(old[index], new[best]))
+            best = lines[at].index;
+    }
+    return best < 0 && at < count ? lines[at].index : best;
 }

@@ -11,3 +11,6 @@ typedef struct {
 // An array of DiffLine that holds every new line in order, with the old ones that have gone in
 // their places.
 GArray *diff_lines(char **old, char **new);
+// The index of the new line that stands for an old one: itself, or the most alike of those that
+// replaced it, or else the one after. -1 if there is none.
+int diff_successor(char **old, char **new, int index);

@@ -99,6 +99,31 @@ TEST("course", every_line_that_a_step_names_is_found) {
     }
 }
 
+TEST("course", a_solved_step_shows_its_line_as_solved) {
+    g_autoptr(GPtrArray) all = lessons();
+    g_autoptr(Lab) lab = lab_new((LabOptions){0});
+    int rewritten = 0;
+    for (guint i = 0; i < all->len; i++) {
+        Experiment *lesson = all->pdata[i];
+        const Step *step = &lesson->steps[lesson->step_count - 1];
+        if (!step->edit_from || !cue_is_set(step->cue)) continue;
+        g_autoptr(GString) text = g_string_new(lesson->text);
+        g_string_replace(text, step->edit_from, step->edit_to, 1);
+        g_autoptr(Experiment) solved = experiment_open_text(lesson->path, text->str, NULL);
+        g_autoptr(Run) before =
+            lab_run(lab, lesson, step->settings, SOURCE_RECORDING, GOAL_MEASURE),
+                       after = lab_run(lab, solved, step->settings, SOURCE_RECORDING, GOAL_MEASURE);
+        g_autofree char *old = excerpt_line(before, step->cue);
+        g_autofree char *new =
+            excerpt_line(after, excerpt_follow(after, step->cue, lesson->origin));
+        g_autoptr(GString) expected = g_string_new(old);
+        g_string_replace(expected, step->edit_from, step->edit_to, 1);
+        g_assert_cmpstr(new, ==, expected->str);
+        rewritten += step->cue.words && !strstr(new, step->cue.words);
+    }
+    g_assert_cmpint(rewritten, >, 0);
+}
+
 // The first step of the course to use each term is the one that says what it means.
 TEST("course", terms_are_defined_before_they_are_used) {
     static const char *const terms[][2] = {

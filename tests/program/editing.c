@@ -62,6 +62,18 @@ TEST("screen", a_lesson_is_edited_as_a_copy) {
     assert_says(read_file("data/warpwatch/lessons/01-vector-add.lua"), "My own");
 }
 
+// The host function has the step's words too, and must not take the kernel's place.
+TEST("screen", a_step_keeps_its_line_when_the_line_is_edited) {
+    if (!need_worker()) return;
+    g_setenv("VISUAL", "sh editor", true);
+    write_file("editor",
+               "sed -i 's/if (i < n) sum.i. = a.i. + b.i./\\n&@/; s/+ b.i.@/- b[i]/' \"$2\"");
+    g_autoptr(Screen) screen = EXPLORE("vector-add");
+    screen_wait(screen, "▸11 +if \\(i < n\\) sum\\[i\\] = a\\[i\\] \\+");
+    screen_press(screen, "e", "(?s:(?=.*Wrong: ).*)▸12 +if \\(i < n\\) sum\\[i\\] = a\\[i\\] -");
+    screen_press(screen, "u", "▸11 +if \\(i < n\\) sum\\[i\\] = a\\[i\\] \\+");
+}
+
 // An editor that reads a line, and like ed lives through a Ctrl-C.
 static void use_line_editor(void) {
     g_setenv("VISUAL", "sh line-editor", true);

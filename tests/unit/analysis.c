@@ -119,6 +119,26 @@ TEST("unit", a_diff_keeps_every_new_line_in_order) {
     g_assert_cmpstr(shown->str, ==, " a-b+x c-d e+y");
 }
 
+TEST("unit", a_line_is_followed_through_an_edit) {
+    static const struct {
+        const char *edited;
+        int successor;
+    } cases[] = {
+        {"{|x = a + b;|}", 1},
+        {"// new|{|x = a + b;|}", 2},
+        {"{|x = a - b;|}", 1},
+        {"{|int t;|  x = a + t;|wait();|}", 2},
+        {"{|}", 1},
+        {"{", -1},
+        {"", -1},
+    };
+    g_auto(GStrv) old = g_strsplit("{|x = a + b;|}", "|", -1);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_auto(GStrv) new = g_strsplit(cases[i].edited, "|", -1);
+        g_assert_cmpint(diff_successor(old, new, 1), ==, cases[i].successor);
+    }
+}
+
 TEST("unit", no_speed_up_is_claimed_from_an_unsound_run) {
     g_autoptr(Run) sound = recorded_run("vector-add", "transfers=off"),
                    unwaited = recorded_run("vector-add", "transfers=off,sync=off");

@@ -1,5 +1,7 @@
 #include "explorer/state.h"
 
+#include "views/excerpt.h"
+
 void state_init(State *state, Lab *lab, Source source, GPtrArray *paths) {
     *state = (State){0};
     tour_init(&state->tour, paths, &state->display.notice);
@@ -46,7 +48,8 @@ Scene state_scene(const State *state) {
         .history = is_live ? &live->history : NULL,
         .inspection = measuring_inspection(&state->measuring),
         .inspection_before = state->measuring.inspection_before,
-        .cue = step ? step->cue : (Cue){0},
+        .cue = step ? excerpt_follow(state->measuring.current, step->cue, state->tour.unedited)
+                    : (Cue){0},
         .hushed = state_is_hushed(state),
         .aim = display->aim,
         .focus = step ? step->focus : NULL,

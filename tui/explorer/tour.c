@@ -20,6 +20,7 @@ void tour_clear(Tour *tour) {
     g_ptr_array_unref(tour->titles);
     g_ptr_array_unref(tour->files);
     experiment_unref(tour->experiment);
+    origin_unref(tour->unedited);
     g_clear_error(&tour->trouble);
     settings_unref(tour->settings);
     json_decref(tour->memory);
@@ -90,6 +91,7 @@ int tour_choice(const Tour *tour, bool for_class) {
 
 void tour_turn_to(Tour *tour, int lesson) {
     g_clear_pointer(&tour->experiment, experiment_unref);
+    g_clear_pointer(&tour->unedited, origin_unref);
     tour->lesson = lesson;
     tour->step = 0;
     tour->on_copy = false;
@@ -107,6 +109,7 @@ bool tour_open(Tour *tour) {
     if (tour->experiment) g_ptr_array_set_size(tour->titles, 0);
     experiment_unref(tour->experiment);
     tour->experiment = experiment;
+    if (!tour->unedited) tour->unedited = origin_ref(experiment->origin);
     return true;
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     int lesson, step;
     bool on_copy;           // The user's own copy of a shipped lesson stands in for it.
     Experiment *experiment; // The last that opened, or NULL.
+    Origin *unedited;       // Its sources as they were when the user turned to it.
     GError *trouble;        // Why the script does not open now.
     GPtrArray *files;       // The sources that the last attempt to open it read.
     Settings *settings;

@@ -1,5 +1,6 @@
 #include "views/excerpt.h"
 
+#include "base/diff.h"
 #include "export/cuda.h"
 #include "inspect/source_lines.h"
 #include "views/listing.h"
@@ -25,11 +26,10 @@ static char *text_of(const SourceLine *line) {
 }
 
 // Variants often share a line word for word, so the search starts at the kernel that is launched.
-static int find_line(const SourceLines *lines, const Run *run, Cue cue) {
+static int find_line(const SourceLines *lines, const Origin *origin, const Run *run, Cue cue) {
     const Op *launch = run->plan ? ops_find(run->plan->program, OP_LAUNCH) : NULL;
     Place place = {0};
-    g_autofree char *file =
-        origin_kernel_place(run->origin, launch ? launch->name : NULL, &place.line);
+    g_autofree char *file = origin_kernel_place(origin, launch ? launch->name : NULL, &place.line);
     place.file = file ? file : "";
     int count = (int)lines->lines->len, start = MAX(source_lines_number(lines, place), 1);
     for (int i = 0; i < count; i++) {
@@ -39,6 +39,42 @@ static int find_line(const SourceLines *lines, const Run *run, Cue cue) {
         if (cue_names(cue, line->place.line, text)) return number;
     }
     return 0;
+}
+
+static GStrv texts_of(const SourceLines *lines) {
+    GStrv texts = g_new0(char *, lines->lines->len + 1);
+    for (guint i = 0; i < lines->lines->len; i++)
+        texts[i] = text_of(source_lines_get(lines, i + 1));
+    return texts;
+}
+
+static int count_holding(GStrv texts, const char *words) {
+    int count = 0;
+    for (; *texts; texts++) count += strstr(*texts, words) != NULL;
+    return count;
+}
+
+// 0 if the cue names no line of `then`, or if its words still serve.
+static int follow_line(const Run *run, Cue cue, const Origin *earlier, const char *then,
+                       const char *now) {
+    if (!then || !now || g_str_equal(then, now)) return 0;
+    g_autoptr(SourceLines) old_lines = source_lines_new(then), lines = source_lines_new(now);
+    g_auto(GStrv) old_texts = texts_of(old_lines), texts = texts_of(lines);
+    int number = find_line(old_lines, earlier, run, cue);
+    // With as many lines to hold the words as before, the line has at most been moved.
+    if (!number || count_holding(texts, cue.words) >= count_holding(old_texts, cue.words)) return 0;
+    const SourceLine *line =
+        source_lines_get(lines, diff_successor(old_texts, texts, number - 1) + 1);
+    return line ? line->place.line : 0;
+}
+
+Cue excerpt_follow(const Run *run, Cue cue, const Origin *earlier) {
+    if (!run || !cue.words) return cue;
+    const Origin *now = run->origin;
+    int line = follow_line(run, cue, earlier, earlier->kernel_source, now->kernel_source);
+    if (!line && !strstr(earlier->kernel_source, cue.words))
+        line = follow_line(run, cue, earlier, earlier->host_source, now->host_source);
+    return line ? (Cue){.line = line, .lines = cue.lines, .at_edge = cue.at_edge} : cue;
 }
 
 // It reaches as far as a blank line each way.
@@ -79,7 +115,7 @@ static Excerpt excerpt_of(const Run *run, Cue cue) {
     const char *const sources[] = {run->origin->kernel_source, run->origin->host_source};
     for (size_t i = 0; i < G_N_ELEMENTS(sources) && !excerpt.texts[REACH]; i++) {
         g_autoptr(SourceLines) lines = sources[i] ? source_lines_new(sources[i]) : NULL;
-        int number = lines ? find_line(lines, run, cue) : 0;
+        int number = lines ? find_line(lines, run->origin, run, cue) : 0;
         if (number) take_lines(&excerpt, lines, number, 1);
         if (number) take_lines(&excerpt, lines, number, -1);
     }

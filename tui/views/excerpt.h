@@ -5,6 +5,9 @@
 #include "screen/canvas.h"
 #include "source/cue.h"
 
+// A cue that was written for `earlier`, for a run of the same script after edits. Where they took
+// the cue's words off its line, it names what that line became.
+Cue excerpt_follow(const Run *run, Cue cue, const Origin *earlier);
 // The line that a cue names in the run's device code, or failing that its host code or its exported
 // program, with no indent. NULL if there is none. Free with g_free.
 char *excerpt_line(const Run *run, Cue cue);
