@@ -3,18 +3,20 @@
 #include <math.h>
 
 Scale scale_linear(double most_ms) {
+    bool empty = !(most_ms > 0);
     if (!(most_ms > 1e-6)) most_ms = 1e-3;
     double tick_ms = pow(10, floor(log10(most_ms)) - 1);
     static const double steps[] = {2, 2.5, 2};
     for (int i = 0; most_ms / tick_ms > 5; i++) tick_ms *= steps[i % 3];
     // Ending at a fifth of a tick keeps the longest bar near the full width.
-    return (Scale){0, ceil(most_ms / tick_ms * 5) * tick_ms / 5, tick_ms};
+    return (Scale){0, ceil(most_ms / tick_ms * 5) * tick_ms / 5, tick_ms, empty};
 }
 
 Scale scale_log(double least_ms, double most_ms) {
     double low_ms =
         pow(10, floor(log10(least_ms > 1e-6 && isfinite(least_ms) ? 0.9 * least_ms : 1e-6)));
-    return (Scale){low_ms, most_ms > 10 * low_ms ? pow(10, ceil(log10(most_ms))) : 10 * low_ms, 0};
+    double high_ms = most_ms > 10 * low_ms ? pow(10, ceil(log10(most_ms))) : 10 * low_ms;
+    return (Scale){low_ms, high_ms, .empty = !(most_ms > 0)};
 }
 
 double scale_place(Scale scale, double ms) {
@@ -25,6 +27,7 @@ double scale_place(Scale scale, double ms) {
 }
 
 double scale_tick(Scale scale, int index) {
+    if (scale.empty) return NAN;
     double ms = scale.tick_ms > 0 ? index * scale.tick_ms : scale.low_ms * pow(10, index);
     return ms <= scale.high_ms * 1.0001 ? ms : NAN;
 }

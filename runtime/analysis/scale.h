@@ -8,6 +8,7 @@
 typedef struct {
     double low_ms, high_ms;
     double tick_ms; // 0 on a log scale, whose ticks are the powers of ten.
+    bool empty;     // There is no time to place on it, so it has no ticks.
 } Scale;
 
 // From zero to a round figure that holds `most_ms`.

@@ -1,5 +1,6 @@
 #include "analysis/sweep.h"
 
+#include "analysis/bars.h"
 #include "analysis/comparison.h"
 #include "analysis/verdict.h"
 
@@ -60,6 +61,17 @@ Scale sweep_extent(const Sweep *sweep, double *least, double *most) {
     Scale times = scale_log(least_ms, most_ms);
     if (most_ms > 10 * times.low_ms) times.high_ms = most_ms;
     return times;
+}
+
+bool sweep_is_untimed(const Sweep *sweep) {
+    guint complete = 0;
+    for (guint i = 0; i < sweep->runs->len; i++) {
+        const Run *attempt = sweep->runs->pdata[i], *run = sweep_run(sweep, i);
+        if (!attempt || !attempt->done) return false;
+        if (run && (run->source != SOURCE_CPU || bars_has(run, WATCH_HOST))) return false;
+        complete += run != NULL;
+    }
+    return complete > 0;
 }
 
 int sweep_compared_watch(const Sweep *sweep) {

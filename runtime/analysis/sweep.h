@@ -25,6 +25,8 @@ double sweep_size(const Sweep *sweep, guint index);
 Scale sweep_extent(const Sweep *sweep, double *least, double *most);
 // A point's time where that can be believed, or NaN.
 double sweep_ms(const Sweep *sweep, guint index, int watch);
+// Whether all its runs are over and were on the CPU, with no host function to time.
+bool sweep_is_untimed(const Sweep *sweep);
 
 // The bar by which its variants are compared.
 int sweep_compared_watch(const Sweep *sweep);

@@ -71,6 +71,21 @@ TEST("commands", bad_usage_is_status_2_with_advice) {
                    2, "not recorded.*nearest that is has size 1,000,000");
 }
 
+TEST("commands", no_axis_of_time_is_drawn_where_nothing_was_timed) {
+    if (!need_worker()) return;
+    const Outcome outcomes[] = {
+        WARPWATCH("run", "which-thread", "--source", "cpu"),
+        WARPWATCH("sweep", "which-thread", "size", "--source", "cpu"),
+        WARPWATCH("sweep", "which-thread", "block", "--source", "cpu"),
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(outcomes); i++) {
+        assert_outcome(outcomes[i], 0, i ? "times need a GPU or a recording" : "kernel +no GPU");
+        g_assert_false(says(outcomes[i].out, "\\d [nµm]s"));
+    }
+    assert_outcome(WARPWATCH("sweep", "vector-add", "variant", "--source", "cpu"), 0,
+                   "host stopwatch by variant(?s:.*)└0 ");
+}
+
 TEST("commands", sweep_finds_the_crossing_or_says_why_there_is_none) {
     Outcome cipher = WARPWATCH("sweep", "break-even", "size", "--json"),
             add = WARPWATCH("sweep", "break-even", "size", "--json", "--set", "variant=add");

@@ -279,7 +279,7 @@ void view_bars(Scene *scene, Pane pane) {
     bool has_axis = count && (!scene->large || spare || shown < count || *scale_name);
     Pane axis = pane_take_top(&pane, has_axis);
     if (shown < count) pane_print(axis, 0, 0, INK_WARN, "%d hidden", count - shown);
-    if (shown == count) pane_text(axis, 0, 0, INK_ACCENT, scale_name);
+    if (shown == count && !scale.empty) pane_text(axis, 0, 0, INK_ACCENT, scale_name);
     draw_axis(scene, axis, columns, scale);
     if (pane.height > NOTE_ROWS + 2) pane_take_top(&pane, 1);
     notes_draw(scene, pane);

@@ -9,6 +9,8 @@
 
 enum { FIGURE_COLUMNS = 9, RATIO_COLUMNS = 19 };
 
+#define UNTIMED "A sweep's times need a GPU or a recording."
+
 // The pinned run, or else the first that can be believed.
 static const Run *baseline_of(const Scene *scene, int watch) {
     return scene->pinned && scene->ghost ? scene->ghost : sweep_baseline(scene->sweep, watch);
@@ -57,8 +59,10 @@ void view_sweep(Scene *scene, Pane pane) {
             view_say(pane, "This experiment has no knob to sweep.");
         return;
     }
+    bool untimed = sweep_is_untimed(sweep);
     if (sweep_is_over_size(sweep)) {
-        view_curves(scene, pane);
+        if (untimed) view_say(pane, UNTIMED);
+        if (!untimed) view_curves(scene, pane);
         return;
     }
     int watch = sweep_compared_watch(sweep), count = (int)sweep->runs->len, title_width = 8,
@@ -74,7 +78,7 @@ void view_sweep(Scene *scene, Pane pane) {
     g_autofree char *heading =
         g_strdup_printf("%s stopwatch by %s", watch == WATCH_TOTAL ? "GPU route" : watch_key(watch),
                         sweep->knob->name);
-    pane_right(pane_take_top(&pane, 1), pane.width, 0, INK_DIM, heading);
+    pane_right(pane_take_top(&pane, 1), pane.width, 0, INK_DIM, untimed ? UNTIMED : heading);
     g_auto(Sheet) summary = sheet_new(pane.width);
     g_autofree char *words = sweep_summary(sweep);
     if (*words && pane.height > count + 2) sheet_say(&summary, STYLE_BOLD, "%s", words);
