@@ -77,8 +77,8 @@ return {
         .. "start at 0, 40, 80 and 120. Both edges of a picture can be ragged, so both need a test.",
       expect = function(m) return m.kernels.number_picture.blocks == 5 * 4 and m.result == "ok" end },
 
-    { text = "Your turn. This kernel leaves {mismatches} of its {size} elements unwritten, since every block writes "
-        .. "the same ones. Press e to edit it, mend the index, and save.",
+    { text = "Your turn. This kernel leaves most of its elements unwritten, since every block writes the same "
+        .. "ones. Press e to edit it, mend the index, and save.",
       set = { variant = "yours" }, view = "warp", line = "int mine =", result = "wrong",
       expect = function(m) return m.mismatches == m.settings.size - m.settings.block end,
       goal = function(m) return m.settings.variant == "yours" and m.kernels.yours.blocks > 1 end,

@@ -99,14 +99,17 @@ TEST("course", every_line_that_a_step_names_is_found) {
     }
 }
 
-TEST("course", a_solved_step_shows_its_line_as_solved) {
+TEST("course", a_solved_step_keeps_its_text_and_its_line) {
     g_autoptr(GPtrArray) all = lessons();
     g_autoptr(Lab) lab = lab_new((LabOptions){0});
     int rewritten = 0;
     for (guint i = 0; i < all->len; i++) {
         Experiment *lesson = all->pdata[i];
         const Step *step = &lesson->steps[lesson->step_count - 1];
-        if (!step->edit_from || !cue_is_set(step->cue)) continue;
+        if (!step->edit_from) continue;
+        // Its text describes the start, and a figure in it would follow the edit.
+        g_assert_false(says(step->text, "\\{[a-z]"));
+        if (!cue_is_set(step->cue)) continue;
         g_autoptr(GString) text = g_string_new(lesson->text);
         g_string_replace(text, step->edit_from, step->edit_to, 1);
         g_autoptr(Experiment) solved = experiment_open_text(lesson->path, text->str, NULL);
