@@ -49,33 +49,47 @@ GArray *diff_lines(char **old, char **new) {
     return lines;
 }
 
-// How many characters two lines share at their starts and ends, indents apart.
-static size_t likeness(const char *a, const char *b) {
+// The share of `a`, indents apart, that `b` has at its start and its end.
+static double likeness(const char *a, const char *b) {
     a += strspn(a, " \t");
     b += strspn(b, " \t");
     size_t a_length = strlen(a), b_length = strlen(b), most = MIN(a_length, b_length);
     size_t head = 0, tail = 0;
     while (head < most && a[head] == b[head]) head++;
     while (head + tail < most && a[a_length - 1 - tail] == b[b_length - 1 - tail]) tail++;
-    return head + tail;
+    return (double)(head + tail) / (double)MAX(a_length, 1);
+}
+
+typedef struct {
+    int index; // -1 for none.
+    double likeness;
+} Match;
+
+static Match most_alike(const char *text, char **new, const DiffLine *lines, int count) {
+    Match best = {-1, -1};
+    for (int i = 0; i < count; i++) {
+        if (lines[i].change != '+') continue;
+        Match match = {lines[i].index, likeness(text, new[lines[i].index])};
+        if (match.likeness > best.likeness) best = match;
+    }
+    return best;
 }
 
 int diff_successor(char **old, char **new, int index) {
     g_autoptr(GArray) diff = diff_lines(old, new);
     const DiffLine *lines = (const DiffLine *)(void *)diff->data;
-    int count = (int)diff->len, at = 0;
-    for (int passed = 0; at < count; at++) {
-        if (lines[at].change != '+' && passed++ == index) break;
+    int count = (int)diff->len, start = 0;
+    for (int passed = 0; start < count; start++) {
+        if (lines[start].change != '+' && passed++ == index) break;
     }
-    if (at == count) return -1;
-    if (lines[at].change == ' ') return lines[at].index;
-    while (at > 0 && lines[at - 1].change != ' ') at--;
-    int best = -1;
-    for (; at < count && lines[at].change != ' '; at++) {
-        if (lines[at].change != '+') continue;
-        if (best < 0 ||
-            likeness(old[index], new[lines[at].index]) > likeness(old[index], new[best]))
-            best = lines[at].index;
-    }
-    return best < 0 && at < count ? lines[at].index : best;
+    if (start == count) return -1;
+    if (lines[start].change == ' ') return lines[start].index;
+    int end = start;
+    while (start > 0 && lines[start - 1].change != ' ') start--;
+    while (end < count && lines[end].change != ' ') end++;
+    // Where a neighbour was copied, the diff may pair the wrong copy and leave the line elsewhere.
+    Match near = most_alike(old[index], new, lines + start, end - start),
+          any = most_alike(old[index], new, lines, count);
+    if (near.likeness < 0.5 && any.likeness >= 0.5) return any.index;
+    return near.index < 0 && end < count ? lines[end].index : near.index;
 }
