@@ -12,5 +12,6 @@ typedef struct {
 // their places.
 GArray *diff_lines(char **old, char **new);
 // The index of the new line that stands for an old one: itself, or the most alike of those that
-// replaced it, or else the one after. -1 if there is none.
+// replaced it, or else the one after. If none of those shares half of it, a line added elsewhere
+// that does is taken. -1 if there is none.
 int diff_successor(char **old, char **new, int index);

@@ -129,6 +129,7 @@ TEST("unit", a_line_is_followed_through_an_edit) {
         {"{|x = a - b;|}", 1},
         {"{|int t;|  x = a + t;|wait();|}", 2},
         {"{|}|x = a + b + c;|}", 2},
+        {"{|}|x = a + b + c;", 2},
         {"{|}", 1},
         {"{", -1},
         {"", -1},

@@ -61,8 +61,11 @@ void view_sweep(Scene *scene, Pane pane) {
     }
     bool untimed = sweep_is_untimed(sweep);
     if (sweep_is_over_size(sweep)) {
-        if (untimed) view_say(pane, UNTIMED);
-        if (!untimed) view_curves(scene, pane);
+        if (untimed) {
+            view_say(pane, UNTIMED);
+        } else {
+            view_curves(scene, pane);
+        }
         return;
     }
     int watch = sweep_compared_watch(sweep), count = (int)sweep->runs->len, title_width = 8,
