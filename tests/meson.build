@@ -1,4 +1,4 @@
-support_sources = files('support/screen.c', 'support/support.c')
+support_sources = files('support/screen.c', 'support/stalls.c', 'support/support.c')
 test_dependencies = [front, vterm, cc.find_library('util', required: false)]
 
 test_sources = files(

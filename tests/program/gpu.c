@@ -1,6 +1,7 @@
 // What only a real GPU can show.
 #include "analysis/verdict.h"
 #include "support/screen.h"
+#include "support/stalls.h"
 
 #define LESSON(...) WARPWATCH("run", "--json", "--source", "gpu", __VA_ARGS__)
 #define FINDS(id) "\"id\": \"" id "\""
@@ -150,6 +151,31 @@ TEST("gpu", each_fault_is_followed_by_a_right_measurement) {
     }
     // The worker is still there, and idle.
     wait_for_megabytes(before);
+}
+
+TEST("gpu", a_stalled_first_look_neither_delays_nor_disturbs_the_bars) {
+    enum { SIZE = 16000000, TURNS = 40000, EDITS = 4, CORES_FOR_A_FIRST_LOOK = 4 };
+    static const char *const warmths[] = {"warmup=on", "warmup=off"};
+    for (size_t i = 0; i < G_N_ELEMENTS(warmths) && need_gpu(); i++) {
+        g_autoptr(Lab) lab = lab_new((LabOptions){.worker = in_build("warpwatch-worker"),
+                                                  .device = -1,
+                                                  .timeout_s = 20,
+                                                  .most_samples = 3});
+        g_autoptr(Experiment) first = looping_add(SIZE, TURNS);
+        g_autoptr(Run) before = measure_watched(lab, first, warmths[i]);
+        int suspended = 0;
+        for (int edit = 1; edit <= EDITS; edit++) {
+            g_autoptr(Experiment) edited = looping_add(SIZE, TURNS + edit);
+            Stall stall = edit_while_simulator_stalls(lab, edited, before->settings);
+            g_autoptr(Run) again = measure_watched(lab, edited, warmths[i]);
+            double usual_ms = times_stats(&again->times, COLUMN_STOPWATCH, WATCH_KERNEL).median_ms;
+            g_test_message("%s: %.2f ms, usually %.2f; %s", warmths[i], stall.first_ms, usual_ms,
+                           stall.woken ? "suspended" : "not begun");
+            g_assert_cmpfloat_with_epsilon(stall.first_ms, usual_ms, usual_ms / 10);
+            suspended += stall.woken;
+        }
+        if (g_get_num_processors() >= CORES_FOR_A_FIRST_LOOK) g_assert_cmpint(suspended, >, 0);
+    }
 }
 
 TEST("gpu", the_explorer_outlives_edits_and_faults) {

@@ -8,6 +8,7 @@
 #include "script/draft.h"
 #include "standin/standin.h"
 #include "support/screen.h"
+#include "support/stalls.h"
 
 #include <cuda_runtime_api.h>
 #include <string.h>
@@ -141,10 +142,6 @@ static void assert_right(const Run *run) {
     assert_says(keep(verdict_reason(run)), "All 1,000 results match");
 }
 
-static bool has_bars(const Run *run) {
-    return times_count(&run->times, COLUMN_STOPWATCH, WATCH_KERNEL) > 0;
-}
-
 static void count_message(void *count) {
     ++*(int *)count;
 }
@@ -226,30 +223,6 @@ TEST("posing", a_plan_made_during_the_compile_gets_the_true_report) {
     g_assert_cmpint(times_count(&toggled->times, COLUMN_STOPWATCH, WATCH_COPY_IN), ==, 0);
 }
 
-static GPid child_of_role(const char *role) {
-    g_autoptr(GArray) children = own_processes("^warpwatch-child");
-    const char *words = text_of("--child %s", role);
-    for (guint i = 0; i < children->len; i++) {
-        GPid pid = g_array_index(children, GPid, i);
-        if (says(RUN("xargs", "-0a", text_of("/proc/%d/cmdline", pid)).out, words)) return pid;
-    }
-    return 0;
-}
-
-static Experiment *looping(int turns) {
-    const char *loop = text_of("for (volatile int k = 0; k < %d;) k++; if (i < n)", turns);
-    const char *large = replace(small_script, "size = 1000", "size = 1000000");
-    return experiment_open(write_file("add.lua", replace(large, "if (i < n)", loop)), NULL, NULL);
-}
-
-// So slow that the next edit's counts have room before its bars.
-static Run *measure_slow_kernel(Lab *lab, const char *warmth) {
-    static int messages;
-    lab_listen(lab, count_message, &messages); // Only a watched run gets a first look.
-    g_autoptr(Experiment) experiment = looping(60);
-    return measure(lab, experiment, warmth);
-}
-
 static const char *const warmths[] = {"warmup=on", "warmup=off"};
 
 TEST("posing", slow_bars_let_an_edits_counts_come_first) {
@@ -257,9 +230,10 @@ TEST("posing", slow_bars_let_an_edits_counts_come_first) {
     set("POSE_CORES", "4");
     for (size_t i = 0; i < G_N_ELEMENTS(warmths); i++) {
         g_autoptr(Lab) lab = lab_of_few_samples();
-        g_autoptr(Run) before = measure_slow_kernel(lab, warmths[i]);
+        g_autoptr(Experiment) first = looping_add(1000000, 300);
+        g_autoptr(Run) before = measure_watched(lab, first, warmths[i]);
         write_file("stall", "");
-        g_autoptr(Experiment) edited = looping(61);
+        g_autoptr(Experiment) edited = looping_add(1000000, 301);
         g_autoptr(Run) run = lab_start(lab, edited, before->settings, SOURCE_GPU, GOAL_MEASURE);
         while (!run->done && !run->inspection) g_main_context_iteration(NULL, true);
         g_assert_false(run->done || has_bars(run));
@@ -275,19 +249,10 @@ TEST("posing", bars_do_not_wait_for_a_stalled_simulator) {
     set("POSE_CORES", "4");
     for (size_t i = 0; i < G_N_ELEMENTS(warmths); i++) {
         g_autoptr(Lab) lab = lab_of_few_samples();
-        g_autoptr(Run) before = measure_slow_kernel(lab, warmths[i]);
-        GPid simulator = child_of_role("simulator");
-        g_assert_cmpint(simulator, >, 0);
-        kill(simulator, SIGSTOP);
-        g_autoptr(Experiment) edited = looping(61);
-        g_autoptr(Run) run = lab_start(lab, edited, before->settings, SOURCE_GPU, GOAL_MEASURE);
-        while (!run->done && !has_bars(run)) g_main_context_iteration(NULL, true);
-        kill(simulator, SIGCONT);
-        while (!run->done) g_main_context_iteration(NULL, true);
-        assert_says(keep(verdict_reason(run)), "All 1,000,000 results match");
-        g_assert_nonnull(run->inspection);
-        // It would have been replaced if the bars had waited out its time limit.
-        g_assert_cmpint(child_of_role("simulator"), ==, simulator);
+        g_autoptr(Experiment) first = looping_add(1000000, 300);
+        g_autoptr(Run) before = measure_watched(lab, first, warmths[i]);
+        g_autoptr(Experiment) edited = looping_add(1000000, 301);
+        edit_while_simulator_stalls(lab, edited, before->settings);
     }
 }
 

@@ -1,0 +1,19 @@
+// Edits to a kernel so slow that their counts have room before their bars.
+#pragma once
+
+#include "support/support.h"
+
+// A vector add whose every thread first goes round a loop.
+Experiment *looping_add(int size, int turns);
+// Measures it as a watched run, since only those get a first look.
+Run *measure_watched(Lab *lab, Experiment *experiment, const char *assignment);
+bool has_bars(const Run *run);
+
+typedef struct {
+    double first_ms; // The kernel's stopwatch in the first bars.
+    bool woken;      // The worker resumed the simulator, so it had suspended a first look.
+} Stall;
+
+// Stops the simulator's process and measures `edited`. Asserts that bars come, then that
+// simulator's counts, and a right result.
+Stall edit_while_simulator_stalls(Lab *lab, Experiment *edited, Settings *settings);
