@@ -111,12 +111,6 @@ static void wait_for_megabytes(int most) {
     g_assert_cmpint(gpu_megabytes(), <=, most);
 }
 
-static Run *measure(Lab *lab, Experiment *experiment, const char *assignment) {
-    g_autoptr(Settings) settings = settings_ref(experiment->defaults);
-    g_assert_true(experiment_assign(experiment, &settings, assignment, NULL));
-    return lab_run(lab, experiment, settings, SOURCE_GPU, GOAL_MEASURE);
-}
-
 // A kernel whose threads each need half a megabyte of stack asks for more memory than the card has
 // left.
 static const char *const greedy_script =
@@ -166,7 +160,8 @@ TEST("gpu", a_stalled_first_look_neither_delays_nor_disturbs_the_bars) {
         int suspended = 0;
         for (int edit = 1; edit <= EDITS; edit++) {
             g_autoptr(Experiment) edited = looping_add(SIZE, TURNS + edit);
-            Stall stall = edit_while_simulator_stalls(lab, edited, before->settings);
+            Stall stall = edit_while_simulator_stalls(lab, edited, before->settings,
+                                                      "All 16,000,000 results match");
             g_autoptr(Run) again = measure_watched(lab, edited, warmths[i]);
             double usual_ms = times_stats(&again->times, COLUMN_STOPWATCH, WATCH_KERNEL).median_ms;
             g_test_message("%s: %.2f ms, usually %.2f; %s", warmths[i], stall.first_ms, usual_ms,

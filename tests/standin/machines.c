@@ -126,12 +126,6 @@ TEST("posing", events_take_over_where_cupti_fails) {
     }
 }
 
-static Run *measure(Lab *lab, Experiment *experiment, const char *assignment) {
-    g_autoptr(Settings) settings = settings_ref(experiment->defaults);
-    g_assert_true(experiment_assign(experiment, &settings, assignment, NULL));
-    return lab_run(lab, experiment, settings, SOURCE_GPU, GOAL_MEASURE);
-}
-
 static Lab *lab_of_few_samples(void) {
     return lab_new((LabOptions){
         .worker = in_build("warpwatch-worker"), .device = -1, .timeout_s = 20, .most_samples = 2});
@@ -252,7 +246,7 @@ TEST("posing", bars_do_not_wait_for_a_stalled_simulator) {
         g_autoptr(Experiment) first = looping_add(1000000, 300);
         g_autoptr(Run) before = measure_watched(lab, first, warmths[i]);
         g_autoptr(Experiment) edited = looping_add(1000000, 301);
-        edit_while_simulator_stalls(lab, edited, before->settings);
+        edit_while_simulator_stalls(lab, edited, before->settings, "All 1,000,000 results match");
     }
 }
 

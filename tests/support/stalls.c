@@ -15,9 +15,7 @@ static void ignore_message(G_GNUC_UNUSED void *nothing) {}
 
 Run *measure_watched(Lab *lab, Experiment *experiment, const char *assignment) {
     lab_listen(lab, ignore_message, NULL);
-    g_autoptr(Settings) settings = settings_ref(experiment->defaults);
-    g_assert_true(experiment_assign(experiment, &settings, assignment, NULL));
-    return lab_run(lab, experiment, settings, SOURCE_GPU, GOAL_MEASURE);
+    return measure(lab, experiment, assignment);
 }
 
 bool has_bars(const Run *run) {
@@ -34,7 +32,8 @@ static GPid simulator_process(void) {
     return 0;
 }
 
-Stall edit_while_simulator_stalls(Lab *lab, Experiment *edited, Settings *settings) {
+Stall edit_while_simulator_stalls(Lab *lab, Experiment *edited, Settings *settings,
+                                  const char *verdict) {
     enum { WAKING_MS = 3000 };
     GPid simulator = simulator_process();
     g_assert_cmpint(simulator, >, 0);
@@ -49,7 +48,7 @@ Stall edit_while_simulator_stalls(Lab *lab, Experiment *edited, Settings *settin
     stall.woken = run->inspection != NULL;
     if (!stall.woken) kill(simulator, SIGCONT);
     while (!run->done) g_main_context_iteration(NULL, true);
-    assert_says(keep(verdict_reason(run)), "All [0-9,]+ results match");
+    assert_says(keep(verdict_reason(run)), verdict);
     g_assert_nonnull(run->inspection);
     // It would have been replaced if the bars had waited out its time limit.
     g_assert_cmpint(simulator_process(), ==, simulator);

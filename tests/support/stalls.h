@@ -15,5 +15,6 @@ typedef struct {
 } Stall;
 
 // Stops the simulator's process and measures `edited`. Asserts that bars come, then that
-// simulator's counts, and a right result.
-Stall edit_while_simulator_stalls(Lab *lab, Experiment *edited, Settings *settings);
+// simulator's counts, and the verdict.
+Stall edit_while_simulator_stalls(Lab *lab, Experiment *edited, Settings *settings,
+                                  const char *verdict);

@@ -264,6 +264,12 @@ void assert_no_process_is_left(void) {
     }
 }
 
+Run *measure(Lab *lab, Experiment *experiment, const char *assignment) {
+    g_autoptr(Settings) settings = settings_ref(experiment->defaults);
+    g_assert_true(experiment_assign(experiment, &settings, assignment, NULL));
+    return lab_run(lab, experiment, settings, SOURCE_GPU, GOAL_MEASURE);
+}
+
 Run *recorded_run(const char *lesson, const char *assignments) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Experiment) experiment = course_open(lesson, &error);

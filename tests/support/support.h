@@ -64,6 +64,8 @@ double phase_figure(Outcome outcome, const char *phase, const char *name);
 GArray *own_processes(const char *name_pattern);
 void assert_no_process_is_left(void);
 
+// On the GPU source, with one setting changed, as by "sync=off".
+Run *measure(Lab *lab, Experiment *experiment, const char *assignment);
 // A lesson, by its name, as it was recorded with settings such as "sync=off,size=1000".
 Run *recorded_run(const char *lesson, const char *assignments);
 // A vector add of 1,000 ints, with a host baseline. Its kernel's body is on line 6.
