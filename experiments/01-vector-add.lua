@@ -56,13 +56,18 @@ return {
         .. "leave the kernel out, and only copy.",
       set = { launch = false }, result = "unchecked",
       ask = { "How much faster is the GPU route with no kernel?", "hardly at all", "about twice", "over 10 times" },
-      answer = function(m, before)
-        local gain = before.total.stopwatch_ms / m.total.stopwatch_ms
+      -- The kernel's share of one run decides, since two runs' copies can differ by far more than it.
+      answer = function(_, before)
+        local gain = before.total.stopwatch_ms / (before.total.stopwatch_ms - before.kernel.stopwatch_ms)
         return gain < 1.5 and 1 or gain < 10 and 2 or 3
       end,
-      reveal = "With no kernel at all, the route goes from {before.total.stopwatch_ms} to {total.stopwatch_ms}. The "
-        .. "time was in the copies, which also wander from run to run, so no tuning of the kernel could win it back.",
-      expect = function(m, before) return m.total.stopwatch_ms > 0.7 * before.total.stopwatch_ms end },
+      reveal = "The kernel was only {before.kernel.stopwatch_ms} of {before.total.stopwatch_ms}. Without it the route "
+        .. "takes {total.stopwatch_ms}, and copies wander from run to run. The time is in the copies, so no tuning "
+        .. "of the kernel could win it back.",
+      expect = function(m, before)
+        local kernel = before.kernel.stopwatch_ms
+        return kernel < 0.2 * before.total.stopwatch_ms and kernel < 0.2 * m.total.stopwatch_ms
+      end },
 
     { text = "So copy less. A kernel runs in many threads at once, and each has its own number, i. Here the inputs "
         .. "follow a rule, so each thread works its own out from i. The copy in goes, and the route falls to "

@@ -205,7 +205,7 @@ TEST("commands", a_report_is_one_page_in_which_text_stays_text) {
 TEST("commands", a_report_sets_each_question_up_and_names_no_key) {
     const char *page = WARPWATCH("report", "vector-add", "forgot-to-wait").out;
     assert_says(page, "Predictions right(?s:.*)and only copy\\.(?s:.*)How much faster(?s:.*)"
-                      "about twice(?s:.*)Measured: hardly(?s:.*)With no kernel at all(?s:.*)"
+                      "about twice(?s:.*)Measured: hardly(?s:.*)The kernel was only(?s:.*)"
                       "<dt>kernel</dt>");
     assert_lacks(page, "\\b[Pp]ress\\b");
 }

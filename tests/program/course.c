@@ -5,6 +5,7 @@
 
 #include "lab/coverage.h"
 #include "lab/playback.h"
+#include "lab/study.h"
 #include "support/screen.h"
 #include "views/excerpt.h"
 
@@ -23,6 +24,59 @@ TEST("course", every_claim_holds_against_the_recordings) {
     if (!need_worker()) return;
     assert_outcome(WARPWATCH("check", "--source", "recording", "--strict"), 0,
                    " 0 failed, 0 skipped");
+}
+
+static void lengthen(Times *times, int watch, double ms) {
+    for (Column column = 0; column < COLUMN_COUNT; column++) {
+        for (int i = 0; i < times_count(times, column, watch); i++)
+            g_array_index(times->samples_ns[column][watch], gint64, i) += (gint64)(ms * 1e6);
+    }
+}
+
+// Makes a run's pageable copies half as long again, in memory, as a host's other work can.
+static bool slow_copies(Run *run) {
+    if (!run || run->plan->pinned) return false;
+    bool slowed = false;
+    for (int i = 0; i < 2; i++) {
+        int copy = i ? WATCH_COPY_OUT : WATCH_COPY_IN;
+        // With streams, a copy has no stopwatch of its own.
+        Stats usual = times_stats(&run->times, COLUMN_STOPWATCH, copy);
+        if (!usual.count) usual = times_stats(&run->times, COLUMN_BUSY, copy);
+        if (!usual.count) continue;
+        lengthen(&run->times, copy, usual.median_ms / 2);
+        lengthen(&run->times, WATCH_TOTAL, usual.median_ms / 2);
+        slowed = true;
+    }
+    return slowed;
+}
+
+// Slows the step's own run, or else the one that it compares with. False if that has no such copy.
+static bool assert_outlasts_slow_copies(Lab *lab, Experiment *lesson, int n, bool own) {
+    g_auto(Bench) bench = bench_start(lab, lesson, SOURCE_RECORDING);
+    g_autoptr(Sweep) sweep = NULL;
+    Evidence evidence;
+    g_assert_true(study_step(lesson, &lesson->steps[n], bench_find, &bench, &evidence, &sweep));
+    int answer = claim_answer(&evidence, NULL);
+    if (!slow_copies((Run *)(own ? evidence.run : evidence.before))) return false;
+    g_autofree char *why = NULL;
+    if (claim_expectation(&evidence, &why) != CLAIM_HOLDS ||
+        claim_answer(&evidence, NULL) != answer)
+        g_error("%s, step %d: its claim or answer rests on steady copies", lesson->name, n + 1);
+    return true;
+}
+
+TEST("course", no_claim_or_answer_rests_on_steady_copies) {
+    g_autoptr(GPtrArray) all = lessons();
+    g_autoptr(Lab) lab = lab_new((LabOptions){0});
+    int own = 0, before = 0;
+    for (guint i = 0; i < all->len; i++) {
+        Experiment *lesson = all->pdata[i];
+        for (int n = 0; n < lesson->step_count; n++) {
+            own += assert_outlasts_slow_copies(lab, lesson, n, true);
+            before += assert_outlasts_slow_copies(lab, lesson, n, false);
+        }
+    }
+    g_assert_true(own > 0 && before > 0);
 }
 
 TEST("course", every_step_neighbour_and_combination_is_recorded) {
