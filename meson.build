@@ -82,15 +82,13 @@ if have_cuda
     compile_args: cuda_arguments,
     link_args: ['-L' + cuda_libdir, '-l:libcudart' + cuda_suffix, '-l:libnvrtc' + cuda_suffix])
 endif
-subdir('runtime/sim')
 subdir('runtime')
 subdir('tui')
 
 warpwatch = executable('warpwatch', 'tui/main.c', dependencies: front, install: true, install_dir: bin_dir)
 programs = [warpwatch]
 if have_cuda
-  subdir('runtime/standin')
-  subdir('runtime/capture')
+  subdir('runtime/preload')
   # NVRTC loads its builtins by name. The loader looks for those in an RPATH of ours, but not in a RUNPATH.
   programs += executable('warpwatch-worker', worker_sources, link_args: '-Wl,--disable-new-dtags', dependencies: [core, cuda],
                          build_rpath: cuda_rpath, install_rpath: cuda_rpath, install: true, install_dir: bin_dir)

@@ -1,7 +1,7 @@
 // The command line.
 #pragma once
 
-#include "lab/lab.h"
+#include "client/lab.h"
 
 enum { EXIT_FINE = 0, EXIT_NOT_SO = 1, EXIT_TROUBLE = 2 };
 

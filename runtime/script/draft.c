@@ -1,7 +1,7 @@
 #include "script/draft.h"
 
 #include "base/text.h"
-#include "plan/schedule.h"
+#include "model/plan/schedule.h"
 #include "script/host_code.h"
 #include "script/needs.h"
 #include "script/wrap.h"

@@ -1,7 +1,7 @@
 // From an experiment and its settings to a build, and with that build's report to a plan.
 #pragma once
 
-#include "plan/device.h"
+#include "model/plan/device.h"
 #include "script/experiment.h"
 
 // Runs the script's program. The draft's "build" is what must be compiled.

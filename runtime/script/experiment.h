@@ -1,9 +1,9 @@
 // A script, read and checked: its knobs, steps and sources. Opening one runs none of its C or CUDA.
 #pragma once
 
-#include "plan/knob.h"
-#include "plan/report.h"
-#include "plan/settings.h"
+#include "model/plan/knob.h"
+#include "model/plan/report.h"
+#include "model/plan/settings.h"
 #include "script/inputs.h"
 #include "script/sandbox.h"
 #include "source/collect.h"

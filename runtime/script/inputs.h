@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "plan/type.h"
+#include "model/plan/type.h"
 
 typedef struct Inputs Inputs;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "plan/type.h"
+#include "model/plan/type.h"
 
 // A place among them. It borrows the file's name and bytes, and may be copied to read twice.
 typedef struct {

@@ -2,7 +2,7 @@
 // {{ is a brace.
 #pragma once
 
-#include "plan/settings.h"
+#include "model/plan/settings.h"
 
 // What is wrong with a placeholder, as far as can be told before measuring; or NULL. Free with
 // g_free.

@@ -1,7 +1,7 @@
 // A decoded function: segments of ops that run straight through, each with a way out.
 #pragma once
 
-#include "sim/arena.h"
+#include "ptx/arena.h"
 #include "sim/memory.h"
 #include "sim/op.h"
 

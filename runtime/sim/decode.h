@@ -3,8 +3,8 @@
 // instruction is unknown: a fault with its line, never a guess.
 #pragma once
 
+#include "ptx/ptx.h"
 #include "sim/op.h"
-#include "sim/ptx.h"
 
 typedef struct SimDecoder SimDecoder;
 typedef bool SimDecode(SimDecoder *decoder, const PtxInstruction *instruction);

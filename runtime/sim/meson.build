@@ -1,7 +1,6 @@
 # The warp simulator. It is position-independent, since the stand-in runtime is a shared object.
 subdir('values')
 sim_sources = files(
-  'arena.c',
   'decode/async.c',
   'decode/atomics.c',
   'decode/bulk.c',
@@ -47,12 +46,6 @@ sim_sources = files(
   'machine/watch.c',
   'memory.c',
   'module.c',
-  'read/body.c',
-  'read/debug.c',
-  'read/lexer.c',
-  'read/names.c',
-  'read/source.c',
-  'read/types.c',
   'report.c',
 )
 
@@ -70,7 +63,7 @@ foreach name, arguments : sim_builds
   sim_checked = declare_dependency(
     include_directories: includes,
     dependencies: sim_libraries,
-    link_with: static_library(name, sim_sources, sim_value_sources, c_args: sim_arguments + arguments,
+    link_with: static_library(name, sim_sources, sim_value_sources, ptx_sources, c_args: sim_arguments + arguments,
                               include_directories: includes, dependencies: sim_libraries, pic: true,
                               gnu_symbol_visibility: 'hidden'))
   if name == 'sim'

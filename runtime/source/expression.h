@@ -2,7 +2,7 @@
 // alike.
 #pragma once
 
-#include "plan/plan.h"
+#include "model/plan/plan.h"
 
 // Whether the expression mentions this buffer by name.
 bool expression_uses(const Plan *plan, const char *expression, int buffer);

@@ -1,6 +1,6 @@
 // What warpwatch costs: with a class on one GPU, at rest, and with more data.
-#include "analysis/products.h"
 #include "bench/bench.h"
+#include "model/products.h"
 
 #include <glib/gstdio.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 // Prints the shared accesses that the simulator expects in the machine code of a PTX file, one on a
 // line, named as nvdisasm names them. merging.sh compares the two.
-#include "sim/read/source.h"
+#include "ptx/source.h"
 #include "sim/values/proofs.h"
 #include "sim/values/values.h"
 

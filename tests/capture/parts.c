@@ -1,8 +1,8 @@
 // The parts of a capture that need no program to run.
 #include "support/support.h"
 
-#include "analysis/intervals.h"
-#include "export/program.h"
+#include "explain/intervals.h"
+#include "output/program.h"
 #include "source/extract.h"
 #include "source/nvcc_flags.h"
 

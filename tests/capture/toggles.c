@@ -1,6 +1,6 @@
 // The toggles, applied to a program's own calls.
 #include "capture/results.h"
-#include "standin/standin.h"
+#include "preload/standin/standin.h"
 
 static Outcome run_route(const char *setting) {
     Outcome outcome =
@@ -67,7 +67,8 @@ TEST("capture", calls_are_kept_and_replayed_on_a_posing_standin) {
                                           "transfers=off"};
     const char *path = sample_program("route.cu");
     if (!need_worker()) return;
-    const char *preload = text_of("LD_PRELOAD=%s", in_build("runtime/standin/" STANDIN_LIBRARY));
+    const char *preload =
+        text_of("LD_PRELOAD=%s", in_build("runtime/preload/standin/" STANDIN_LIBRARY));
     for (size_t i = 0; i < G_N_ELEMENTS(changes); i++) {
         Outcome outcome = RUN("env", preload, "CUDA_VISIBLE_DEVICES=0",
                               "ASAN_OPTIONS=verify_asan_link_order=0", in_build("warpwatch"), "run",

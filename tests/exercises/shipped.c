@@ -1,9 +1,9 @@
 // Each shipped exercise passes its solution, and fails its starter and the answers of answers.txt
 // for the right reasons.
-#include "analysis/verdict.h"
 #include "course.h"
-#include "exercise/exercise.h"
+#include "course/exercise/exercise.h"
 #include "exercises/exercises.h"
+#include "explain/verdict.h"
 
 #include <string.h>
 

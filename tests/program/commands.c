@@ -1,7 +1,7 @@
 // The commands, as scripts and people see them, on a machine with no GPU.
 #include "course.h"
-#include "export/keyless.h"
-#include "lab/claim.h"
+#include "course/claim.h"
+#include "output/keyless.h"
 #include "support/support.h"
 
 #include <math.h>

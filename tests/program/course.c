@@ -1,11 +1,11 @@
 // The shipped lessons.
 #include "course.h"
 
-#include "analysis/bars.h"
+#include "explain/bars.h"
 
-#include "lab/coverage.h"
-#include "lab/playback.h"
-#include "lab/study.h"
+#include "client/playback.h"
+#include "course/coverage.h"
+#include "course/study.h"
 #include "support/screen.h"
 #include "views/excerpt.h"
 

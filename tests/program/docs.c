@@ -55,8 +55,8 @@ TEST("docs", every_key_finding_and_option_is_documented) {
     check_mentions(keys, "\"(\\w+)\"", "docs/warpwatch.d.lua", "@field NAME\\b");
     check_mentions(program, "function gpu\\.(\\w+)", "docs/reference.md", "gpu\\.NAME\\b");
     check_mentions(program, "function gpu\\.(\\w+)", "docs/warpwatch.d.lua", "@field NAME\\b");
-    check_mentions(read_file(in_source("runtime/findings/findings.c")), "^    {\"([a-z-]+)\"",
-                   "docs/reference.md", "`NAME`");
+    check_mentions(read_file(in_source("runtime/explain/findings/findings.c")),
+                   "^    {\"([a-z-]+)\"", "docs/reference.md", "`NAME`");
     for (const char *const *page = (const char *const[]){"docs/reference.md", "docs/warpwatch.1",
                                                          "docs/completion.bash", NULL};
          *page; page++) {

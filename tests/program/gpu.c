@@ -1,5 +1,5 @@
 // What only a real GPU can show.
-#include "analysis/verdict.h"
+#include "explain/verdict.h"
 #include "support/screen.h"
 #include "support/stalls.h"
 

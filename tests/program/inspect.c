@@ -1,6 +1,6 @@
 // `warpwatch inspect`, and what an inspection does to a run.
-#include "analysis/products.h"
-#include "export/result.h"
+#include "model/products.h"
+#include "output/result.h"
 #include "support/screen.h"
 #include "views/counted.h"
 

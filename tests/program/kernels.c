@@ -3,8 +3,8 @@
 // tests/cases/{hazards,costs}.cu hold many kernels called k. Each starts at a line "//# title",
 // which may end in "| " and its launch in Lua. "//! id pattern" marks a line that a finding must
 // name, and no other kind of finding about a kernel may appear.
-#include "analysis/verdict.h"
-#include "findings/findings.h"
+#include "explain/findings/findings.h"
+#include "explain/verdict.h"
 #include "support/support.h"
 
 #include <string.h>

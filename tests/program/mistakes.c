@@ -1,5 +1,5 @@
 // Each mistake gets an answer that names the file, the line and the cause.
-#include "analysis/verdict.h"
+#include "explain/verdict.h"
 #include "script/sandbox.h"
 #include "support/support.h"
 

@@ -1,7 +1,7 @@
 // Right kernels are called right and wrong ones wrong, whatever the scale, the flags or the speed
 // of the reference.
-#include "analysis/burden.h"
-#include "analysis/comparison.h"
+#include "explain/burden.h"
+#include "explain/comparison.h"
 #include "support/support.h"
 
 // A kernel that stores `got` where `want` is right, both as expressions of i.

@@ -1,5 +1,5 @@
 // The Warp view on real kernels, through the simulator and a terminal.
-#include "lanes/shapes.h"
+#include "explain/lanes/shapes.h"
 #include "support/screen.h"
 
 #define BACK_TAB "\033[Z"

@@ -1,12 +1,12 @@
 // The product's own GPU code, run on the stand-in runtime as it poses as one machine after another.
 // No test here has touched a GPU: they show that the code takes the right turns, and nothing of
 // what it would measure.
-#include "analysis/verdict.h"
 #include "base/room.h"
+#include "client/guess.h"
 #include "config.h"
-#include "lab/guess.h"
+#include "explain/verdict.h"
+#include "preload/standin/standin.h"
 #include "script/draft.h"
-#include "standin/standin.h"
 #include "support/screen.h"
 #include "support/stalls.h"
 
@@ -33,7 +33,7 @@ static void pose_as(const char *card) {
     g_setenv("LD_PRELOAD",
              text_of("%s %s %s", in_build("tests/standin/libpose-machine.so"),
                      in_build("tests/standin/libpose-nvml.so"),
-                     in_build("runtime/standin/" STANDIN_LIBRARY)),
+                     in_build("runtime/preload/standin/" STANDIN_LIBRARY)),
              true);
 }
 

@@ -1,6 +1,6 @@
 // Programs built by nvcc, run on the stand-in runtime.
 #include "config.h"
-#include "standin/standin.h"
+#include "preload/standin/standin.h"
 #include "support/support.h"
 
 #include <cuda.h>
@@ -52,8 +52,8 @@ static bool need_nvcc(void) {
 static Outcome run_with(const char *options, const char *program, const char *part) {
     write_file("options.json", text_of("{\"report\": \"" REPORT_PATH "\"%s}", options));
     return RUN("env", text_of("%s=options.json", STANDIN_OPTIONS),
-               text_of("LD_PRELOAD=%s", in_build("runtime/standin/" STANDIN_LIBRARY)), program,
-               part);
+               text_of("LD_PRELOAD=%s", in_build("runtime/preload/standin/" STANDIN_LIBRARY)),
+               program, part);
 }
 
 static const char *habits(void) {

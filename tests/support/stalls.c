@@ -1,6 +1,6 @@
 #include "support/stalls.h"
 
-#include "analysis/verdict.h"
+#include "explain/verdict.h"
 
 Experiment *looping_add(int size, int turns) {
     // No square leaves 2 when divided by 3, which the compiler cannot know. So it keeps the loop.

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "lab/lab.h"
+#include "client/lab.h"
 
 // Adds a test. Unless it calls need_gpu, the programs that it starts see no GPU.
 void add_test(const char *path, void (*test)(void));

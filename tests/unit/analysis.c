@@ -1,9 +1,9 @@
 // Statistics, fits, scales and figures.
-#include "analysis/bars.h"
-#include "analysis/comparison.h"
-#include "analysis/fit.h"
-#include "analysis/verdict.h"
 #include "base/diff.h"
+#include "explain/bars.h"
+#include "explain/comparison.h"
+#include "explain/fit.h"
+#include "explain/verdict.h"
 #include "script/placeholder.h"
 #include "support/support.h"
 

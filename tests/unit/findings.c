@@ -1,8 +1,8 @@
 // Each finding fires where it should, and stays quiet on a near miss. Patches are made-up parts of
 // a measurement.
-#include "findings/findings.h"
+#include "explain/findings/findings.h"
 
-#include "analysis/products.h"
+#include "model/products.h"
 #include "support/support.h"
 
 typedef struct {

@@ -2,19 +2,19 @@
 // a longer run.
 #include "base/text.h"
 #include "base/wire.h"
-#include "compile/modules.h"
-#include "compile/probe.h"
+#include "client/recording/recording.h"
 #include "course.h"
-#include "export/html.h"
-#include "export/result.h"
-#include "export/starter.h"
-#include "plan/arguments.h"
-#include "recording/recording.h"
+#include "model/plan/arguments.h"
+#include "output/html.h"
+#include "output/result.h"
+#include "output/starter.h"
 #include "script/draft.h"
 #include "script/placeholder.h"
 #include "source/extract.h"
 #include "support/support.h"
 #include "views/view.h"
+#include "worker/compile/modules.h"
+#include "worker/compile/probe.h"
 
 static int below(GRand *random, size_t limit) {
     return g_rand_int_range(random, 0, (int)MAX(limit, 1));

@@ -1,7 +1,7 @@
 // Each toggle changes the plan as documented, and nothing else does.
-#include "compile/ptx.h"
 #include "source/extract.h"
 #include "support/support.h"
+#include "worker/compile/ptx.h"
 
 // The timed program as words, with ( and ) for a stopwatch's start and stop.
 static const char *program_of(const char *lesson, const char *settings) {

@@ -1,7 +1,7 @@
 // The framing, the worker's side of the protocol, and the queue for a GPU.
 #include "base/wire.h"
-#include "runner/turn.h"
 #include "support/support.h"
+#include "worker/measure/turn.h"
 
 #include <sys/wait.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
 // Which findings reach the screen, and which comparisons are made. Times here are made up.
-#include "analysis/comparison.h"
-#include "analysis/verdict.h"
-#include "findings/findings.h"
-#include "plan/waits.h"
+#include "explain/comparison.h"
+#include "explain/findings/findings.h"
+#include "explain/verdict.h"
+#include "model/plan/waits.h"
 #include "support/support.h"
 #include "views/advice.h"
 

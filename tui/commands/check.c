@@ -1,10 +1,10 @@
-#include "analysis/verdict.h"
 #include "commands/check_exercise.h"
 #include "commands/commands.h"
 #include "commands/tally.h"
 #include "course.h"
-#include "lab/solution.h"
-#include "review/reviews.h"
+#include "course/review/reviews.h"
+#include "course/solution.h"
+#include "explain/verdict.h"
 
 #include <string.h>
 

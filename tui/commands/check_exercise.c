@@ -1,6 +1,6 @@
 #include "commands/check_exercise.h"
 
-#include "exercise/redact.h"
+#include "course/exercise/redact.h"
 
 typedef struct {
     const Exercise *exercise;

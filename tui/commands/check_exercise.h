@@ -2,7 +2,7 @@
 #pragma once
 
 #include "commands/tally.h"
-#include "exercise/grader.h"
+#include "course/exercise/grader.h"
 
 // Adds outcomes that say whether its solution passes every test, whether its starter fails one, and
 // whether it can be handed out. Both files are graded as a student's would be.

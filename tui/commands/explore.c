@@ -1,8 +1,8 @@
 #include "commands/commands.h"
 #include "config.h"
 #include "course.h"
+#include "course/study.h"
 #include "explorer/explorer.h"
-#include "lab/study.h"
 #include "practice/practice.h"
 #include "views/page.h"
 

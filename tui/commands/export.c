@@ -1,5 +1,5 @@
 #include "commands/commands.h"
-#include "export/cuda.h"
+#include "output/cuda.h"
 
 #include <stdlib.h>
 

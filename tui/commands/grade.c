@@ -1,7 +1,7 @@
 #include "commands/commands.h"
 #include "commands/gradebook.h"
 #include "course.h"
-#include "exercise/class.h"
+#include "course/exercise/class.h"
 
 #include <errno.h>
 #include <unistd.h>

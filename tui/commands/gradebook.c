@@ -122,7 +122,7 @@ static void print_html_row(const char *tag, json_t *fields) {
 static void print_as_html(const Gradebook *book) {
     g_autofree char *title = text_printable(book->exercise->experiment->origin->title, false);
     g_autofree char *start =
-        g_markup_printf_escaped(text_asset("exercise/text/grades.html.in"), title, title);
+        g_markup_printf_escaped(text_asset("course/exercise/text/grades.html.in"), title, title);
     fputs(start, stdout);
     print_html_row("th", column_names(book));
     for (guint row = 0; row < book->marks->len; row++) print_html_row("td", row_fields(book, row));

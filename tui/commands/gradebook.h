@@ -1,7 +1,7 @@
 // A class's marks, and the forms in which `warpwatch grade` prints them. docs/grading.md has each.
 #pragma once
 
-#include "exercise/grader.h"
+#include "course/exercise/grader.h"
 #include "options.h"
 
 // All is borrowed.

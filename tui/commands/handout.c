@@ -1,4 +1,4 @@
-#include "exercise/handout.h"
+#include "course/exercise/handout.h"
 
 #include "commands/commands.h"
 #include "course.h"

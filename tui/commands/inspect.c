@@ -1,5 +1,5 @@
 #include "commands/commands.h"
-#include "export/result.h"
+#include "output/result.h"
 #include "views/counted.h"
 
 // The simulator needs no GPU, so none is started. With no worker, a recording may still have

@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "commands/commands.h"
-#include "exercise/scaffold.h"
-#include "export/starter.h"
+#include "course/exercise/scaffold.h"
+#include "output/starter.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -49,7 +49,7 @@ int command_new(const Options *options, GError **error) {
         return EXIT_FINE;
     }
     g_autofree char *text = options->from ? starter_around(options->from, path, error)
-                                          : g_strdup(text_asset("export/text/starter.lua"));
+                                          : g_strdup(text_asset("output/text/starter.lua"));
     if (!text || !write_new(path, text, error)) return EXIT_TROUBLE;
     print_line(stdout, "Wrote %s. Open it with: warpwatch %s", path, quoted);
     return EXIT_FINE;

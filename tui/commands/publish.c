@@ -1,6 +1,6 @@
 #include "commands/commands.h"
 #include "course.h"
-#include "publish/site.h"
+#include "output/site/site.h"
 
 int command_publish(const Options *options, GError **error) {
     if (!options->output || g_str_equal(options->output, "-")) {

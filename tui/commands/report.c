@@ -1,7 +1,7 @@
 #include "commands/commands.h"
 #include "course.h"
-#include "export/html.h"
-#include "lab/study.h"
+#include "course/study.h"
+#include "output/html.h"
 #include "progress.h"
 
 typedef struct {

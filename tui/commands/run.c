@@ -1,6 +1,6 @@
 #include "commands/commands.h"
-#include "export/html.h"
-#include "export/result.h"
+#include "output/html.h"
+#include "output/result.h"
 #include "views/page.h"
 
 int command_run(const Options *options, GError **error) {

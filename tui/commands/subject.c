@@ -1,6 +1,6 @@
-#include "analysis/verdict.h"
 #include "commands/commands.h"
 #include "course.h"
+#include "explain/verdict.h"
 
 bool subject_open(Subject *subject, const Options *options, const char *operand, GError **error) {
     // The GPU starts while the script is read.

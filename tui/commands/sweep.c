@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "commands/commands.h"
-#include "export/result.h"
-#include "lab/study.h"
+#include "course/study.h"
+#include "output/result.h"
 #include "views/page.h"
 
 static const Knob *find_knob(const Experiment *experiment, const char *name, GError **error) {

@@ -1,8 +1,8 @@
 #include "commands/tape.h"
 
+#include "client/playback.h"
 #include "course.h"
-#include "lab/playback.h"
-#include "standin/standin.h"
+#include "preload/standin/standin.h"
 
 #include <string.h>
 

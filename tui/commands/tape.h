@@ -1,9 +1,9 @@
 // One script's recording, while `warpwatch record` adds to it.
 #pragma once
 
-#include "lab/coverage.h"
+#include "client/recording/recording.h"
+#include "course/coverage.h"
 #include "options.h"
-#include "recording/recording.h"
 
 typedef struct {
     Experiment *experiment;

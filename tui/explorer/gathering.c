@@ -1,6 +1,6 @@
 #include "explorer/gathering.h"
 
-#include "lab/study.h"
+#include "course/study.h"
 
 // One pass over everything that is wanted, in order of need, which notes the first thing missing.
 typedef struct {

@@ -2,9 +2,9 @@
 // the open view, and the next step's. Only gathering.c writes to a Gathering.
 #pragma once
 
+#include "course/claim.h"
 #include "explorer/display.h"
 #include "explorer/measuring.h"
-#include "lab/claim.h"
 
 // What a step says once all that it needs has been measured.
 typedef struct {

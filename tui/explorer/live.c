@@ -1,6 +1,6 @@
 #include "explorer/live.h"
 
-#include "analysis/verdict.h"
+#include "explain/verdict.h"
 
 // The kernel's counts do not change from one measurement to the next.
 static const Goal TIMES_ALONE = GOAL_MEASURE & ~(1U << PRODUCT_INSPECTION);

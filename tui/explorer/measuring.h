@@ -2,9 +2,9 @@
 // and a shelf of finished ones. Only measuring.c writes to a Measuring.
 #pragma once
 
+#include "client/lab.h"
 #include "explorer/tour.h"
-#include "inspect/inspection.h"
-#include "lab/lab.h"
+#include "model/inspection/inspection.h"
 
 typedef struct {
     Lab *lab;

@@ -1,7 +1,7 @@
 #include "explorer/navigation.h"
 
 #include "course.h"
-#include "exercise/exercise.h"
+#include "course/exercise/exercise.h"
 
 void navigate_answer(State *state, int choice) {
     if (!state_is_asking(state)) return;

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "explorer/actions.h"
 #include "explorer/prose.h"
-#include "export/glossary.h"
+#include "output/glossary.h"
 #include "screen/keys.h"
 #include "views/notes.h"
 

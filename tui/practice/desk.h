@@ -2,8 +2,8 @@
 // of it touches the terminal.
 #pragma once
 
-#include "exercise/grader.h"
-#include "lanes/focus.h"
+#include "course/exercise/grader.h"
+#include "explain/lanes/focus.h"
 #include "options.h"
 #include "practice/timing.h"
 #include "progress.h"

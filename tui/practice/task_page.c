@@ -1,8 +1,8 @@
 #include "practice/task_page.h"
 
-#include "analysis/verdict.h"
 #include "base/bounds.h"
 #include "base/text.h"
+#include "explain/verdict.h"
 #include "practice/keys.h"
 #include "screen/glyphs.h"
 #include "screen/keys.h"

@@ -1,6 +1,6 @@
 #include "practice/timing.h"
 
-#include "analysis/verdict.h"
+#include "explain/verdict.h"
 
 #include <math.h>
 

@@ -2,8 +2,8 @@
 // student's file is trusted, since it is their own and runs at their own request.
 #pragma once
 
-#include "exercise/exercise.h"
-#include "lab/lab.h"
+#include "client/lab.h"
+#include "course/exercise/exercise.h"
 
 typedef struct {
     Lab *lab; // NULL when the user has ruled the GPU out.

@@ -3,7 +3,7 @@
 #include "base/bounds.h"
 #include "base/text.h"
 #include "course.h"
-#include "exercise/paths.h"
+#include "course/exercise/paths.h"
 
 #include <errno.h>
 #include <gio/gio.h>

@@ -2,7 +2,7 @@
 // first keeping it.
 #pragma once
 
-#include "exercise/exercise.h"
+#include "course/exercise/exercise.h"
 
 // Where it is: in work/ beside a script of the user's own, and otherwise in their data folder. Free
 // with g_free.

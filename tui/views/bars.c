@@ -1,5 +1,5 @@
 // The Bars view: a row for each phase, over the ghost of the run before.
-#include "analysis/bars.h"
+#include "explain/bars.h"
 
 #include "screen/digits.h"
 #include "screen/glyphs.h"

@@ -1,7 +1,7 @@
 // The parts that charts share.
 #pragma once
 
-#include "analysis/scale.h"
+#include "explain/scale.h"
 #include "screen/canvas.h"
 
 // Fills a fraction of the pane's width, in eighths of a cell. Any measured time shows, and one too

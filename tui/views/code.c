@@ -1,6 +1,6 @@
 // The Code view: the program that `export` would write, with what the last change did to it marked.
 #include "base/diff.h"
-#include "export/cuda.h"
+#include "output/cuda.h"
 #include "views/excerpt.h"
 #include "views/program.h"
 

@@ -1,8 +1,8 @@
 #include "views/counted.h"
 
-#include "findings/findings.h"
-#include "inspect/words.h"
-#include "lanes/cost.h"
+#include "explain/findings/findings.h"
+#include "explain/lanes/cost.h"
+#include "explain/words.h"
 #include "views/notes.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 // An inspection as plain text, for `warpwatch inspect`.
 #pragma once
 
-#include "analysis/run.h"
+#include "model/run.h"
 
 // Each kernel's source with its counts in the margin, then the verdict and the findings. The run
 // must have an inspection. Free with g_free.

@@ -1,5 +1,5 @@
 // The Sweep view over size: measured points on log axes, with each fitted line dotted.
-#include "analysis/fit.h"
+#include "explain/fit.h"
 #include "screen/glyphs.h"
 #include "views/view.h"
 

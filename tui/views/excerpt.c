@@ -1,8 +1,8 @@
 #include "views/excerpt.h"
 
 #include "base/diff.h"
-#include "export/cuda.h"
-#include "inspect/source_lines.h"
+#include "model/inspection/source_lines.h"
+#include "output/cuda.h"
 #include "views/listing.h"
 
 #include <string.h>

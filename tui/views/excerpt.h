@@ -1,7 +1,7 @@
 // The few lines of code that a step speaks of, for a screen with no room for the whole kernel.
 #pragma once
 
-#include "analysis/run.h"
+#include "model/run.h"
 #include "screen/canvas.h"
 #include "source/cue.h"
 

@@ -1,7 +1,7 @@
 // The last few times of each bar, while the same settings are measured over and over.
 #pragma once
 
-#include "analysis/run.h"
+#include "model/run.h"
 #include "screen/canvas.h"
 
 enum { HISTORY_LENGTH = 16 };

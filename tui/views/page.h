@@ -1,7 +1,7 @@
 // Views as plain text, for commands that print. Free each with g_free.
 #pragma once
 
-#include "analysis/sweep.h"
+#include "explain/sweep.h"
 
 // `text` is a step's prose, or NULL.
 char *page_of_run(const Run *run, const char *text, bool ascii);

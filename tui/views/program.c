@@ -1,8 +1,8 @@
 #include "views/program.h"
 
-#include "analysis/intervals.h"
-#include "findings/findings.h"
-#include "inspect/source_lines.h"
+#include "explain/findings/findings.h"
+#include "explain/intervals.h"
+#include "model/inspection/source_lines.h"
 #include "views/chart.h"
 
 #include <math.h>

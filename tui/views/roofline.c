@@ -1,5 +1,5 @@
 // The Roofline view: each label's rate under the card's two measured limits, on log axes.
-#include "analysis/roofline.h"
+#include "explain/roofline.h"
 
 #include "screen/glyphs.h"
 #include "views/view.h"

@@ -1,6 +1,6 @@
 // The Sweep view over any knob but size: a bar for each value, with its ratio to the baseline.
-#include "analysis/comparison.h"
-#include "analysis/verdict.h"
+#include "explain/comparison.h"
+#include "explain/verdict.h"
 #include "screen/glyphs.h"
 #include "views/chart.h"
 #include "views/view.h"

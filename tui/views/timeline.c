@@ -1,7 +1,7 @@
 // The Timeline view: one traced sample, with a lane for the stopwatches, the CPU and each stream.
-#include "analysis/timeline.h"
+#include "explain/timeline.h"
 
-#include "plan/waits.h"
+#include "model/plan/waits.h"
 #include "screen/glyphs.h"
 #include "views/chart.h"
 #include "views/view.h"

@@ -1,6 +1,6 @@
 #include "views/view.h"
 
-#include "analysis/roofline.h"
+#include "explain/roofline.h"
 
 // clang-format off
 const View views[VIEW_COUNT] = {

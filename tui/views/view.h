@@ -1,8 +1,8 @@
 // The views. Each is a pure function from a scene to a pane.
 #pragma once
 
-#include "analysis/sweep.h"
-#include "lanes/focus.h"
+#include "explain/lanes/focus.h"
+#include "explain/sweep.h"
 #include "screen/sheet.h"
 #include "views/history.h"
 #include "views/listing.h"

@@ -1,7 +1,7 @@
 // The Warp view: a kernel's source with its costs in the margin, and for the chosen line a picture
 // of one warp's lanes.
-#include "lanes/caption.h"
-#include "lanes/shapes.h"
+#include "explain/lanes/caption.h"
+#include "explain/lanes/shapes.h"
 #include "screen/glyphs.h"
 #include "views/notes.h"
 #include "views/view.h"

@@ -8,7 +8,7 @@ local program = {}
 ---@type table?
 program.wanted = nil
 
--- These match the Watch enumeration of plan/plan.h and the limits of base/bounds.h.
+-- These match the Watch enumeration of model/plan/plan.h and the limits of base/bounds.h.
 local WATCH = { copy_in = 1, kernel = 2, copy_out = 3, label = 9 }
 local MOST = { ops = 20000, labels = 32, streams = 64 }
 local SHAPE_KEYS = { "grid", "block", "shared", "stream", "label", "bytes", "flops", "cooperative", "timed", "allow" }

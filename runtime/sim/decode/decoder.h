@@ -1,9 +1,9 @@
 // The decoder's own state, for the instructions that move, wait and branch.
 #pragma once
 
+#include "ptx/debug.h"
 #include "sim/code.h"
 #include "sim/decode.h"
-#include "sim/read/debug.h"
 
 // The first shared arrays of every program. Each of the module's own follows.
 enum { SHARED_DYNAMIC, SHARED_RESERVED, SHARED_OWN, RESERVED_SHARED_BYTES = 1024 };

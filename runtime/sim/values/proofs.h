@@ -2,7 +2,7 @@
 // such proofs, so these are meant to be as weak as its own, and no stronger.
 #pragma once
 
-#include "sim/ptx.h"
+#include "ptx/ptx.h"
 
 typedef struct Proofs Proofs;
 

@@ -1,7 +1,7 @@
 // Contexts, the driver's version, and calls that fail.
 #include "pose.h"
-#include "standin/core/observer.h"
-#include "standin/standin.h"
+#include "preload/standin/core/observer.h"
+#include "preload/standin/standin.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

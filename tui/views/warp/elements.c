@@ -1,6 +1,6 @@
 // Which thread gets which element: the chosen warp, and as many of the other traced ones as fit.
-#include "lanes/shapes.h"
-#include "lanes/table.h"
+#include "explain/lanes/shapes.h"
+#include "explain/lanes/table.h"
 #include "screen/glyphs.h"
 #include "views/warp/pictures.h"
 

@@ -3,7 +3,7 @@
 //   thread 1 of block 0  writes ──▶┐  7 partial[t] = in[i];
 //                       partial[1] █  nothing orders them
 //   thread 0 of block 0   reads ◀──┘  9 sum += partial[t + 1];
-#include "lanes/caption.h"
+#include "explain/lanes/caption.h"
 #include "screen/glyphs.h"
 #include "views/warp/pictures.h"
 

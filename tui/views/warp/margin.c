@@ -1,6 +1,6 @@
 #include "views/warp/margin.h"
 
-#include "lanes/cost.h"
+#include "explain/lanes/cost.h"
 #include "screen/glyphs.h"
 #include "screen/keys.h"
 #include "views/chart.h"

@@ -1,7 +1,7 @@
 // A kernel's source, with what each line costs in the margin.
 #pragma once
 
-#include "lanes/focus.h"
+#include "explain/lanes/focus.h"
 #include "views/listing.h"
 
 typedef struct {

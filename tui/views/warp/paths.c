@@ -1,6 +1,6 @@
 // A branch as rows of 32 lanes, lit or dark: one row for each path that the warp runs in turn.
-#include "lanes/caption.h"
-#include "lanes/shapes.h"
+#include "explain/lanes/caption.h"
+#include "explain/lanes/shapes.h"
 #include "views/warp/pictures.h"
 
 enum { LEFT = 11, COUNT_COLUMNS = 3 };

@@ -2,7 +2,7 @@
 // PICTURE_LEAST_ROWS, and returns how many rows it used.
 #pragma once
 
-#include "lanes/focus.h"
+#include "explain/lanes/focus.h"
 #include "screen/canvas.h"
 
 enum { PICTURE_LEAST_ROWS = 3 };

@@ -1,5 +1,5 @@
 // A global access: each sector that it fetches, with the words that the lanes use lit.
-#include "lanes/shapes.h"
+#include "explain/lanes/shapes.h"
 #include "screen/glyphs.h"
 #include "views/warp/pictures.h"
 

@@ -1,6 +1,6 @@
 // A shared access as lanes stacked over the banks, or an atomic as lanes stacked over addresses.
 // What is stacked is served in turn, so a conflict is a tower.
-#include "lanes/shapes.h"
+#include "explain/lanes/shapes.h"
 #include "screen/glyphs.h"
 #include "views/warp/pictures.h"
 

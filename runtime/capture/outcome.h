@@ -1,8 +1,0 @@
-// How a run of a program ended, and whether that makes it a failure.
-#pragma once
-
-#include "capture/history.h"
-#include "product/check.h"
-
-// Fills in the output, the exit status and any fault, and adds a crash to the mistakes.
-void outcome_judge(Check *check, Capture *capture, const Process *process, const History *history);

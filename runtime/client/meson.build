@@ -1,0 +1,11 @@
+client_sources = files(
+  'ahead.c',
+  'client.c',
+  'guess.c',
+  'hop.c',
+  'lab.c',
+  'playback.c',
+  'recording/line.c',
+  'recording/places.c',
+  'recording/recording.c',
+)

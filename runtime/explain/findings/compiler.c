@@ -1,0 +1,105 @@
+#include "explain/findings/compiler.h"
+
+static const Advice READ_ASSEMBLY = {ACTION_SHOW_ASSEMBLY, .purpose = "see its instructions"};
+
+static const Kernel *kernel_of(const Run *run, const Op *launch) {
+    return report_kernel(run->report, launch->name);
+}
+
+static const Op *timed_launch_where(const Run *run, bool (*test)(const Kernel *)) {
+    FOR_EACH_OP (op, run->plan->program) {
+        if (op_is_timed_launch(op) && kernel_of(run, op) && test(kernel_of(run, op))) return op;
+    }
+    return NULL;
+}
+
+// Adds a finding at the kernel's own first line. `share` is the part of the launch's busy time that
+// a cure would usually save.
+static void add_for_kernel(Findings *findings, const Run *run, const Op *launch, char *text,
+                           double share) {
+    Finding finding = {.text = text,
+                       .advice = READ_ASSEMBLY,
+                       .saves_ms = share * run_ms(run, COLUMN_BUSY, launch->watch),
+                       .bar_ms = run_ms(run, COLUMN_STOPWATCH, launch->watch)};
+    finding.file = origin_kernel_place(run->origin, launch->name, &finding.line);
+    findings_add(findings, finding);
+}
+
+// A kernel that takes no pointer was never meant to store anything.
+static bool stores_nothing(const Kernel *kernel) {
+    bool takes_pointer = false;
+    for (int i = 0; i < kernel->signature.count; i++)
+        takes_pointer |= kernel->signature.params[i].pointer;
+    return takes_pointer && !kernel->has_effects;
+}
+
+void find_no_stores(const Run *run, Findings *findings) {
+    const Op *launch = timed_launch_where(run, stores_nothing);
+    if (!launch) return;
+    char *text = g_strdup_printf(
+        "%s stores nothing, so the compiler was free to drop all its work.", launch->name);
+    add_for_kernel(findings, run, launch, text, 0);
+}
+
+static bool holds_double(const Type *type) {
+    for (guint i = 0; i < type->field_count; i++) {
+        Field field = type->fields[i];
+        if (field.kind == SCALAR_REAL && field.size == sizeof(double)) return true;
+    }
+    return false;
+}
+
+// A kernel that takes doubles means to compute with them.
+static bool has_stray_doubles(const Kernel *kernel) {
+    for (int i = 0; i < kernel->signature.count; i++) {
+        if (holds_double(&kernel->signature.params[i].type)) return false;
+    }
+    return kernel->double_ops > 0;
+}
+
+void find_double_math(const Run *run, Findings *findings) {
+    const Op *launch = timed_launch_where(run, has_stray_doubles);
+    if (!launch) return;
+    int count = kernel_of(run, launch)->double_ops;
+    char *text = g_strdup_printf("%s takes no doubles, yet has %d double-precision instruction%s. "
+                                 "Look for a literal with no f.",
+                                 launch->name, count, count == 1 ? "" : "s");
+    // Doubles run at half the rate of floats at best, and the conversions come on top.
+    add_for_kernel(findings, run, launch, text, 0.6);
+}
+
+static bool spills(const Kernel *kernel) {
+    return kernel->spill_bytes > 0;
+}
+
+void find_register_spill(const Run *run, Findings *findings) {
+    const Op *launch = timed_launch_where(run, spills);
+    if (!launch) return;
+    const Kernel *kernel = kernel_of(run, launch);
+    char *text = g_strdup_printf(
+        "%s needs more than its %d registers, and spills %d bytes a thread to memory.",
+        kernel->name, kernel->registers, kernel->spill_bytes);
+    // The share of the thread's values that live in memory.
+    double spilt = kernel->spill_bytes / (kernel->spill_bytes + 4.0 * kernel->registers);
+    add_for_kernel(findings, run, launch, text, spilt);
+}
+
+static bool is_debug_build(const Plan *plan) {
+    g_auto(GStrv) flags = json_to_strv(json_object_get(plan->build, "flags"));
+    return g_strv_contains((const char *const *)flags, "-G");
+}
+
+void find_debug_build(const Run *run, Findings *findings) {
+    if (!is_debug_build(run->plan)) return;
+    double debug_ms = run_ms(run, COLUMN_BUSY, WATCH_KERNEL);
+    double optimised_ms = (double)run->times.optimised_ns / 1e6;
+    g_autofree char *cost =
+        optimised_ms > 0 && debug_ms > 0
+            ? g_strdup_printf(": the kernel is busy for %s, and without it for %s",
+                              units_time(debug_ms).text, units_time(optimised_ms).text)
+            : g_strdup(", so this kernel may run many times slower than it would");
+    char *text = g_strdup_printf("-G turns the optimiser off%s. For line numbers alone use "
+                                 "-lineinfo, which costs nothing.",
+                                 cost);
+    findings_add(findings, (Finding){.text = text, .advice = READ_ASSEMBLY});
+}

@@ -1,7 +1,0 @@
-// An exported program's __device__ variables, which every run must find as the first did.
-#pragma once
-
-#include "export/writer.h"
-
-// The names of those that main() can name and must restore. Free with g_strfreev.
-char **variables_to_restore(const Writer *writer);

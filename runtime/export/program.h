@@ -1,6 +1,0 @@
-// The member "program" of a result, as docs/formats.md describes it.
-#pragma once
-
-#include "product/capture.h"
-
-json_t *program_json(const Capture *capture);

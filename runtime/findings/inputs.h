@@ -1,6 +1,0 @@
-// Findings about the data that a run was given.
-#pragma once
-
-#include "findings/finding.h"
-
-void find_file_unread(const Run *run, Findings *findings);

@@ -1,0 +1,35 @@
+#include "output/site/pool.h"
+
+#include "base/text.h"
+
+Pool pool_new(void) {
+    return (Pool){json_array(),
+                  g_hash_table_new_full(g_str_hash, g_str_equal, g_free, json_release)};
+}
+
+void pool_clear(Pool *pool) {
+    json_decref(pool->values);
+    g_hash_table_unref(pool->numbers);
+}
+
+json_t *pool_add(Pool *pool, json_t *value) {
+    g_autoptr(json_t) wrapped = json_pack("[o]", value);
+    g_autofree char *digest = json_digest(wrapped);
+    json_t *number = g_hash_table_lookup(pool->numbers, digest);
+    if (number) return json_incref(number);
+    number = json_integer((json_int_t)json_array_size(pool->values));
+    json_array_append(pool->values, value);
+    g_hash_table_insert(pool->numbers, g_steal_pointer(&digest), number);
+    return json_incref(number);
+}
+
+json_t *pool_text(const char *text) {
+    g_autofree char *printable = text_printable(text ? text : "", true);
+    return json_string(printable);
+}
+
+json_t *pool_taken_text(char *text) {
+    json_t *json = pool_text(text);
+    g_free(text);
+    return json;
+}

@@ -1,0 +1,16 @@
+// A folder of static pages: an index, a page for each lesson, and their script and style. They need
+// no server and no network.
+#pragma once
+
+#include "client/lab.h"
+
+typedef struct Site Site;
+
+Site *site_new(void);
+void site_free(Site *site);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Site, site_free)
+// Works out a lesson's page from its recording. Lessons follow one another in the order added.
+bool site_add(Site *site, Lab *lab, Experiment *experiment, GError **error);
+// Makes the folder if need be. It writes nothing if that would replace a file that is not from an
+// earlier site.
+bool site_write(const Site *site, const char *folder, GError **error);

@@ -1,0 +1,6 @@
+#include "preload/functions.h"
+
+#define FUNCTION_ROW(name, kind, words) {#name, kind, words},
+
+const Function functions[FUNCTION_COUNT] = {CAPTURED_FUNCTIONS(FUNCTION_ROW)
+                                                CAPTURED_CLOCKS(FUNCTION_ROW)};

@@ -1,0 +1,2 @@
+subdir('standin')
+subdir('shim')

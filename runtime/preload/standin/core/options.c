@@ -1,0 +1,61 @@
+#include "preload/standin/core/options.h"
+
+#include "preload/standin/standin.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum { DEFAULT_BUDGET = 1000 * 1000 * 1000 };
+
+static _Noreturn void refuse(const char *path, const char *problem) {
+    fprintf(stderr, "warpwatch: %s: %s\n", path, problem);
+    _exit(2);
+}
+
+static GStrv strings_of(const json_t *array) {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    size_t index = 0;
+    const json_t *item = NULL;
+    json_array_foreach (array, index, item) {
+        if (json_is_string(item)) g_strv_builder_add(builder, json_string_value(item));
+    }
+    return g_strv_builder_end(builder);
+}
+
+static Options read_options(const char *path) {
+    json_error_t error;
+    json_t *json = path ? json_load_file(path, 0, &error) : json_object();
+    json_t *files = NULL, *debug_ptx = NULL, *ptx = NULL, *names = NULL;
+    const char *report = NULL, *card = "h100";
+    json_int_t budget = DEFAULT_BUDGET;
+    int threads = 0;
+    if (!json ||
+        json_unpack_ex(json, &error, 0, "{s?s, s?o, s?o, s?o, s?I, s?i, s?s, s?O}", "report",
+                       &report, "files", &files, "debug_ptx", &debug_ptx, "ptx", &ptx, "budget",
+                       &budget, "threads", &threads, "card", &card, "names", &names) != 0)
+        refuse(path, error.text);
+    Options options = {
+        // The program may change its folder.
+        .report = report ? g_canonicalize_filename(report, NULL) : NULL,
+        .names = names,
+        .files = strings_of(files),
+        .debug_ptx = strings_of(debug_ptx),
+        .ptx = strings_of(ptx),
+        .budget = (uint64_t)MAX(budget, 0),
+        .threads = (unsigned)MAX(threads, 0),
+        .card = card_find(card),
+    };
+    if (!options.card) refuse(path, "the stand-in knows no such card");
+    json_decref(json);
+    return options;
+}
+
+const Options *options_get(void) {
+    static Options options;
+    static gsize is_read;
+    if (g_once_init_enter(&is_read)) {
+        options = read_options(g_getenv(STANDIN_OPTIONS));
+        g_once_init_leave(&is_read, 1);
+    }
+    return &options;
+}

@@ -1,0 +1,20 @@
+// The options of standin.h, read once.
+#pragma once
+
+#include "preload/standin/core/cards.h"
+
+#include <glib.h>
+#include <jansson.h>
+#include <stdint.h>
+
+typedef struct {
+    const char *report; // Or NULL.
+    json_t *names;      // Or NULL.
+    GStrv files, debug_ptx, ptx;
+    uint64_t budget;
+    unsigned threads;
+    const Card *card;
+} Options;
+
+// Options that cannot be read end the process with a message, since nothing could report them.
+const Options *options_get(void);

@@ -1,0 +1,24 @@
+// What the DWARF in debug PTX says of variables. It is a help, so damage to it is never an error.
+#pragma once
+
+#include "ptx/source.h"
+
+typedef struct DebugVariable {
+    struct DebugVariable *next; // At the same symbol.
+    const char *name;
+    uint64_t offset, bytes;
+    unsigned element_bytes;
+    uint32_t columns;
+    bool solid; // It has no padding.
+} DebugVariable;
+
+typedef struct {
+    GHashTable *variables; // By symbol: a shared or global one, or a function's local depot.
+    GHashTable *registers; // Variables' names, by "function register".
+} DebugInfo;
+
+// What it finds lives in the source's arena.
+void debug_info_read(DebugInfo *info, PtxSource *source);
+void debug_info_clear(DebugInfo *info);
+const DebugVariable *debug_variables_at(const DebugInfo *info, const char *symbol);
+const char *debug_register_name(const DebugInfo *info, const char *function, const char *name);

@@ -1,7 +1,0 @@
-// Runs a plan's kernel source on the CPU, with memory of its own standing in for the GPU's.
-#pragma once
-
-#include "runner/machine.h"
-
-// It lasts as long as the process.
-Machine *cpu_machine_new(Data *data);

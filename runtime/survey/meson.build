@@ -1,0 +1,7 @@
+survey_sources = files(
+  'ledger.c',
+  'records.c',
+  'survey.c',
+  'trace.c',
+  'write.c',
+)

@@ -1,0 +1,349 @@
+#include "worker/compile/kernels.h"
+
+#include "base/bounds.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "source/extract.h"
+#include "worker/compile/cache.h"
+#include "worker/compile/compiler.h"
+#include "worker/compile/confine.h"
+#include "worker/compile/diagnose.h"
+#include "worker/compile/listing.h"
+#include "worker/compile/options.h"
+#include "worker/compile/probe.h"
+#include "worker/compile/ptx.h"
+#include "worker/compile/tools.h"
+
+#include <malloc.h>
+#include <string.h>
+
+// Without a GPU, the capability of the cards that the shipped lessons were recorded on.
+enum { DEFAULT_ARCH = 90 };
+
+// Code alone needs no probe, which saves a sixth of a small compile.
+typedef enum { FOR_REPORT, FOR_CODE, FOR_LISTING, FOR_COUNTS, FOR_HAZARDS, FOR_GRADING } Purpose;
+
+static bool stops_at_ptx(Purpose purpose) {
+    return purpose == FOR_COUNTS || purpose == FOR_HAZARDS;
+}
+
+// Adds the flag that ties code to its lines, unless the script's own flags do that.
+static void add_line_flag(GStrvBuilder *options, const json_t *build, Purpose purpose) {
+    if (purpose == FOR_REPORT || purpose == FOR_CODE || options_has_flag(build, "-G")) return;
+    if (purpose == FOR_HAZARDS) {
+        g_strv_builder_add(options, "-G");
+    } else if (!options_has_flag(build, "-lineinfo")) {
+        g_strv_builder_add(options, "-lineinfo");
+    }
+}
+
+typedef struct {
+    char *source, *ptx, *log;
+    GBytes *cubin;
+    GPtrArray *symbols;
+    bool by_nvcc;
+    bool resumed;       // It was begun ahead, for an explorer's next edit.
+    GError *no_scratch; // Why nvcc could not be tried.
+} Compiled;
+
+static void compiled_clear(Compiled *compiled) {
+    g_free(compiled->source);
+    g_free(compiled->ptx);
+    g_free(compiled->log);
+    g_clear_error(&compiled->no_scratch);
+    g_clear_pointer(&compiled->cubin, g_bytes_unref);
+    g_clear_pointer(&compiled->symbols, g_ptr_array_unref);
+    *compiled = (Compiled){0};
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Compiled, compiled_clear)
+
+void kernels_arch_range(int *oldest, int *newest) {
+    int count = 0, archs[256] = {0};
+    bool listed = nvrtcGetNumSupportedArchs(&count) == NVRTC_SUCCESS && count > 0 &&
+                  count <= (int)G_N_ELEMENTS(archs) &&
+                  nvrtcGetSupportedArchs(archs) == NVRTC_SUCCESS;
+    *oldest = listed ? archs[0] : 0;
+    *newest = listed ? archs[count - 1] : 0;
+}
+
+static char *fetch_text(nvrtcProgram program, nvrtcResult (*size_of)(nvrtcProgram, size_t *),
+                        nvrtcResult (*fetch)(nvrtcProgram, char *), size_t *size) {
+    if (size_of(program, size) != NVRTC_SUCCESS) *size = 0;
+    char *text = g_malloc0(*size + 1);
+    if (*size && fetch(program, text) != NVRTC_SUCCESS) *size = 0;
+    return text;
+}
+
+// For a listing, the source's lines count from its start, and not from where they were written.
+static char *for_listing(char *source) {
+    for (char *at = source; (at = strstr(at, "#line ")); at++) memset(at, ' ', strcspn(at, "\n"));
+    return source;
+}
+
+static char *device_code(const json_t *build) {
+    g_autofree char *device = extract_device_code(build, false);
+    return json_flag(build, "confined") ? confine_source(device) : g_steal_pointer(&device);
+}
+
+static bool run_nvrtc(const json_t *build, int arch, Purpose purpose, Compiled *out) {
+    bool listing = purpose == FOR_LISTING, probed = purpose == FOR_REPORT || purpose == FOR_GRADING;
+    g_autofree char *device = device_code(build),
+                    *probe = probed ? probe_text(build, false) : g_strdup("");
+    g_autoptr(GStrvBuilder) builder = options_for_nvrtc(build, arch, stops_at_ptx(purpose), device);
+    add_line_flag(builder, build, purpose);
+    g_auto(GStrv) options = g_strv_builder_end(builder);
+    const json_t *kernels = json_object_get(build, "kernels");
+    g_autofree char *prelude = options_prelude(build, device);
+    const char *include = "#include \"<probe>\"\n";
+    g_autofree char *needed = g_strconcat(probed ? include : "", prelude, device, probe, NULL);
+    out->source = g_strconcat(!probed && options_precompile(build) ? include : "", needed, NULL);
+    out->symbols = g_ptr_array_new_with_free_func(g_free);
+    bool for_bars = purpose == FOR_REPORT || purpose == FOR_CODE;
+    nvrtcProgram program = for_bars ? compiler_resume(needed, options, kernels) : NULL;
+    out->resumed = program != NULL;
+    const char *source = listing ? for_listing(out->source) : out->source;
+    nvrtcResult result = program ? NVRTC_SUCCESS : compiler_run(&program, source, options, kernels);
+    for (size_t i = 0; i < json_array_size(kernels) && result == NVRTC_SUCCESS; i++) {
+        const char *symbol = NULL;
+        result =
+            nvrtcGetLoweredName(program, json_string_value(json_array_get(kernels, i)), &symbol);
+        g_ptr_array_add(out->symbols, g_strdup(symbol));
+    }
+    size_t size = 0;
+    out->log = fetch_text(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog, &size);
+    if (result == NVRTC_SUCCESS) {
+        out->ptx = fetch_text(program, nvrtcGetPTXSize, nvrtcGetPTX, &size);
+        char *cubin = fetch_text(program, nvrtcGetCUBINSize, nvrtcGetCUBIN, &size);
+        out->cubin = g_bytes_new_take(cubin, size);
+    } else if (!*out->log) {
+        g_free(out->log);
+        out->log = g_strdup(nvrtcGetErrorString(result));
+    }
+    if (program && nvrtcDestroyProgram(&program) != NVRTC_SUCCESS) return false;
+    return result == NVRTC_SUCCESS;
+}
+
+// Runs one of nvcc's two steps on a file in the scratch folder.
+static bool run_nvcc_step(const Scratch *scratch, const char *const *start, const json_t *build,
+                          Purpose purpose, char **log) {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)start);
+    options_add_flags(builder, build);
+    add_line_flag(builder, build, purpose);
+    g_auto(GStrv) argv = g_strv_builder_end(builder);
+    return scratch_run(scratch, (const char *const *)argv, log);
+}
+
+// nvcc reads the host's headers, so it gets the program whole. Should its host code be at fault, as
+// when it needs a library that is not here, the device code alone gets a second try.
+static bool run_nvcc(const json_t *build, int arch, Purpose purpose, bool whole, Compiled *out) {
+    bool listing = purpose == FOR_LISTING;
+    g_autofree char *nvcc = tools_cuda_program("nvcc"),
+                    *target = g_strdup_printf("-arch=sm_%d", arch);
+    g_autoptr(Scratch) scratch = nvcc ? scratch_new(&out->no_scratch) : NULL;
+    if (!scratch) return false;
+    g_autofree char *probe = stops_at_ptx(purpose) ? probe_symbols(build) : probe_text(build, true);
+    g_autofree char *program = whole ? extract_with_defines(json_text_or(build, "source", ""),
+                                                            json_object_get(build, "defines"))
+                                     : extract_device_code(build, true);
+    compiled_clear(out);
+    *out = (Compiled){
+        .source = g_strconcat(text_asset("worker/compile/text/probe.cuh"), program, probe, NULL),
+        .symbols = g_ptr_array_new_with_free_func(g_free),
+        .by_nvcc = true};
+    const char *const to_ptx[] = {
+        nvcc,         "-ptx", target, "-w", "--extended-lambda", "--expt-relaxed-constexpr",
+        "kernels.cu", NULL};
+    const char *const to_cubin[] = {nvcc, "-cubin", target, "-w", "-Xptxas=-v", "code.ptx", NULL};
+    if (!scratch_write(scratch, "kernels.cu", listing ? for_listing(out->source) : out->source, -1,
+                       NULL))
+        return false;
+    g_autoptr(GBytes) ptx = run_nvcc_step(scratch, to_ptx, build, purpose, &out->log)
+                                ? scratch_read(scratch, "kernels.ptx")
+                                : NULL;
+    if (!ptx) return false;
+    out->ptx = g_strdup(g_bytes_get_data(ptx, NULL));
+    g_autofree char *code = probe_without_symbols(out->ptx);
+    if (stops_at_ptx(purpose)) {
+        text_replace(&out->ptx, code);
+        return true;
+    }
+    g_clear_pointer(&out->log, g_free);
+    if (!scratch_write(scratch, "code.ptx", code, -1, NULL) ||
+        !run_nvcc_step(scratch, to_cubin, build, purpose, &out->log))
+        return false;
+    out->cubin = scratch_read(scratch, "code.cubin");
+    if (!out->cubin) return false;
+    for (size_t i = 0; i < json_array_size(json_object_get(build, "kernels")); i++) {
+        g_ptr_array_add(out->symbols, probe_read_symbol(out->ptx, i));
+    }
+    return true;
+}
+
+static bool compile(const json_t *build, int arch, Purpose purpose, Compiled *out, GError **error) {
+    if (run_nvrtc(build, arch, purpose, out)) return true;
+    g_autofree char *log = g_steal_pointer(&out->log);
+    const char *source = json_text_or(build, "source", "");
+    bool has_host_code = json_flag(build, "from_file") || strstr(source, "#include");
+    if (has_host_code && run_nvcc(build, arch, purpose, true, out)) return true;
+    g_autofree char *lacks_header =
+        out->log && strstr(out->log, "No such file") ? g_strdup(out->log) : NULL;
+    if (lacks_header && run_nvcc(build, arch, purpose, false, out)) return true;
+    // nvcc saw the host's headers, so where it names a line its word counts.
+    bool nvcc_knows = out->log && strstr(out->log, "): error");
+    const char *script = json_text_or(build, "script", "script");
+    g_autoptr(GError) cause = NULL, missing = NULL;
+    diagnose_log(nvcc_knows ? out->log : log, source, script, &cause);
+    // A header that is not here often serves only the host, but it may be what the errors come
+    // from.
+    if (lacks_header) diagnose_log(lacks_header, source, script, &missing);
+    if (!missing && out->no_scratch) missing = g_error_copy(out->no_scratch);
+    bool news = missing && !strstr(cause->message, missing->message);
+    return error_set(error, ERROR_INPUT, "%s%s%s", cause->message, news ? "\n" : "",
+                     news ? missing->message : "");
+}
+
+// The probe's notes come out in order only when its templates are inlined, which -G forbids.
+static json_t *probe_without_flags(const json_t *build, int arch, GError **error) {
+    g_autoptr(json_t) plain = json_copy((json_t *)build);
+    json_t *flags = json_array();
+    if (options_has_flag(build, "-std=c++20"))
+        json_array_append_new(flags, json_string("-std=c++20"));
+    json_object_set_new(plain, "flags", flags);
+    g_auto(Compiled) compiled = {0};
+    if (!compile(plain, arch, FOR_REPORT, &compiled, error)) return NULL;
+    return probe_read_report(plain, compiled.ptx);
+}
+
+static void describe_code(json_t *report, const Compiled *compiled) {
+    json_object_set_new(report, "by_nvcc", json_boolean(compiled->by_nvcc));
+    json_object_set_new(report, "variables", ptx_variables(compiled->ptx));
+    for (guint i = 0; i < compiled->symbols->len; i++) {
+        json_t *kernel = json_array_get(json_object_get(report, "kernels"), i);
+        json_object_set_new(kernel, "symbol", json_string(g_ptr_array_index(compiled->symbols, i)));
+        ptx_describe(kernel, compiled->ptx, compiled->log);
+    }
+}
+
+json_t *kernels_compile(const json_t *build, int arch, json_t *probed, GError **error) {
+    if (arch == 0) arch = DEFAULT_ARCH;
+    g_autoptr(json_t) ingredients = json_pack("[Oii]", build, arch, options_nvrtc_version());
+    g_autofree char *key = probe_key(build);
+    g_autoptr(json_t) known = json_incref(json_object_get(probed, key));
+    json_object_clear(probed);
+    json_t *result = cache_find(ingredients);
+    if (result || known)
+        json_object_set(probed, key, result ? json_object_get(result, "report") : known);
+    if (result) return result;
+    gint64 start = clock_ns();
+    if (!known && options_has_flag(build, "-G")) {
+        known = probe_without_flags(build, arch, error);
+        if (!known) return NULL;
+    }
+    g_auto(Compiled) compiled = {0};
+    if (!compile(build, arch, known ? FOR_CODE : FOR_REPORT, &compiled, error)) return NULL;
+    json_t *report = known ? json_deep_copy(known) : probe_read_report(build, compiled.ptx);
+    describe_code(report, &compiled);
+    g_autofree char *cubin =
+        g_base64_encode(g_bytes_get_data(compiled.cubin, NULL), g_bytes_get_size(compiled.cubin));
+    result = json_pack("{s:o, s:s, s:f}", "report", report, "cubin", cubin, "compile_ms",
+                       clock_ms_since(start));
+    json_object_set(probed, key, report);
+    if (compiled.resumed) {
+        cache_store_later(ingredients, result);
+    } else {
+        // A command may end as soon as it has the result, and this process with it.
+        cache_store(ingredients, result);
+    }
+    return result;
+}
+
+json_t *kernels_ptx(const json_t *build, int arch, bool debug, GError **error) {
+    if (arch == 0) arch = DEFAULT_ARCH;
+    g_autoptr(json_t) ingredients =
+        json_pack("[Oiib]", build, arch, options_nvrtc_version(), debug);
+    json_t *result = cache_find(ingredients);
+    if (result) return result;
+    g_auto(Compiled) compiled = {0};
+    if (!compile(build, arch, debug ? FOR_HAZARDS : FOR_COUNTS, &compiled, error)) return NULL;
+    g_autofree char *ptx = g_base64_encode((const guchar *)compiled.ptx, strlen(compiled.ptx) + 1);
+    result = json_pack("{s:s}", "ptx", ptx);
+    cache_store(ingredients, result);
+    return result;
+}
+
+// The probe does not survive -G, and the debug build adds that for itself.
+static json_t *flags_but_debug(const json_t *build) {
+    json_t *flags = json_array(), *flag;
+    size_t index;
+    json_array_foreach (json_object_get(build, "flags"), index, flag) {
+        if (g_strcmp0(json_string_value(flag), "-G") != 0) json_array_append(flags, flag);
+    }
+    return flags;
+}
+
+json_t *kernels_confined(const json_t *build, bool debug, GError **error) {
+    const char *name = json_text_or(build, "script", "");
+    g_autoptr(json_t) own = json_copy((json_t *)build);
+    // The probe's line marks quote the name after the confined text, where a slash could end a
+    // comment that the submission had left open.
+    g_autofree char *base = g_path_get_basename(name);
+    json_object_update_new(own, json_pack("{s:b, s:s, s:o}", "confined", true, "script", base,
+                                          "flags", flags_but_debug(build)));
+    g_auto(Compiled) compiled = {0};
+    if (!run_nvrtc(own, DEFAULT_ARCH, debug ? FOR_HAZARDS : FOR_GRADING, &compiled)) {
+        diagnose_log(compiled.log, json_text_or(build, "source", ""), name, error);
+        return NULL;
+    }
+    size_t bytes = strlen(compiled.ptx) + 1;
+    if (bytes > LIMIT_SUBMISSION_PTX_BYTES) {
+        error_at(error, name, 0, "it compiles to %s of PTX, and the limit is %s",
+                 units_bytes((double)bytes).text, units_bytes(LIMIT_SUBMISSION_PTX_BYTES).text);
+        return NULL;
+    }
+    json_t *report = debug ? NULL : probe_read_report(own, compiled.ptx);
+    if (report) describe_code(report, &compiled);
+    g_autofree char *ptx = g_base64_encode((const guchar *)compiled.ptx, bytes);
+    return json_pack("{s:s, s:o*}", "ptx", ptx, "report", report);
+}
+
+json_t *kernels_assembly(const json_t *build, int arch, GError **error) {
+    if (arch == 0) arch = DEFAULT_ARCH;
+    g_auto(Compiled) compiled = {0};
+    if (!compile(build, arch, FOR_LISTING, &compiled, error)) return NULL;
+    g_autofree char *sass = listing_disassemble(compiled.cubin);
+    json_t *listings = json_object();
+    for (guint i = 0; i < compiled.symbols->len; i++) {
+        const char *symbol = g_ptr_array_index(compiled.symbols, i);
+        json_object_set_new(
+            listings, json_string_value(json_array_get(json_object_get(build, "kernels"), i)),
+            json_pack("{s:i, s:o, s:o*}", "arch", arch, "ptx",
+                      listing_ptx(compiled.ptx, symbol, compiled.source, NULL), "sass",
+                      sass ? listing_sass(sass, symbol, compiled.source, NULL) : NULL));
+    }
+    return listings;
+}
+
+void kernels_get_ready(const json_t *build, int arch) {
+    g_autofree char *device = device_code(build);
+    // A source with headers gains more by having them precompiled.
+    if (strstr(device, "#include")) return;
+    g_autoptr(GStrvBuilder) builder =
+        options_for_nvrtc(build, arch ? arch : DEFAULT_ARCH, false, device);
+    g_auto(GStrv) options = g_strv_builder_end(builder);
+    compiler_get_ready(options, json_object_get(build, "kernels"));
+}
+
+void kernels_warm_up(void) {
+#ifdef __GLIBC__
+    // Each compile would otherwise give its memory back to the system, and the next would fault it
+    // all in again.
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TOP_PAD, 16 << 20);
+    mallopt(M_ARENA_MAX, 1); // The same goes for a compile on another thread.
+#endif
+    g_autoptr(json_t) nothing = json_object();
+    g_auto(Compiled) compiled = {0};
+    run_nvrtc(nothing, DEFAULT_ARCH, FOR_CODE, &compiled);
+}

@@ -1,0 +1,17 @@
+worker_sources += files(
+  'cache.c',
+  'compiler.c',
+  'kernels.c',
+  'library.c',
+  'listing.c',
+  'native.c',
+  'options.c',
+  'tools.c',
+)
+portable_worker_sources += files(
+  'confine.c',
+  'diagnose.c',
+  'modules.c',
+  'probe.c',
+  'ptx.c',
+)

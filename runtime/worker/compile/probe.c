@@ -1,0 +1,206 @@
+#include "worker/compile/probe.h"
+
+#include "model/plan/type.h"
+#include "source/extract.h"
+#include "source/outline.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void append_mark(GString *text, const json_t *build, const char *list, const char *name) {
+    g_autofree char *key = g_strconcat(list, " ", name, NULL);
+    g_autofree char *mark = extract_line_mark(json_text_or(build, "script", "script"),
+                                              json_int(json_object_get(build, "lines"), key));
+    g_string_append(text, mark);
+}
+
+char *probe_text(const json_t *build, bool name_symbols) {
+    static const struct {
+        const char *list, *before, *after;
+    } questions[] = {{"kernels", "kernel<decltype(&", ")>"},
+                     {"types", "of<", ", 1>"},
+                     {"constants", "of<decltype(", "), 1>"}};
+    GString *text = g_string_new("\n#line 1 \"<warpwatch>\"\n");
+    size_t index;
+    json_t *name;
+    // Nothing calls it, so it stands in the PTX and is left out of the machine code.
+    g_string_append(text,
+                    "extern \"C\" __device__ __attribute__((__used__)) void warpwatch_types() {\n");
+    for (size_t q = 0; q < G_N_ELEMENTS(questions); q++) {
+        json_array_foreach (json_object_get(build, questions[q].list), index, name) {
+            append_mark(text, build, questions[q].list, json_string_value(name));
+            g_string_append_printf(text, "warpwatch_probe::%s%s %s::describe();\n",
+                                   questions[q].before, json_string_value(name),
+                                   questions[q].after);
+        }
+    }
+    g_string_append(text, "}\n");
+    g_autofree char *symbols = name_symbols ? probe_symbols(build) : g_strdup("");
+    return g_string_free(g_string_append(text, symbols), false);
+}
+
+char *probe_symbols(const json_t *build) {
+    GString *text = g_string_new("\n");
+    size_t index;
+    json_t *name;
+    json_array_foreach (json_object_get(build, "kernels"), index, name) {
+        g_string_append_printf(text, "__device__ void *warpwatch_symbol_%zu = (void *)&%s;\n",
+                               index, json_string_value(name));
+    }
+    return g_string_free(text, false);
+}
+
+char *probe_read_symbol(const char *ptx, size_t index) {
+    g_autofree char *label = g_strdup_printf("warpwatch_symbol_%zu = ", index);
+    const char *at = strstr(ptx, label);
+    return at ? g_strndup(at + strlen(label), strcspn(at + strlen(label), ";")) : g_strdup("");
+}
+
+char *probe_without_symbols(const char *ptx) {
+    g_autoptr(GRegex) line =
+        g_regex_new("^.* warpwatch_symbol_\\d+ = .*$", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_literal(line, ptx, -1, 0, "", 0, NULL);
+}
+
+typedef enum {
+    NOTE_KERNEL,
+    NOTE_SCALAR,
+    NOTE_POINTER,
+    NOTE_ARRAY,
+    NOTE_STRUCT,
+    NOTE_NONE
+} NoteWord;
+
+typedef struct {
+    NoteWord word;
+    long a, b, c;
+} Note;
+
+static Note next_note(const char **cursor) {
+    static const char *const words[] = {"kernel", "scalar", "pointer", "array", "struct"};
+    const char *at = strstr(*cursor, "// ww ");
+    if (!at) return (Note){NOTE_NONE, 0, 0, 0};
+    at += strlen("// ww ");
+    Note note = {0};
+    while (note.word < NOTE_NONE && !g_str_has_prefix(at, words[note.word])) note.word++;
+    char *end = (char *)strchrnul(at, ' ');
+    note.a = strtol(end, &end, 10);
+    note.b = strtol(end, &end, 10);
+    note.c = strtol(end, &end, 10);
+    *cursor = end;
+    return note;
+}
+
+typedef struct {
+    Type type;
+    guint align;
+    gint64 count; // Of a top-level array's elements; `type` is one element.
+} Layout;
+
+static bool append_fields(Type *whole, const Layout *part, guint offset) {
+    for (gint64 n = 0; n < part->count; n++) {
+        for (guint i = 0; i < part->type.field_count; i++) {
+            Field field = part->type.fields[i];
+            gint64 at = offset + n * part->type.size + field.offset;
+            if (whole->field_count == TYPE_MOST_FIELDS || at > G_MAXUINT16) return false;
+            whole->fields[whole->field_count++] = (Field){field.kind, field.size, (guint16)at};
+        }
+    }
+    return part->type.field_count > 0;
+}
+
+static Layout read_layout(const char **cursor, Note note) {
+    Layout layout = {.align = 1, .count = 1};
+    if (note.word == NOTE_ARRAY) {
+        layout = read_layout(cursor, next_note(cursor));
+        layout.count *= note.a;
+    } else if (note.word == NOTE_POINTER) {
+        read_layout(cursor, next_note(cursor));
+        layout = (Layout){{8, 1, {{SCALAR_POINTER, 8, 0}}}, 8, 1};
+    } else if (note.word == NOTE_SCALAR) {
+        layout = (Layout){{(guint)note.b, note.b <= 8, {{(guint8)note.a, (guint8)note.b, 0}}},
+                          (guint)MAX(note.b, 1),
+                          1};
+    } else if (note.word == NOTE_STRUCT) {
+        guint end = 0;
+        bool known = true;
+        layout.type.size = (guint)note.a;
+        layout.align = (guint)MAX(note.b, 1);
+        for (long i = 0; i < note.c; i++) {
+            Layout part = read_layout(cursor, next_note(cursor));
+            end = (end + part.align - 1) / part.align * part.align;
+            known &= append_fields(&layout.type, &part, end);
+            end += part.type.size * (guint)part.count;
+        }
+        // Bit-fields and packing give another size than the natural layout does.
+        if (!known || (end + layout.align - 1) / layout.align * layout.align != layout.type.size)
+            layout.type.field_count = 0;
+    }
+    return layout;
+}
+
+json_t *probe_read_params(const char **cursor) {
+    json_t *params = json_array();
+    Note function = next_note(cursor);
+    for (long i = 0; function.word == NOTE_KERNEL && i < function.a; i++) {
+        Note note = next_note(cursor);
+        bool pointer = note.word == NOTE_POINTER;
+        Layout layout = read_layout(cursor, pointer ? next_note(cursor) : note);
+        json_array_append_new(params,
+                              json_pack("{s:b, s:b, s:o}", "pointer", pointer, "const",
+                                        pointer && note.a, "layout", type_to_json(&layout.type)));
+    }
+    return params;
+}
+
+void probe_name_params(json_t *params, const char *source, const char *function_name) {
+    g_autoptr(Outline) outline = outline_new(source);
+    const Item *function = outline_function(outline, function_name);
+    for (size_t i = 0; function && i < json_array_size(params); i++) {
+        g_autofree char *name = NULL, *written = NULL;
+        outline_param(outline, function, (int)i, &name, &written);
+        json_object_set_new(json_array_get(params, i), "name", json_string(name));
+        json_object_set_new(json_array_get(params, i), "written", json_from_bytes(written, -1));
+    }
+}
+
+json_t *probe_read_report(const json_t *build, const char *ptx) {
+    const char *function = strstr(ptx, ".func warpwatch_types"), *cursor = function ? function : "";
+    json_t *report = json_pack("{s:[]}", "kernels"), *name;
+    size_t index;
+    json_array_foreach (json_object_get(build, "kernels"), index, name) {
+        json_t *params = probe_read_params(&cursor);
+        probe_name_params(params, json_text_or(build, "source", ""), json_string_value(name));
+        json_array_append_new(json_object_get(report, "kernels"),
+                              json_pack("{s:O, s:o}", "name", name, "params", params));
+    }
+    for (const char *const *list = (const char *const[]){"types", "constants", NULL}; *list;
+         list++) {
+        json_array_foreach (json_object_get(build, *list), index, name) {
+            Layout layout = read_layout(&cursor, next_note(&cursor));
+            json_object_set_new(json_member(report, *list, json_object), json_string_value(name),
+                                json_pack("{s:o, s:I}", "layout", type_to_json(&layout.type),
+                                          "count", (json_int_t)layout.count));
+        }
+    }
+    return report;
+}
+
+char *probe_key(const json_t *build) {
+    g_autoptr(Outline) outline = outline_new(json_text_or(build, "source", ""));
+    g_autofree bool *inside = g_new0(bool, outline->tokens->len + 1);
+    g_autoptr(GString) rest = g_string_new(NULL);
+    for (guint i = 0; i < outline->items->len; i++) {
+        const Item *item = outline_item(outline, i);
+        for (int t = item->body; item->kernel && item->body >= 0 && t <= item->last; t++)
+            inside[t] = true;
+    }
+    for (guint t = 0; t < outline->tokens->len; t++) {
+        const Token *token = outline_token(outline, (int)t);
+        if (!inside[t] || token->kind == TOKEN_DIRECTIVE)
+            g_string_append_printf(rest, "%.*s\n", token->length, token->at);
+    }
+    g_autoptr(json_t) parts = json_copy((json_t *)build);
+    json_object_set_new(parts, "source", json_from_bytes(rest->str, -1));
+    return json_digest(parts);
+}

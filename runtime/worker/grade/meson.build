@@ -1,0 +1,5 @@
+worker_sources += files(
+  'cell.c',
+  'grading.c',
+  'marker.c',
+)

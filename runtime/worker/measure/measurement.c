@@ -1,0 +1,18 @@
+#include "worker/measure/measurement.h"
+
+void measurement_clear(Measurement *measurement) {
+    times_clear(&measurement->times);
+    check_clear(&measurement->check);
+}
+
+json_t *measurement_to_json(const Measurement *measurement) {
+    json_t *json = json_object();
+    times_write(&measurement->times, json);
+    check_write(&measurement->check, json);
+    return json;
+}
+
+void measurement_read(Measurement *measurement, const json_t *part) {
+    times_read(&measurement->times, part);
+    check_read(&measurement->check, part);
+}

@@ -1,0 +1,156 @@
+#include "worker/measure/runner.h"
+
+#include "base/units.h"
+#include "worker/measure/cpu.h"
+#include "worker/measure/gpu.h"
+#include "worker/measure/gpu_busy.h"
+#include "worker/measure/gpu_device.h"
+#include "worker/measure/gpu_program.h"
+#include "worker/measure/gpu_rehearsal.h"
+#include "worker/measure/inspector.h"
+#include "worker/measure/verify.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+// Beside a run this long, the cost of being the first is lost.
+enum { LONG_RUN_MS = 1000 };
+
+void runner_init(Runner *runner, const char *role) {
+    *runner = (Runner){.probed = json_object()};
+    if (g_str_equal(role, "cpu")) runner->machine = cpu_machine_new(&runner->data);
+    if (g_str_equal(role, "simulator")) {
+        runner->simulator = simulator_new(&runner->data);
+        runner->machine = &runner->simulator->machine;
+    }
+    if (!g_str_equal(role, "gpu")) return;
+    runner->gpu = gpu_new(&runner->data);
+    runner->machine = &runner->gpu->machine;
+}
+
+void runner_catch_up(Runner *runner) {
+    // The worker compiles for the device while its context is being made.
+    if (runner->owes_context) gpu_create_context(runner->gpu);
+    if (runner->owes_detach && runner->gpu->tracer) tracer_detach(runner->gpu->tracer);
+    runner->owes_context = runner->owes_detach = false;
+}
+
+// Every sample would print the same, so only a plan's first is heard.
+static void set_printing(bool on) {
+    fflush(stdout);
+    int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    dup2(on ? STDERR_FILENO : nowhere, STDOUT_FILENO);
+    close(nowhere);
+}
+
+json_t *task_open(Runner *runner, const json_t *task, GError **error) {
+    if (!gpu_open(runner->gpu, json_int(task, "device"), error)) return NULL;
+    runner->owes_context = true;
+    return gpu_facts_to_json(&runner->gpu->facts);
+}
+
+// The user's time limit is for the script's own code, and not for the wait before it or the
+// allocations after.
+static bool load_data(Runner *runner, const Load *load, GError **error) {
+    if (load->fill_limit_s > 0) sign_give(load->fill_limit_s);
+    bool loaded = data_load(&runner->data, load, error);
+    if (load->fill_limit_s > 0) sign_give(0);
+    return loaded && data_map_expected(&runner->data, load->expected_path, error);
+}
+
+json_t *task_load(Runner *runner, const json_t *task, GError **error) {
+    Load load = load_from_json(task);
+    g_clear_pointer(&runner->host, host_free);
+    set_printing(true);
+    if (!load_data(runner, &load, error)) return NULL;
+    if (runner->machine)
+        return runner->machine->load(runner->machine, &load, error) ? json_object() : NULL;
+    runner->host = host_new(&runner->data, load.host_limit_s, error);
+    return runner->host ? json_object() : NULL;
+}
+
+static bool warm_up(Runner *runner, bool only_code, GError **error) {
+    gint64 start = clock_ns();
+    bool rehearses = only_code && gpu_rehearsal_is_ready(runner->gpu);
+    bool ran = rehearses ? gpu_rehearse(runner->gpu, error)
+                         : runner->machine->run(runner->machine, START_AS_PLANNED, NULL, error);
+    if (!ran) return false;
+    set_printing(false);
+    // The time limit is for one run, so a slow one has it start afresh.
+    if (clock_ms_since(start) > 5) sign_give(0);
+    return true;
+}
+
+// At least one sample, and more for as long as the batch allows. Traces come in one batch, so they
+// need three.
+static bool wants_more(Batch batch, int done, double elapsed_ms) {
+    bool too_few = done == 0 || (batch.traced && done < 3 && elapsed_ms < 500);
+    return done < batch.most && (too_few || elapsed_ms < batch.most_ms);
+}
+
+static bool take_sample(Runner *runner, bool traced, Measurement *part, GError **error) {
+    if (traced) return gpu_trace(runner->gpu, &part->times, error);
+    if (runner->machine)
+        return runner->machine->run(runner->machine, START_AS_PLANNED, part, error);
+    times_add(&part->times, COLUMN_STOPWATCH, WATCH_HOST, host_sample(runner->host));
+    return true;
+}
+
+json_t *task_sample(Runner *runner, const json_t *task, GError **error) {
+    Batch batch = batch_from_json(task);
+    g_auto(Measurement) part = {0};
+    g_assert(runner->host || runner->machine);
+    runner->owes_detach = batch.traced;
+    gint64 start = clock_ns();
+    if (batch.warm_up && runner->machine && !warm_up(runner, batch.only_code, error)) return NULL;
+    if (batch.most == 0) return json_pack("{s:f}", "warm_up_ms", clock_ms_since(start));
+    start = clock_ns();
+    for (int done = 0; wants_more(batch, done, clock_ms_since(start)); done++) {
+        if (!take_sample(runner, batch.traced, &part, error)) return NULL;
+        if (done == 0 && !batch.warm_up) set_printing(false);
+    }
+    return measurement_to_json(&part);
+}
+
+json_t *task_inspect(Runner *runner, const json_t *task, GError **error) {
+    Inspect inspect = inspect_from_json(task);
+    return inspector_run(runner->simulator, &inspect, error);
+}
+
+json_t *task_simulate(Runner *runner, G_GNUC_UNUSED const json_t *task, GError **error) {
+    g_auto(Measurement) part = {0};
+    if (!take_sample(runner, false, &part, error)) return NULL;
+    set_printing(false);
+    json_t *reply = measurement_to_json(&part);
+    simulated_write(runner->simulator->outcome, reply);
+    return reply;
+}
+
+json_t *task_verify(Runner *runner, const json_t *task, GError **error) {
+    g_auto(Measurement) part = {0};
+    if (!data_map_expected(&runner->data, json_text(task, "expected"), error) ||
+        !verify_outputs(runner->machine, &part.check, error))
+        return NULL;
+    return measurement_to_json(&part);
+}
+
+json_t *task_reference(Runner *runner, const json_t *task, GError **error) {
+    g_auto(Measurement) part = {0};
+    gint64 host_ns = 0;
+    if (!host_write_expected(runner->host, json_text_or(task, "expected", ""), &host_ns, error))
+        return NULL;
+    if (runner->data.plan->native.count) set_printing(false);
+    // Slow host code that gave the answers need not run again to be timed.
+    if (host_ns >= LONG_RUN_MS * 1000000LL)
+        times_add(&part.times, COLUMN_STOPWATCH, WATCH_HOST, host_ns);
+    return measurement_to_json(&part);
+}
+
+json_t *task_bus(G_GNUC_UNUSED Runner *runner, G_GNUC_UNUSED const json_t *task, GError **error) {
+    g_auto(Measurement) part = {0};
+    return gpu_measure_bus(&part.times.bus_mbs, error) ? measurement_to_json(&part) : NULL;
+}
+
+json_t *task_spare(Runner *runner, G_GNUC_UNUSED const json_t *task, GError **error) {
+    return gpu_rehearsal_prepare(runner->gpu, error) ? json_object() : NULL;
+}

@@ -1,0 +1,8 @@
+// How a run of a program ended, and whether that makes it a failure.
+#pragma once
+
+#include "model/product/check.h"
+#include "worker/program/history.h"
+
+// Fills in the output, the exit status and any fault, and adds a crash to the mistakes.
+void outcome_judge(Check *check, Capture *capture, const Process *process, const History *history);

@@ -1,0 +1,22 @@
+// Measures a program's calls under the toggles, by having its own process make them again.
+#pragma once
+
+#include "model/plan/plan.h"
+#include "model/product/times.h"
+#include "worker/program/history.h"
+
+// Why these calls cannot be made again faithfully, as a clause; or NULL. Free with g_free.
+char *replay_obstacle(const History *history);
+// The same, for what only a run that tried to keep them can tell. Static.
+const char *replay_keeping_obstacle(const Process *process);
+// How a plan's replay departs from the program beyond what its toggles say, or NULL. Static.
+const char *replay_caveat(const History *history, const Plan *plan);
+
+typedef struct Replay Replay;
+
+// It borrows all three. The process must be waiting, and the plan drafted from its history.
+Replay *replay_new(Process *process, const History *history, const Plan *plan);
+void replay_free(Replay *replay);
+// Takes samples for a few milliseconds, the traced ones last. It sets *done after the last of all.
+// On failure the error is a clause, and the process is of no more use.
+bool replay_sample(Replay *replay, int most_samples, Times *times, bool *done, GError **error);

@@ -1,0 +1,124 @@
+#include "worker/program/simulated.h"
+
+#include "worker/program/entries.h"
+#include "worker/program/places.h"
+
+// From the path that the PTX gives for each of the user's files, to the user's name for it.
+static json_t *find_files(const char *root, const Sources *sources, GStrv ptx_files) {
+    json_t *names = json_object();
+    for (char **path = ptx_files; *path; path++) {
+        g_autofree char *ptx = NULL;
+        g_auto(GStrv) files =
+            g_file_get_contents(*path, &ptx, NULL, NULL) ? entries_files(ptx) : NULL;
+        for (char **each = files; each && *each; each++) {
+            const SourceFile *file = sources_find(sources, root, *each);
+            if (file) json_object_set_new(names, *each, json_from_bytes(file->name, -1));
+        }
+    }
+    return names;
+}
+
+static void rename_files(json_t *value, const json_t *names) {
+    const char *key;
+    size_t index;
+    json_t *member;
+    const char *name = json_is_string(value) ? json_text(names, json_string_value(value)) : NULL;
+    if (name) json_string_set(value, name);
+    json_array_foreach (value, index, member) rename_files(member, names);
+    json_object_foreach (value, key, member) rename_files(member, names);
+}
+
+static json_t *options_json(const Binary *binary, const Simulation *simulation, json_t *files,
+                            const char *report_path) {
+    g_auto(GStrv) debug = binary_files(binary, ".debug.ptx");
+    json_t *options =
+        json_pack("{s:s, s:o}", "report", report_path, "debug_ptx",
+                  json_from_strv(simulation->debug_ptx ? simulation->debug_ptx : debug));
+    const char *path;
+    json_t *name;
+    json_object_foreach (files, path, name)
+        json_array_append_new(json_member(options, "files", json_array), json_string(path));
+    for (int i = 0; i < binary->report->kernel_count; i++) {
+        const Kernel *kernel = &binary->report->kernels[i];
+        json_put_text(json_member(options, "names", json_object), kernel->symbol, kernel->name);
+    }
+    if (simulation->ptx) json_object_set_new(options, "ptx", json_from_strv(simulation->ptx));
+    json_put_whole(options, "budget", (gint64)simulation->budget);
+    return options;
+}
+
+Process *simulated_run(const Binary *binary, const Sources *sources, ProcessOptions options,
+                       const Simulation *simulation, json_t **report, GError **error) {
+    g_autoptr(Scratch) scratch = scratch_new(error);
+    if (!scratch) return NULL;
+    g_autofree char *options_path = g_build_filename(scratch->path, "options.json", NULL);
+    g_autofree char *report_path = g_build_filename(scratch->path, "report.json", NULL);
+    g_auto(GStrv) own = binary_files(binary, ".ptx");
+    g_autoptr(json_t) files = simulation->ptx ? find_files(sources->root, sources, simulation->ptx)
+                                              : find_files(binary->root, sources, own);
+    g_autoptr(json_t) json = options_json(binary, simulation, files, report_path);
+    g_autofree char *text = json_line(json);
+    if (!scratch_write(scratch, "options.json", text, -1, error)) return NULL;
+    options.standin = options_path;
+    Process *process = process_run(binary, sources, options, error);
+    if (!process) return NULL;
+    *report = json_load_file(report_path, 0, NULL);
+    if (!*report) *report = json_object();
+    rename_files(*report, files);
+    return process;
+}
+
+// The line of the host's instruction that touched memory too soon.
+static int toucher_line(const json_t *note, Binary *binary, const Sources *sources) {
+    if (!g_str_has_suffix(json_text_or(note, "object", ""), NVCC_PROGRAM)) return 0;
+    const LogStack stack = {1, {(guint32)json_whole(note, "pc") + 1}};
+    places_look_up(binary, sources, &(const LogStack *){&stack}, 1);
+    g_autoptr(GArray) path = places_along(binary, sources, &stack);
+    return path->len ? g_array_index(path, Place, path->len - 1).line : 0;
+}
+
+static char *as_sentence(const char *text) {
+    char *sentence = g_strconcat(text, g_str_has_suffix(text, ".") ? "" : ".", NULL);
+    // A function's or a kernel's name keeps its case.
+    if (g_regex_match_simple("^(the|a|an|it|this) ", text, 0, 0))
+        *sentence = g_ascii_toupper(*text);
+    return sentence;
+}
+
+static Place place_of(const json_t *note, const History *history) {
+    int site = json_object_get(note, "call") ? json_int(note, "call") : NOWHERE;
+    if (json_int(note, "line")) return (Place){json_text(note, "file"), json_int(note, "line")};
+    return site >= 0 && site < history->site_count ? history->sites[site].place : (Place){0};
+}
+
+void simulated_add_hazards(Capture *capture, const json_t *report, const History *history,
+                           Binary *binary, const Sources *sources) {
+    size_t index;
+    json_t *note;
+    json_array_foreach (json_object_get(report, "notes"), index, note) {
+        bool too_soon = g_strcmp0(json_text(note, "id"), "missing-wait") == 0;
+        if (!too_soon && g_strcmp0(json_text(note, "id"), "lost-printf") != 0) continue;
+        Place place = place_of(note, history);
+        int user = toucher_line(note, binary, sources);
+        g_autofree char *sentence = as_sentence(json_text_or(note, "text", ""));
+        GString *text = g_string_new(sentence);
+        if (place.line) g_string_append_printf(text, " The work is queued on line %d.", place.line);
+        if (user) g_string_append_printf(text, " Line %d uses the memory.", user);
+        capture_add_mistake(capture, too_soon ? MISTAKE_MISSING_WAIT : MISTAKE_LOST_PRINTF,
+                            place.file, place.line, user, g_string_free(text, false));
+    }
+}
+
+void simulated_add_limits(Capture *capture, const json_t *report, const History *history) {
+    size_t index;
+    json_t *note;
+    json_take_text(report, "untrusted", &capture->untrusted);
+    json_array_foreach (json_object_get(report, "notes"), index, note) {
+        const char *id = json_text_or(note, "id", "");
+        if (!g_str_equal(id, "missing-function") && !g_str_equal(id, "unsupported")) continue;
+        Place place = place_of(note, history);
+        char *text = as_sentence(json_text_or(note, "text", id));
+        if (!capture->untrusted) capture->untrusted = g_strdup(text);
+        capture_add_mistake(capture, MISTAKE_NOT_SIMULATED, place.file, place.line, 0, text);
+    }
+}
