@@ -5,5 +5,7 @@
 
 typedef char *HazardCure(const InspectedKernel *kernel, const Hazard *hazard);
 
-HazardCure cure_out_of_bounds, cure_divergent_barrier, cure_race, cure_uninitialised,
-    cure_warp_in_step;
+HazardCure cure_out_of_bounds, cure_uninitialised;
+
+// Whether the line, which may be NULL, makes such an access to the array.
+bool line_does(const KernelLine *line, const Array *array, AccessKind kind);
