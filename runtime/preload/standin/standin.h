@@ -18,6 +18,7 @@
 //   report     The file that gets the report. Without it, notes go to standard error.
 //   files      The user's source files, as the PTX names them. Places are followed out to these.
 //   names      From each kernel's symbol to the name that the report is to give it.
+//   registers  From each kernel's symbol to the registers that ptxas gave a thread of it.
 //   debug_ptx  Files of PTX built with -G. Hazards are sought in these, by the kernels' symbols.
 //   ptx        Files of optimised PTX. Their kernels replace the program's own, after an edit.
 //   budget     Warp instructions for the whole run. A launch that would not fit is sampled.

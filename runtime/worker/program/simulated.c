@@ -41,6 +41,10 @@ static json_t *options_json(const Binary *binary, const Simulation *simulation, 
     for (int i = 0; i < binary->report->kernel_count; i++) {
         const Kernel *kernel = &binary->report->kernels[i];
         json_put_text(json_member(options, "names", json_object), kernel->symbol, kernel->name);
+        // The count is of the last build, so it says nothing of an edited kernel.
+        if (!simulation->ptx)
+            json_put_whole(json_member(options, "registers", json_object), kernel->symbol,
+                           kernel->registers);
     }
     if (simulation->ptx) json_object_set_new(options, "ptx", json_from_strv(simulation->ptx));
     json_put_whole(options, "budget", (gint64)simulation->budget);

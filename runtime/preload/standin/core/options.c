@@ -25,19 +25,20 @@ static GStrv strings_of(const json_t *array) {
 static Options read_options(const char *path) {
     json_error_t error;
     json_t *json = path ? json_load_file(path, 0, &error) : json_object();
-    json_t *files = NULL, *debug_ptx = NULL, *ptx = NULL, *names = NULL;
+    json_t *files = NULL, *debug_ptx = NULL, *ptx = NULL, *names = NULL, *registers = NULL;
     const char *report = NULL, *card = "h100";
     json_int_t budget = DEFAULT_BUDGET;
     int threads = 0;
-    if (!json ||
-        json_unpack_ex(json, &error, 0, "{s?s, s?o, s?o, s?o, s?I, s?i, s?s, s?O}", "report",
-                       &report, "files", &files, "debug_ptx", &debug_ptx, "ptx", &ptx, "budget",
-                       &budget, "threads", &threads, "card", &card, "names", &names) != 0)
+    if (!json || json_unpack_ex(json, &error, 0, "{s?s, s?o, s?o, s?o, s?I, s?i, s?s, s?O, s?O}",
+                                "report", &report, "files", &files, "debug_ptx", &debug_ptx, "ptx",
+                                &ptx, "budget", &budget, "threads", &threads, "card", &card,
+                                "names", &names, "registers", &registers) != 0)
         refuse(path, error.text);
     Options options = {
         // The program may change its folder.
         .report = report ? g_canonicalize_filename(report, NULL) : NULL,
         .names = names,
+        .registers = registers,
         .files = strings_of(files),
         .debug_ptx = strings_of(debug_ptx),
         .ptx = strings_of(ptx),
@@ -58,4 +59,8 @@ const Options *options_get(void) {
         g_once_init_leave(&is_read, 1);
     }
     return &options;
+}
+
+int options_registers(const char *symbol) {
+    return (int)json_integer_value(json_object_get(options_get()->registers, symbol));
 }

@@ -10,6 +10,7 @@
 typedef struct {
     const char *report; // Or NULL.
     json_t *names;      // Or NULL.
+    json_t *registers;  // Or NULL.
     GStrv files, debug_ptx, ptx;
     uint64_t budget;
     unsigned threads;
@@ -18,3 +19,5 @@ typedef struct {
 
 // Options that cannot be read end the process with a message, since nothing could report them.
 const Options *options_get(void);
+// How many registers a thread of this kernel has, as ptxas counted them; 0 if that is not known.
+int options_registers(const char *symbol);
