@@ -183,6 +183,7 @@ typedef struct {
     unsigned unset_count;
     GArray *callees, *shared; // Of uint32_t: the functions and shared arrays that it names.
     GArray *arguments;        // Of Argument.
+    SimAxes axes;
     bool calls_by_address;
     const char *problem; // The first thing in it that cannot be run.
 } Code;

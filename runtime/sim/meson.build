@@ -1,6 +1,7 @@
 # The warp simulator. It is position-independent, since the stand-in runtime is a shared object.
 subdir('values')
 sim_sources = files(
+  'bytes.c',
   'decode/async.c',
   'decode/atomics.c',
   'decode/bulk.c',
@@ -20,6 +21,7 @@ sim_sources = files(
   'launch/attempt.c',
   'launch/counts.c',
   'launch/findings.c',
+  'launch/footprints.c',
   'launch/launch.c',
   'launch/sample.c',
   'machine/access.c',
@@ -30,6 +32,7 @@ sim_sources = files(
   'machine/cost.c',
   'machine/count.c',
   'machine/fetch.c',
+  'machine/footprint.c',
   'machine/format.c',
   'machine/frame.c',
   'machine/hazard.c',

@@ -250,6 +250,8 @@ static void find_reachable(SimModule *module, Reachable *reachable, unsigned ker
             add_shared(program, reachable, code, shared_seen);
             g_array_append_vals(left, code->callees->data, code->callees->len);
             by_address |= code->calls_by_address;
+            reachable->axes.block |= code->axes.block;
+            reachable->axes.thread |= code->axes.thread;
         }
         // A pointer may have been made by any kernel, so every function's address must be known.
         for (unsigned i = 0; by_address && next + 1 == left->len && i < program->function_count;

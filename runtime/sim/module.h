@@ -8,6 +8,7 @@ typedef struct {
     const Code *code;
     GArray *shared; // Of uint32_t: among the program's shared arrays.
     uint64_t shared_bytes;
+    SimAxes axes;
     bool by_address; // It calls through pointers.
 } Reachable;
 

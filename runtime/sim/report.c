@@ -7,6 +7,12 @@ void sim_report_free(SimReport *report) {
     for (unsigned i = 0; i < report->line_count; i++) g_free(report->lines[i].patterns);
     g_free(report->lines);
     g_free(report->hazards);
+    for (unsigned i = 0; i < report->footprint_count; i++) {
+        sim_bytes_free(report->footprints[i].read.bytes);
+        sim_bytes_free(report->footprints[i].written.bytes);
+        sim_bytes_free(report->footprints[i].updated.bytes);
+    }
+    g_free(report->footprints);
     g_free(report->steps);
     g_free(report->output);
     g_string_chunk_free(report->strings);

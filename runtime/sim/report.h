@@ -1,9 +1,7 @@
 // What a simulated launch found: its fault, hazards, counts and trace.
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "sim/bytes.h"
 
 enum { SIM_LANES = 32 };
 
@@ -159,6 +157,29 @@ typedef struct {
     int64_t offsets[SIM_LANES];
 } SimStep;
 
+// ---- Footprints ----
+
+// The bytes of an allocation that a launch touched in one way.
+typedef struct {
+    SimBytes *bytes; // NULL if it touched none. The caller may steal them.
+    // Of the first such access in block order: its line, and how many bytes each lane took.
+    SimPlace place;
+    unsigned access_bytes;
+} SimTouch;
+
+// An access that is out of bounds touches nothing.
+typedef struct {
+    SimArray array;                  // In global or constant memory.
+    SimTouch read, written, updated; // By loads, by stores and by atomics.
+} SimFootprint;
+
+enum { SIM_AXIS_X = 1, SIM_AXIS_Y = 2, SIM_AXIS_Z = 4 };
+
+// The axes of blockIdx and threadIdx that a kernel, or a function that it may call, names anywhere.
+typedef struct {
+    unsigned block, thread;
+} SimAxes;
+
 // ---- The report ----
 
 typedef enum {
@@ -198,6 +219,10 @@ typedef struct {
     unsigned hazard_count;
     bool races_unchecked; // Some block synchronised too often to be followed to its end.
     bool steered;         // With `hazards`: an unwritten value decided a branch or an address.
+    // With `footprints`: of the blocks that ran, by address. What a kernel's malloc gave has none.
+    SimFootprint *footprints;
+    unsigned footprint_count;
+    SimAxes axes;
     SimStep *steps;
     unsigned step_count;
     char *output; // What printf and assert wrote, in block order. Never NULL.

@@ -159,6 +159,7 @@ typedef struct {
 
     bool hazards; // Bounds and barriers that would hang are checked even without it.
     bool counts;
+    bool footprints;
     bool dry; // Leaves memory, and what counts as written, as they were.
 
     // Sampling. Blocks that are left out write nothing, so what the launch could have written

@@ -6,6 +6,7 @@ int main(int argc, char **argv) {
     add_kernel_tests();
     add_count_tests();
     add_launch_tests();
+    add_footprint_tests();
     add_fuzz_tests();
     return g_test_run();
 }

@@ -5,7 +5,8 @@ if have_cuda
     dependencies: [sim_checked, cuda],
     link_with: static_library('sim-rig', 'rig.c', dependencies: [sim_checked, cuda], build_by_default: false,
                               c_args: '-DRIG_CUDA_INCLUDE="@0@"'.format(cuda_includedir)))
-  sim_tests = executable('warpwatch-sim-tests', 'counts.c', 'fuzz.c', 'kernels.c', 'launches.c', 'main.c',
+  sim_tests = executable('warpwatch-sim-tests', 'counts.c', 'footprints.c', 'fuzz.c', 'kernels.c', 'launches.c',
+                         'main.c',
                          dependencies: sim_rig, build_rpath: cuda_rpath, build_by_default: false)
   test_programs += [sim_tests, executable('warpwatch-simulate', '../bench/simulate.c', dependencies: sim_rig,
                                           build_rpath: cuda_rpath, build_by_default: false)]

@@ -9,4 +9,5 @@ const char *costs_ptx(bool debug);
 void add_kernel_tests(void);
 void add_count_tests(void);
 void add_launch_tests(void);
+void add_footprint_tests(void);
 void add_fuzz_tests(void);

@@ -70,6 +70,9 @@ static SimSlot special(SimDecoder *decoder, const char *name, bool wide) {
     size_t length = strlen(name);
     bool has_axis = length > 2 && name[length - 2] == '.' && strchr("xyz", name[length - 1]);
     unsigned axis = has_axis ? (unsigned)(name[--length] - 'x') : 0;
+    if (g_str_has_prefix(name, "%tid.")) decoder->code->axes.thread |= 1u << axis;
+    if (g_str_has_prefix(name, "%ctaid.") || g_str_has_prefix(name, "%clusterid."))
+        decoder->code->axes.block |= 1u << axis;
     for (size_t i = 0; i < G_N_ELEMENTS(specials); i++) {
         if (strncmp(specials[i].name, name, length) != 0 || specials[i].name[length]) continue;
         if (!has_axis && name[length - 1] == '.') break;

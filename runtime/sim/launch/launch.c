@@ -168,6 +168,7 @@ SimReport *sim_launch(SimModule *module, const SimKernel *kernel, const SimLaunc
     job_init(&job, module_program(module), reachable, launch);
     pack_arguments(&job, kernel);
     report->blocks = (uint64_t)launch->grid.x * launch->grid.y * launch->grid.z;
+    report->axes = reachable->axes;
     run_until_sound(&attempt, &job, report->blocks);
 
     for (unsigned i = 0; i < attempt.machine_count; i++)
@@ -175,6 +176,7 @@ SimReport *sim_launch(SimModule *module, const SimKernel *kernel, const SimLaunc
     report->instructions_run = attempt_instructions(&attempt);
     gather_findings(report, &attempt);
     if (launch->counts && report->blocks_run) gather_counts(report, &attempt);
+    if (launch->footprints) gather_footprints(report, &attempt);
     attempt_clear(&attempt);
     keep_or_undo(&job, report);
     job_clear(&job);

@@ -2,6 +2,7 @@
 
 #include "sim/bits.h"
 #include "sim/machine/count.h"
+#include "sim/machine/footprint.h"
 #include "sim/machine/hazard.h"
 #include "sim/machine/race.h"
 #include "sim/machine/shape.h"
@@ -109,6 +110,8 @@ SIM_INLINE void keep_watch(Machine *machine, const Part *part) {
     if (!(view->allowed >> request->access & 1)) watch_allow(machine, view, request->access);
     if (request->strength != PLAIN && (request->access != SIM_ATOMIC || request->result_used))
         machine_need_order(machine);
+    if (machine->job->launch->footprints)
+        footprint_note(machine, view, request->access, request->shape, part->start);
     if (request->access == SIM_LOAD) {
         if (view->read)
             FOR_EACH_SPAN (request, part, start, end) bits_set(view->read, start, end);

@@ -11,6 +11,13 @@ typedef struct {
     unsigned shift; // A granule is 1 << shift bytes.
 } Records;
 
+// What one machine has touched of an allocation in one way, and its first such access.
+typedef struct {
+    SimBytes *bytes;
+    uint64_t ordinal;
+    uint32_t place, access_bytes;
+} Touched;
+
 // One machine's window on a global allocation, a block's shared array, or the arguments.
 typedef struct {
     const Array *array;
@@ -22,6 +29,7 @@ typedef struct {
     unsigned allowed;       // The kinds of access that the watch already knows of.
     uint8_t *dirty;         // For each page: this machine has written to it.
     uint64_t *wrote, *read; // A bit for each byte.
+    Touched touched[SIM_ATOMIC + 1];
 } View;
 
 // Where an unwritten value came from.

@@ -7,6 +7,11 @@
 #include "sim/machine/cost.h"
 #include "sim/machine/machine.h"
 
+// Bytes from the first lane's address.
+typedef struct {
+    int64_t start, end;
+} LaneSpan;
+
 struct Shape {
     _Alignas(64) uint64_t relative[SIM_LANES]; // 0 for a lane that is not in it.
     int32_t near[SIM_LANES];                   // The same, where `below` and `above` are small.
@@ -19,6 +24,10 @@ struct Shape {
     // Its cost for each offset in a sector where it has been seen.
     uint32_t costed;
     uint8_t units[SECTOR_BYTES], least[SECTOR_BYTES];
+
+    // The bytes that it covers, once a footprint has needed them.
+    unsigned span_count;
+    LaneSpan spans[SIM_LANES];
 };
 
 SIM_INLINE void shape_learn(Shape *shape, const Request *request, uint32_t lanes) {
@@ -45,7 +54,7 @@ SIM_INLINE void shape_learn(Shape *shape, const Request *request, uint32_t lanes
     shape->low_bits = low_bits;
     shape->linear = !crooked && !(run & (run + 1));
     shape->uniform = !low_bits;
-    shape->costed = 0;
+    shape->costed = shape->span_count = 0;
 }
 
 // Makes the request's `shape` that of `lanes`, and sets their offsets from `base`.

@@ -62,6 +62,7 @@ void watch_view_free(void *pointer) {
     g_free(view->dirty);
     g_free(view->wrote);
     g_free(view->read);
+    for (size_t i = 0; i < G_N_ELEMENTS(view->touched); i++) sim_bytes_free(view->touched[i].bytes);
     g_free(view);
 }
 
