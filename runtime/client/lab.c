@@ -2,7 +2,6 @@
 
 #include "client/ahead.h"
 #include "client/client.h"
-#include "client/guess.h"
 #include "client/playback.h"
 #include "model/products.h"
 #include "script/draft.h"
@@ -11,7 +10,7 @@
 typedef enum { ASKED_NOTHING, ASKED_OPEN, ASKED_COMPILE, ASKED_RUN, ASKED_DOCTOR } Asked;
 
 enum { MOST_REPORTS = 128 };
-// The finished bars are drawn first, and a run that follows at once needs no guess.
+// The finished bars are drawn first, and a run that follows at once needs nothing prepared.
 enum { AHEAD_DELAY_MS = 20 };
 
 struct Lab {
@@ -34,8 +33,6 @@ struct Lab {
     Goal asked_for; // With ASKED_RUN, the products.
     json_int_t id;
     char *build_key; // Of the compile that was asked for.
-    Guess guess;
-    json_t *guessed; // The request under way, less its id, if it was sent before its report came.
 
     guint ahead_timer; // Until the neighbours of this finished run are prepared.
     Run *ahead_run;
@@ -83,7 +80,6 @@ static void set_progress(Run *run, const char *text) {
 
 static void ask(Lab *lab, Asked asked, json_t *request) {
     lab->asked = asked;
-    json_replace(&lab->guessed, NULL);
     json_object_set_new(request, "id", json_integer(++lab->id));
     client_send(lab->client, request);
 }
@@ -93,7 +89,6 @@ static void take_loss(Lab *lab, const GError *loss) {
     g_autoptr(GError) error = g_error_copy(loss);
     g_clear_pointer(&lab->client, client_free);
     lab->gpu_is_open = false;
-    json_replace(&lab->guessed, NULL);
     lab->asked = ASKED_NOTHING;
     // A worker on this machine is simply started again. A new connection may prompt, so that is the
     // user's to ask for.
@@ -139,8 +134,7 @@ static void take_reply(Lab *lab, const json_t *reply) {
     Asked asked = lab->asked;
     bool failed = wire_failed(reply, &error), done = json_flag(reply, "done");
     bool compiled = asked == ASKED_COMPILE && json_object_get(reply, "report");
-    if (done || compiled) lab->asked = ASKED_NOTHING;
-    if (done) json_replace(&lab->guessed, NULL);
+    if (done) lab->asked = ASKED_NOTHING;
     if (asked == ASKED_OPEN && done) {
         lab->no_gpu = g_steal_pointer(&error);
         lab->gpu_is_open = !failed;
@@ -162,7 +156,7 @@ static void take_reply(Lab *lab, const json_t *reply) {
 
 // Work that no run waits for is stopped, so that nothing runs on behind the user's back.
 static void stop_idle_work(Lab *lab) {
-    bool works = lab->asked == ASKED_RUN || lab->asked == ASKED_COMPILE || lab->guessed;
+    bool works = lab->asked == ASKED_RUN || lab->asked == ASKED_COMPILE;
     if (!lab->run && lab->client && works)
         ask(lab, ASKED_NOTHING, json_pack("{s:s}", "op", "cancel"));
 }
@@ -175,7 +169,6 @@ static void on_message(const json_t *message, const GError *loss, void *data) {
         take_reply(lab, message);
     }
     if (lab->run && lab->asked == ASKED_NOTHING) advance(lab);
-    if (lab->guessed) stop_idle_work(lab);
     if (lab->listener) lab->listener(lab->data);
 }
 
@@ -243,7 +236,8 @@ static const char *worker_source(const Run *run) {
 }
 
 // It also sends the files that the request names.
-static json_t *product_request(Lab *lab, const Run *run, const Plan *plan, ProductId product) {
+static json_t *product_request(Lab *lab, const Run *run, ProductId product) {
+    const Plan *plan = run->plan;
     const ProductKind *kind = &product_kinds[product];
     json_t *request = json_pack("{s:s, s:s}", "op", kind->request, "source", worker_source(run));
     if (plan->captured) add_program(lab, request);
@@ -263,18 +257,6 @@ static json_t *product_request(Lab *lab, const Run *run, const Plan *plan, Produ
     return request;
 }
 
-// Follows the compile with its measurement at once. That sends the report first, and is kept only
-// if the true plan turns out the same.
-static void ask_on_a_guess(Lab *lab, const Run *run) {
-    if (run->source != SOURCE_GPU || !lab->listener || !run_awaits(run, PRODUCT_TIMES)) return;
-    g_autoptr(Plan) plan = guess_plan(&lab->guess, lab->experiment, lab->draft, run->settings);
-    if (!plan) return;
-    json_t *request = product_request(lab, run, plan, PRODUCT_TIMES), *sent = json_copy(request);
-    json_put_flag(sent, "report", true);
-    ask(lab, ASKED_COMPILE, sent);
-    lab->guessed = request;
-}
-
 // Returns true once the run has its plan, and false when it has failed or must wait for a compile.
 static bool make_plan(Lab *lab, Run *run, GError **error) {
     json_t *build = json_object_get(lab->draft, "build");
@@ -289,7 +271,6 @@ static bool make_plan(Lab *lab, Run *run, GError **error) {
     g_autofree char *key = json_digest(request);
     json_t *report = json_object_get(lab->reports, key);
     if (report) {
-        guess_learn(&lab->guess, build, report);
         run->report = report_parse(report, error);
         run->plan = run->report ? draft_to_plan(lab->experiment, lab->draft, run->settings,
                                                 run->report, error)
@@ -303,23 +284,15 @@ static bool make_plan(Lab *lab, Run *run, GError **error) {
     json_object_set_new(request, "to_run", json_boolean(run_awaits(run, PRODUCT_CHECK)));
     json_put_flag(request, "glance", wants_glance(lab, run));
     ask(lab, ASKED_COMPILE, g_steal_pointer(&request));
-    ask_on_a_guess(lab, run);
     return false;
 }
 
 static void ask_for_product(Lab *lab, const Run *run, ProductId product) {
-    json_t *request = product_request(lab, run, run->plan, product);
+    json_t *request = product_request(lab, run, product);
     lab->asked_for =
         json_flag(request, "check") ? GOAL_INSPECT : products_beside(product) & run->pending;
     set_progress(lab->run, product_kinds[product].progress);
-    if (!json_equal(request, lab->guessed)) {
-        ask(lab, ASKED_RUN, request);
-        return;
-    }
-    // The guess was right, and the worker has been at it since the compile ended.
-    lab->asked = ASKED_RUN;
-    json_replace(&lab->guessed, NULL);
-    json_decref(request);
+    ask(lab, ASKED_RUN, request);
 }
 
 static bool can_ask(Lab *lab, const Run *run, GError **error) {
@@ -462,9 +435,8 @@ void lab_free(Lab *lab) {
     client_free(lab->client);
     lab_retry_gpu(lab);
     playback_clear(&lab->playback);
-    guess_clear(&lab->guess);
-    json_t *const values[] = {lab->reports, lab->doctor, lab->guessed};
-    for (size_t i = 0; i < G_N_ELEMENTS(values); i++) json_decref(values[i]);
+    json_decref(lab->reports);
+    json_decref(lab->doctor);
     g_free(lab->build_key);
     g_free(lab);
 }

@@ -1,7 +1,6 @@
 client_sources = files(
   'ahead.c',
   'client.c',
-  'guess.c',
   'hop.c',
   'lab.c',
   'playback.c',

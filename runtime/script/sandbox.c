@@ -239,20 +239,9 @@ bool sandbox_is_empty(const Sandbox *sandbox) {
     return !sandbox->lua;
 }
 
-static Sandbox *spare;
-
-void sandbox_get_ready(void) {
-    if (spare) return;
-    Sandbox *sandbox = sandbox_new("");
-    json_decref(sandbox_call(sandbox, "nothing", json_null(), NULL));
-    spare = sandbox;
-}
-
 Sandbox *sandbox_new(const char *path) {
-    bool is_ready = spare != NULL;
-    Sandbox *sandbox = is_ready ? g_steal_pointer(&spare) : g_new0(Sandbox, 1);
-    text_replace(&sandbox->path, path);
-    if (is_ready) return sandbox;
+    Sandbox *sandbox = g_new0(Sandbox, 1);
+    sandbox->path = g_strdup(path);
     sandbox->blocks = (Block){&sandbox->blocks, &sandbox->blocks};
     sigaction(SIGVTALRM,
               &(struct sigaction){.sa_sigaction = on_deadline, .sa_flags = SA_SIGINFO | SA_RESTART},

@@ -9,8 +9,6 @@ typedef struct Sandbox Sandbox;
 
 // `path` names the script in errors.
 Sandbox *sandbox_new(const char *path);
-// Loads warpwatch's own Lua for the next sandbox_new, which must be on this same thread.
-void sandbox_get_ready(void);
 void sandbox_free(Sandbox *sandbox);
 // Calls a function of script/lua/main.lua with one table, and returns its result.
 json_t *sandbox_call(Sandbox *sandbox, const char *function, const json_t *argument,

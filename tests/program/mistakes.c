@@ -1,6 +1,5 @@
 // Each mistake gets an answer that names the file, the line and the cause.
 #include "explain/verdict.h"
-#include "script/sandbox.h"
 #include "support/support.h"
 
 typedef struct {
@@ -270,16 +269,4 @@ TEST("mistakes", the_time_limit_is_for_a_fill_and_not_for_the_wait_before_it) {
     g_autoptr(Run) late = lab_run(lab, experiment, settings, SOURCE_CPU, GOAL_MEASURE);
     g_assert_no_error(late->error);
     g_assert_cmpint(verdict_of(late), ==, RESULT_UNCHECKED);
-}
-
-TEST("mistakes", a_sandbox_made_ahead_names_its_script_and_keeps_its_limits) {
-    g_autoptr(GError) error = NULL;
-    sandbox_get_ready();
-    g_autoptr(Experiment) endless = experiment_open_text("a.lua", "\nwhile true do end", &error);
-    g_assert_null(endless);
-    assert_says(error->message, "^a.lua:2: the script ran past its time limit");
-
-    sandbox_get_ready();
-    g_autoptr(Experiment) sound = experiment_open_text("b.lua", small_script, NULL);
-    g_assert_nonnull(sound);
 }

@@ -2,11 +2,9 @@
 // No test here has touched a GPU: they show that the code takes the right turns, and nothing of
 // what it would measure.
 #include "base/room.h"
-#include "client/guess.h"
 #include "config.h"
 #include "explain/verdict.h"
 #include "preload/standin/standin.h"
-#include "script/draft.h"
 #include "support/screen.h"
 #include "support/stalls.h"
 
@@ -172,15 +170,6 @@ TEST("posing", a_toggle_has_bars_before_its_runner_answers) {
     while (!run->done) g_main_context_iteration(NULL, true);
     assert_right(run);
     g_assert_cmpint(times_count(&run->times, COLUMN_STOPWATCH, WATCH_KERNEL), ==, 2);
-
-    // The warm-up after an edit runs on the spare inputs. This kernel traps on any others.
-    g_autoptr(Run) again = measure(lab, experiment, "sync=on");
-    write_file("add.lua",
-               replace(small_script, "if (i < n)", "if (i < n && a[i] < 0) __trap(); if (i < n)"));
-    g_autoptr(Experiment) edited = experiment_open("add.lua", NULL, NULL);
-    g_autoptr(Run) after = measure(lab, edited, "sync=on");
-    assert_right(again);
-    assert_right(after);
 }
 
 static Experiment *edited_to(const char *body) {
@@ -188,7 +177,7 @@ static Experiment *edited_to(const char *body) {
     return experiment_open("add.lua", NULL, NULL);
 }
 
-TEST("posing", a_plan_made_during_the_compile_gets_the_true_report) {
+TEST("posing", each_edit_gets_its_own_report) {
     pose_as("h100");
     g_autoptr(Lab) lab = lab_of_few_samples();
     int messages = 0;
@@ -208,7 +197,7 @@ TEST("posing", a_plan_made_during_the_compile_gets_the_true_report) {
     assert_says(failed->error->message, "^add.lua:6: .*\"c\" is undefined");
     g_assert_null(failed->plan);
 
-    // A toggle during the compile makes the guess a wrong one.
+    // A toggle during the compile cancels the first run, and uses its code.
     g_autoptr(Experiment) mended = edited_to("if (i < n) sum[i] = b[i] + a[i];");
     g_autoptr(Run) left = lab_start(lab, mended, mended->defaults, SOURCE_GPU, GOAL_MEASURE);
     g_autoptr(Run) toggled = measure(lab, mended, "transfers=off");
@@ -218,25 +207,6 @@ TEST("posing", a_plan_made_during_the_compile_gets_the_true_report) {
 }
 
 static const char *const warmths[] = {"warmup=on", "warmup=off"};
-
-TEST("posing", slow_bars_let_an_edits_counts_come_first) {
-    pose_as("h100");
-    set("POSE_CORES", "4");
-    for (size_t i = 0; i < G_N_ELEMENTS(warmths); i++) {
-        g_autoptr(Lab) lab = lab_of_few_samples();
-        g_autoptr(Experiment) first = looping_add(1000000, 300);
-        g_autoptr(Run) before = measure_watched(lab, first, warmths[i]);
-        write_file("stall", "");
-        g_autoptr(Experiment) edited = looping_add(1000000, 301);
-        g_autoptr(Run) run = lab_start(lab, edited, before->settings, SOURCE_GPU, GOAL_MEASURE);
-        while (!run->done && !run->inspection) g_main_context_iteration(NULL, true);
-        g_assert_false(run->done || has_bars(run));
-        g_assert_cmpint(unlink("stall"), ==, 0);
-        while (!run->done) g_main_context_iteration(NULL, true);
-        g_assert_no_error(run->error);
-        assert_says(keep(verdict_reason(run)), "All 1,000,000 results match");
-    }
-}
 
 TEST("posing", bars_do_not_wait_for_a_stalled_simulator) {
     pose_as("h100");
@@ -272,25 +242,6 @@ TEST("posing", an_edit_resumes_a_waiting_compile_and_can_do_without_it) {
         // As a cleaner of old temporary files would.
         if (edit == 1) RUN("sh", "-c", "rm -r $(dirname $(find scratch -name warpwatch-gate))");
     }
-}
-
-TEST("posing", only_an_edit_inside_a_kernel_has_its_plan_guessed) {
-    pose_as("h100");
-    g_autoptr(Lab) lab = lab_of_few_samples();
-    g_autoptr(Experiment) first = experiment_open(add(), NULL, NULL);
-    g_autoptr(Run) run = measure(lab, first, "sync=on");
-    Guess guess = {0};
-    guess_learn(&guess, (json_t *)run->plan->build, run->report->json);
-    const char *const edits[][2] = {{"a[i] + b[i]", "b[i] + a[i]"}, {"int *sum", "float *sum"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {
-        write_file("add.lua", replace(small_script, edits[i][0], edits[i][1]));
-        g_autoptr(Experiment) edited = experiment_open("add.lua", NULL, NULL);
-        g_autoptr(json_t) draft = draft_new(edited, edited->defaults, NULL);
-        g_autoptr(Plan) plan = guess_plan(&guess, edited, draft, edited->defaults);
-        g_autoptr(Run) real = measure(lab, edited, "sync=on");
-        g_assert_true(i == 0 ? plan && json_equal(plan->json, real->plan->json) : !plan);
-    }
-    guess_clear(&guess);
 }
 
 TEST("posing", exclusive_mode_allows_warm_and_cold_samples_in_turn) {

@@ -32,25 +32,20 @@ static GPid simulator_process(void) {
     return 0;
 }
 
-Stall edit_while_simulator_stalls(Lab *lab, Experiment *edited, Settings *settings,
-                                  const char *verdict) {
-    enum { WAKING_MS = 3000 };
+double edit_while_simulator_stalls(Lab *lab, Experiment *edited, Settings *settings,
+                                   const char *verdict) {
     GPid simulator = simulator_process();
     g_assert_cmpint(simulator, >, 0);
     kill(simulator, SIGSTOP);
     g_autoptr(Run) run = lab_start(lab, edited, settings, SOURCE_GPU, GOAL_MEASURE);
     while (!run->done && !has_bars(run)) g_main_context_iteration(NULL, true);
     g_assert_null(run->inspection);
-    Stall stall = {.first_ms = times_stats(&run->times, COLUMN_STOPWATCH, WATCH_KERNEL).median_ms};
-    for (gint64 start = clock_ns(); !run->inspection && clock_ms_since(start) < WAKING_MS;) {
-        if (!g_main_context_iteration(NULL, false)) g_usleep(2000);
-    }
-    stall.woken = run->inspection != NULL;
-    if (!stall.woken) kill(simulator, SIGCONT);
+    double first_ms = times_stats(&run->times, COLUMN_STOPWATCH, WATCH_KERNEL).median_ms;
+    kill(simulator, SIGCONT);
     while (!run->done) g_main_context_iteration(NULL, true);
     assert_says(keep(verdict_reason(run)), verdict);
     g_assert_nonnull(run->inspection);
     // It would have been replaced if the bars had waited out its time limit.
     g_assert_cmpint(simulator_process(), ==, simulator);
-    return stall;
+    return first_ms;
 }

@@ -1,4 +1,4 @@
-// Edits to a kernel so slow that their counts have room before their bars.
+// Edits to a kernel while the simulator is stalled.
 #pragma once
 
 #include "support/support.h"
@@ -9,12 +9,7 @@ Experiment *looping_add(int size, int turns);
 Run *measure_watched(Lab *lab, Experiment *experiment, const char *assignment);
 bool has_bars(const Run *run);
 
-typedef struct {
-    double first_ms; // The kernel's stopwatch in the first bars.
-    bool woken;      // The worker resumed the simulator, so it had suspended a first look.
-} Stall;
-
 // Stops the simulator's process and measures `edited`. Asserts that bars come, then that
-// simulator's counts, and the verdict.
-Stall edit_while_simulator_stalls(Lab *lab, Experiment *edited, Settings *settings,
-                                  const char *verdict);
+// simulator's counts, and the verdict. Returns the kernel's stopwatch in the first bars, in ms.
+double edit_while_simulator_stalls(Lab *lab, Experiment *edited, Settings *settings,
+                                   const char *verdict);

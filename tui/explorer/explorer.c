@@ -7,7 +7,6 @@
 #include "explorer/navigation.h"
 #include "explorer/reporter.h"
 #include "explorer/watcher.h"
-#include "script/sandbox.h"
 
 enum { TICK_MS = 100, SAVE_DELAY_MS = 300 };
 
@@ -29,8 +28,6 @@ static gboolean on_draw(void *data) {
     explorer->drawer = 0;
     frame_draw(state, canvas_pane(terminal_canvas(explorer->terminal)));
     terminal_show(explorer->terminal, state->display.large);
-    // While the user reads, so that their next save has less to wait for.
-    if (!state->measuring.in_hand) sandbox_get_ready();
     if (state->display.overlay == OVERLAY_LESSONS && tour_read_titles(&state->tour))
         refresh(explorer);
     return G_SOURCE_REMOVE;

@@ -22,8 +22,6 @@ static bool parse_buffer(const json_t *json, Buffer *buffer) {
         .type_name = json_text(json, "type"),
         .role = (Role)role,
         .space = role == ROLE_SCRATCH ? SPACE_DEVICE : SPACE_BOTH,
-        .born = 0,
-        .freed = G_MAXINT,
         .count = json_whole(json, "count"),
         .fill = json_object_get(json, "fill"),
         .file = json_text(json, "file"),
@@ -177,14 +175,6 @@ static bool are_names(const json_t *array, size_t most) {
     return json_array_size(array) <= most;
 }
 
-static void note_lifetimes(Plan *plan) {
-    for (int place = 0; place < plan->program.count; place++) {
-        const Op *op = &plan->program.ops[place];
-        if (op->kind == OP_ALLOCATE) plan->buffers[op->values[0].buffer].born = place;
-        if (op->kind == OP_FREE) plan->buffers[op->values[0].buffer].freed = place;
-    }
-}
-
 static bool parse_contents(Plan *plan) {
     const json_t *buffers = json_object_get(plan->json, "buffers");
     if (json_array_size(buffers) > LIMIT_BUFFERS || !json_is_object(plan->build)) return false;
@@ -225,7 +215,6 @@ Plan *plan_parse(json_t *json, GError **error) {
         error_at(error, plan->script, 0, "the plan is malformed");
         return NULL;
     }
-    note_lifetimes(plan);
     return g_steal_pointer(&plan);
 }
 

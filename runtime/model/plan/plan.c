@@ -132,11 +132,6 @@ bool op_is_timed_launch(const Op *op) {
     return op->kind == OP_LAUNCH && op->watch != WATCH_NONE;
 }
 
-bool buffer_is_live(const Plan *plan, int buffer, const Op *op) {
-    ptrdiff_t place = op - plan->program.ops;
-    return place >= plan->buffers[buffer].born && place < plan->buffers[buffer].freed;
-}
-
 gint64 buffer_bytes(const Buffer *buffer) {
     return buffer->count * buffer->type.size;
 }

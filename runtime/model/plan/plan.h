@@ -32,9 +32,6 @@ typedef struct {
     const char *name, *type_name;
     Role role;
     Space space; // A scratch buffer is on the device alone; the others have a copy on each side.
-    // Its lifetime, as places in the plan's program: it may be used from `born` up to but not at
-    // `freed`. Without an op that allocates or frees it, it outlives the program at that end.
-    int born, freed;
     Type type;
     gint64 count;
     const json_t *fill;    // A number, a C expression, or NULL.
@@ -141,8 +138,6 @@ bool buffer_is_filled(const Plan *plan, int buffer);
 // The error that a field may have: `abs` plus `rel` times the expected value. Returns whether
 // `abs` is the default, which is to be multiplied by the scale of the right answer's values.
 bool buffer_tolerance(const Buffer *buffer, Field field, double *rel, double *abs);
-// Whether the buffer is allocated when this op of the plan's program runs.
-bool buffer_is_live(const Plan *plan, int buffer, const Op *op);
 // The bytes that a copy or a memset writes.
 gint64 op_copy_bytes(const Plan *plan, const Op *op);
 // Whether all earlier work on the GPU has ended when the call returns.

@@ -45,5 +45,3 @@
 // Gives a number to the calling thread's next CUDA calls, which notes then hold as `call`. A shim
 // finds this with dlsym(RTLD_DEFAULT), and so also learns that it runs on the stand-in.
 void warpwatch_standin_call(int64_t number);
-// Whether any work is queued that nothing has waited for. If so, `number` gets the last call's.
-bool warpwatch_standin_pending(int64_t *number);

@@ -15,12 +15,6 @@ local requests = {}
 ---@type Script
 local script
 
----Asking for it loads the modules above.
----@return table
-function requests.nothing()
-  return {}
-end
-
 ---@param request { path: string, source: string, toggles: table[] }
 ---@return table
 function requests.open(request)

@@ -45,20 +45,6 @@ void cache_store(const json_t *ingredients, const json_t *result) {
     store(ingredients, result, LARGEST_BYTES);
 }
 
-static struct { json_t *ingredients, *result; } owed;
-
-void cache_store_later(json_t *ingredients, json_t *result) {
-    cache_catch_up();
-    owed.ingredients = json_incref(ingredients);
-    owed.result = json_incref(result);
-}
-
-void cache_catch_up(void) {
-    g_autoptr(json_t) ingredients = g_steal_pointer(&owed.ingredients);
-    g_autoptr(json_t) result = g_steal_pointer(&owed.result);
-    if (result) cache_store(ingredients, result);
-}
-
 void cache_store_dear(const json_t *ingredients, const json_t *result) {
     store(ingredients, result, LARGEST_DEAR_BYTES);
 }

@@ -7,8 +7,5 @@
 // The result stored for `ingredients`, everything that it depends on; or NULL.
 json_t *cache_find(const json_t *ingredients);
 void cache_store(const json_t *ingredients, const json_t *result);
-// For a result that somebody is waiting for. It is stored by cache_catch_up.
-void cache_store_later(json_t *ingredients, json_t *result);
-void cache_catch_up(void);
 // For a result that took seconds to make, and so is worth keeping even if it is large.
 void cache_store_dear(const json_t *ingredients, const json_t *result);

@@ -17,8 +17,8 @@
 // On the main thread NVRTC lifts the stack's limit for itself.
 enum { STACK_BYTES = 512 * MIB };
 
-static struct {
-    char *key; // Of its options and kernels; NULL when none is waiting.
+struct HeadStart {
+    char *key; // Of its options and kernels.
     Scratch *folder;
     int gate; // By this it can be opened even if the folder is cleared away meanwhile.
     GStrv options;
@@ -26,10 +26,10 @@ static struct {
     pthread_t thread;
     nvrtcProgram program;
     nvrtcResult result;
-} held;
+};
 
-static nvrtcResult run(nvrtcProgram *program, const char *source, char **options,
-                       const json_t *kernels) {
+nvrtcResult compiler_run(nvrtcProgram *program, const char *source, char **options,
+                         const json_t *kernels) {
     const char *header = text_asset("worker/compile/text/probe.cuh"), *header_name = "<probe>";
     nvrtcResult result = nvrtcCreateProgram(program, source, "<kernels>", 1, &header, &header_name);
     for (size_t i = 0; i < json_array_size(kernels) && result == NVRTC_SUCCESS; i++)
@@ -38,8 +38,9 @@ static nvrtcResult run(nvrtcProgram *program, const char *source, char **options
     return nvrtcCompileProgram(*program, (int)g_strv_length(options), (const char *const *)options);
 }
 
-static void *run_held(G_GNUC_UNUSED void *unused) {
-    held.result = run(&held.program, HELD_SOURCE, held.options, held.kernels);
+static void *run_held(void *data) {
+    HeadStart *held = data;
+    held->result = compiler_run(&held->program, HELD_SOURCE, held->options, held->kernels);
     return NULL;
 }
 
@@ -48,38 +49,44 @@ static char *key_of(char **options, const json_t *kernels) {
     return json_digest(both);
 }
 
-// With no source written, the compile fails at once.
-static nvrtcProgram release(void) {
-    if (!held.key) return NULL;
-    g_autofree char *gate = g_strdup_printf("/proc/self/fd/%d", held.gate);
+static void head_start_free(HeadStart *held) {
+    if (held->gate >= 0) close(held->gate);
+    scratch_free(held->folder);
+    g_free(held->key);
+    g_strfreev(held->options);
+    json_decref(held->kernels);
+    g_free(held);
+}
+
+// Lets the compile run to its end, and frees `held`. With no source written, it fails at once.
+static nvrtcProgram release(HeadStart *held) {
+    g_autofree char *gate = g_strdup_printf("/proc/self/fd/%d", held->gate);
     // It stays open until the end, since the compile may not have come to it yet.
     int fd = open(gate, O_RDWR | O_CLOEXEC);
-    pthread_join(held.thread, NULL);
+    pthread_join(held->thread, NULL);
     close(fd);
-    close(held.gate);
-    g_clear_pointer(&held.key, g_free);
-    if (held.result != NVRTC_SUCCESS && held.program) nvrtcDestroyProgram(&held.program);
-    return g_steal_pointer(&held.program);
+    nvrtcProgram program = held->program;
+    if (held->result != NVRTC_SUCCESS && program) nvrtcDestroyProgram(&program);
+    head_start_free(held);
+    return program;
 }
 
-nvrtcResult compiler_run(nvrtcProgram *program, const char *source, char **options,
-                         const json_t *kernels) {
-    release(); // NVRTC runs one compile at a time.
-    return run(program, source, options, kernels);
+void compiler_cancel(HeadStart **waiting) {
+    if (*waiting) release(g_steal_pointer(waiting));
 }
 
-static bool lay_out_folder(void) {
-    scratch_free(held.folder);
-    held.folder = scratch_new(NULL);
-    g_autofree char *gate = held.folder ? g_build_filename(held.folder->path, GATE, NULL) : NULL;
-    held.gate = gate && mkfifo(gate, 0600) == 0 ? open(gate, O_PATH | O_CLOEXEC) : -1;
-    return held.gate >= 0;
+static bool make_gate(HeadStart *held) {
+    held->folder = scratch_new(NULL);
+    if (!held->folder) return false;
+    g_autofree char *gate = g_build_filename(held->folder->path, GATE, NULL);
+    if (mkfifo(gate, 0600) == 0) held->gate = open(gate, O_PATH | O_CLOEXEC);
+    return held->gate >= 0;
 }
 
 // A precompiled header would only make the rest slower, by the pages that it maps.
-static GStrv held_options(char **options) {
+static GStrv held_options(const HeadStart *held, char **options) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_autofree char *search = g_strconcat("-I", held.folder->path, NULL);
+    g_autofree char *search = g_strconcat("-I", held->folder->path, NULL);
     g_strv_builder_add(builder, search);
     for (char **option = options; *option; option++) {
         if (!g_str_has_prefix(*option, "--pch")) g_strv_builder_add(builder, *option);
@@ -87,30 +94,45 @@ static GStrv held_options(char **options) {
     return g_strv_builder_end(builder);
 }
 
-void compiler_get_ready(char **options, const json_t *kernels) {
-    g_autofree char *key = key_of(options, kernels);
-    if (g_strcmp0(key, held.key) == 0) return;
-    release();
-    if (!lay_out_folder()) return;
-    g_strfreev(held.options);
-    held.options = held_options(options);
-    json_replace(&held.kernels, json_deep_copy(kernels));
+static bool begin(HeadStart *held, char **options) {
+    if (!make_gate(held)) return false;
+    held->options = held_options(held, options);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    if (pthread_create(&held.thread, &attributes, run_held, NULL) == 0) {
-        held.key = g_steal_pointer(&key);
-    } else {
-        close(held.gate);
-    }
+    bool begun = pthread_create(&held->thread, &attributes, run_held, held) == 0;
     pthread_attr_destroy(&attributes);
+    return begun;
 }
 
-nvrtcProgram compiler_resume(const char *source, char **options, const json_t *kernels) {
-    g_autofree char *key = held.key ? key_of(options, kernels) : NULL;
-    if (!key || !g_str_equal(key, held.key)) return NULL;
+static bool waits_for(const HeadStart *held, char **options, const json_t *kernels) {
+    if (!held) return false;
+    g_autofree char *key = key_of(options, kernels);
+    return g_str_equal(key, held->key);
+}
+
+void compiler_get_ready(HeadStart **waiting, char **options, const json_t *kernels) {
+    if (waits_for(*waiting, options, kernels)) return;
+    compiler_cancel(waiting);
+    HeadStart *held = g_new(HeadStart, 1);
+    *held = (HeadStart){
+        .key = key_of(options, kernels), .gate = -1, .kernels = json_deep_copy(kernels)};
+    if (begin(held, options)) {
+        *waiting = held;
+    } else {
+        head_start_free(held);
+    }
+}
+
+nvrtcProgram compiler_resume(HeadStart **waiting, const char *source, char **options,
+                             const json_t *kernels) {
+    if (!waits_for(*waiting, options, kernels)) {
+        compiler_cancel(waiting);
+        return NULL;
+    }
+    HeadStart *held = g_steal_pointer(waiting);
     // Part of a source might compile, so one that cannot be written whole is taken away.
-    g_autofree char *path = g_build_filename(held.folder->path, SOURCE, NULL);
-    if (!scratch_write(held.folder, SOURCE, source, -1, NULL)) g_remove(path);
-    return release();
+    g_autofree char *path = g_build_filename(held->folder->path, SOURCE, NULL);
+    if (!scratch_write(held->folder, SOURCE, source, -1, NULL)) g_remove(path);
+    return release(held);
 }

@@ -5,7 +5,6 @@
 #include "base/units.h"
 #include "source/extract.h"
 #include "worker/compile/cache.h"
-#include "worker/compile/compiler.h"
 #include "worker/compile/confine.h"
 #include "worker/compile/diagnose.h"
 #include "worker/compile/listing.h"
@@ -42,8 +41,8 @@ typedef struct {
     GBytes *cubin;
     GPtrArray *symbols;
     bool by_nvcc;
-    bool resumed;       // It was begun ahead, for an explorer's next edit.
-    GError *no_scratch; // Why nvcc could not be tried.
+    HeadStart **head_start; // Given by the caller: the compile to resume if it fits; or NULL.
+    GError *no_scratch;     // Why nvcc could not be tried.
 } Compiled;
 
 static void compiled_clear(Compiled *compiled) {
@@ -98,9 +97,8 @@ static bool run_nvrtc(const json_t *build, int arch, Purpose purpose, Compiled *
     g_autofree char *needed = g_strconcat(probed ? include : "", prelude, device, probe, NULL);
     out->source = g_strconcat(!probed && options_precompile(build) ? include : "", needed, NULL);
     out->symbols = g_ptr_array_new_with_free_func(g_free);
-    bool for_bars = purpose == FOR_REPORT || purpose == FOR_CODE;
-    nvrtcProgram program = for_bars ? compiler_resume(needed, options, kernels) : NULL;
-    out->resumed = program != NULL;
+    nvrtcProgram program = NULL;
+    if (out->head_start) program = compiler_resume(out->head_start, needed, options, kernels);
     const char *source = listing ? for_listing(out->source) : out->source;
     nvrtcResult result = program ? NVRTC_SUCCESS : compiler_run(&program, source, options, kernels);
     for (size_t i = 0; i < json_array_size(kernels) && result == NVRTC_SUCCESS; i++) {
@@ -225,7 +223,8 @@ static void describe_code(json_t *report, const Compiled *compiled) {
     }
 }
 
-json_t *kernels_compile(const json_t *build, int arch, json_t *probed, GError **error) {
+json_t *kernels_compile(const json_t *build, int arch, json_t *probed, HeadStart **head_start,
+                        GError **error) {
     if (arch == 0) arch = DEFAULT_ARCH;
     g_autoptr(json_t) ingredients = json_pack("[Oii]", build, arch, options_nvrtc_version());
     g_autofree char *key = probe_key(build);
@@ -237,10 +236,11 @@ json_t *kernels_compile(const json_t *build, int arch, json_t *probed, GError **
     if (result) return result;
     gint64 start = clock_ns();
     if (!known && options_has_flag(build, "-G")) {
+        compiler_cancel(head_start);
         known = probe_without_flags(build, arch, error);
         if (!known) return NULL;
     }
-    g_auto(Compiled) compiled = {0};
+    g_auto(Compiled) compiled = {.head_start = head_start};
     if (!compile(build, arch, known ? FOR_CODE : FOR_REPORT, &compiled, error)) return NULL;
     json_t *report = known ? json_deep_copy(known) : probe_read_report(build, compiled.ptx);
     describe_code(report, &compiled);
@@ -249,12 +249,7 @@ json_t *kernels_compile(const json_t *build, int arch, json_t *probed, GError **
     result = json_pack("{s:o, s:s, s:f}", "report", report, "cubin", cubin, "compile_ms",
                        clock_ms_since(start));
     json_object_set(probed, key, report);
-    if (compiled.resumed) {
-        cache_store_later(ingredients, result);
-    } else {
-        // A command may end as soon as it has the result, and this process with it.
-        cache_store(ingredients, result);
-    }
+    cache_store(ingredients, result);
     return result;
 }
 
@@ -324,14 +319,14 @@ json_t *kernels_assembly(const json_t *build, int arch, GError **error) {
     return listings;
 }
 
-void kernels_get_ready(const json_t *build, int arch) {
+void kernels_get_ready(const json_t *build, int arch, HeadStart **head_start) {
     g_autofree char *device = device_code(build);
     // A source with headers gains more by having them precompiled.
     if (strstr(device, "#include")) return;
     g_autoptr(GStrvBuilder) builder =
         options_for_nvrtc(build, arch ? arch : DEFAULT_ARCH, false, device);
     g_auto(GStrv) options = g_strv_builder_end(builder);
-    compiler_get_ready(options, json_object_get(build, "kernels"));
+    compiler_get_ready(head_start, options, json_object_get(build, "kernels"));
 }
 
 void kernels_warm_up(void) {

@@ -3,11 +3,12 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/json.h"
+#include "worker/compile/compiler.h"
 
 // {"report": ..., "cubin": base64} for compute capability `arch`; 0 picks one, for when there is no
 // GPU. `probed` is an object in which it remembers the last signatures from one call to the next.
-json_t *kernels_compile(const json_t *build, int arch, json_t *probed, GError **error);
+json_t *kernels_compile(const json_t *build, int arch, json_t *probed, HeadStart **head_start,
+                        GError **error);
 // {"ptx": base64} of the text that the simulator runs, with its final zero byte: built with -G for
 // `debug`, and otherwise optimised and with line numbers.
 json_t *kernels_ptx(const json_t *build, int arch, bool debug, GError **error);
@@ -18,7 +19,7 @@ json_t *kernels_confined(const json_t *build, bool debug, GError **error);
 // line of source.
 json_t *kernels_assembly(const json_t *build, int arch, GError **error);
 // Gives the next compile a head start, should it be of this build with its source edited.
-void kernels_get_ready(const json_t *build, int arch);
+void kernels_get_ready(const json_t *build, int arch, HeadStart **head_start);
 // NVRTC's first compile takes five times as long as later ones, so this gets it over with.
 void kernels_warm_up(void);
 // The oldest and newest compute capability that this NVRTC compiles for.

@@ -16,8 +16,7 @@ json_t *native_compile(const char *source, const char *script, GError **error) {
     // The types and constants that host code shares with the kernels may stand under an #if.
     const char *runtime_version = "-DCUDART_VERSION=" G_STRINGIFY(CUDART_VERSION);
     const char *driver_version = "-DCUDA_VERSION=" G_STRINGIFY(CUDART_VERSION);
-    // Fibers jump between stacks, which fortified longjmp and shadow stacks both forbid. Kernels
-    // pun types freely.
+    // Kernels pun types freely.
     const char *const argv[] = {compiler,
                                 "-O3",
                                 "-std=gnu++17",
@@ -30,8 +29,6 @@ json_t *native_compile(const char *source, const char *script, GError **error) {
                                 "-Wno-narrowing",
                                 "-fvisibility=hidden",
                                 "-fno-strict-aliasing",
-                                "-U_FORTIFY_SOURCE",
-                                "-fcf-protection=none",
                                 "-Wl,--no-undefined",
                                 "-Wl,--as-needed",
                                 runtime_version,

@@ -25,7 +25,6 @@ typedef struct {
 
 typedef struct {
     char *allocation; // On the device, with the guard bands.
-    char *spare;      // An input's first contents on the device, for a rehearsal; or NULL.
     char *host;
     bool owns_host, pinned;
     bool host_ready; // The host's side already holds its first contents.

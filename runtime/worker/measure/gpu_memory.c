@@ -18,7 +18,6 @@ static bool release_all(Gpu *gpu, GError **error) {
     for (; gpu->count > 0; gpu->count--) {
         GpuBuffer *buffer = &gpu->buffers[gpu->count - 1];
         if (!release_host(buffer, error) || !GPU(cudaFree(buffer->allocation))) return false;
-        if (buffer->spare && !GPU(cudaFree(buffer->spare))) return false;
     }
     g_clear_pointer(&gpu->buffers, g_free);
     g_clear_pointer(&gpu->addresses, g_free);

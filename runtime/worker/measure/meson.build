@@ -9,7 +9,6 @@ worker_sources += files(
   'gpu_device.c',
   'gpu_memory.c',
   'gpu_program.c',
-  'gpu_rehearsal.c',
   'gpu_timeline.c',
   'host.c',
   'images.c',

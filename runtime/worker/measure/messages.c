@@ -64,9 +64,8 @@ Load load_from_json(const json_t *json) {
 }
 
 json_t *batch_task(Batch batch) {
-    return json_pack("{s:s, s:i, s:f, s:b, s:b, s:b}", "op", "sample", "most",
-                     MAX(batch.most, batch.warm_up ? 0 : 1), "ms", batch.most_ms, "traced",
-                     batch.traced, "warm_up", batch.warm_up, "only_code", batch.only_code);
+    return json_pack("{s:s, s:i, s:f, s:b, s:b}", "op", "sample", "most", MAX(batch.most, 1), "ms",
+                     batch.most_ms, "traced", batch.traced, "warm_up", batch.warm_up);
 }
 
 Batch batch_from_json(const json_t *json) {
@@ -75,7 +74,6 @@ Batch batch_from_json(const json_t *json) {
         .most_ms = json_number(json, "ms"),
         .traced = json_flag(json, "traced"),
         .warm_up = json_flag(json, "warm_up"),
-        .only_code = json_flag(json, "only_code"),
     };
 }
 

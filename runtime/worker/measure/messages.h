@@ -44,11 +44,10 @@ Load load_from_json(const json_t *json);
 
 // "sample": run it once, and again for as long as both limits allow. The reply is a measurement.
 typedef struct {
-    int most; // 0 asks for the warm-up alone, and the reply is its "warm_up_ms".
+    int most;
     double most_ms;
-    bool traced;    // For the busy column, and not the stopwatch's.
-    bool warm_up;   // An untimed run comes first.
-    bool only_code; // That run is needed only because the kernels are new.
+    bool traced;  // For the busy column, and not the stopwatch's.
+    bool warm_up; // An untimed run comes first.
 } Batch;
 
 json_t *batch_task(Batch batch);

@@ -6,7 +6,6 @@
 #include "worker/measure/gpu_busy.h"
 #include "worker/measure/gpu_device.h"
 #include "worker/measure/gpu_program.h"
-#include "worker/measure/gpu_rehearsal.h"
 #include "worker/measure/inspector.h"
 #include "worker/measure/verify.h"
 
@@ -69,12 +68,9 @@ json_t *task_load(Runner *runner, const json_t *task, GError **error) {
     return runner->host ? json_object() : NULL;
 }
 
-static bool warm_up(Runner *runner, bool only_code, GError **error) {
+static bool warm_up(Runner *runner, GError **error) {
     gint64 start = clock_ns();
-    bool rehearses = only_code && gpu_rehearsal_is_ready(runner->gpu);
-    bool ran = rehearses ? gpu_rehearse(runner->gpu, error)
-                         : runner->machine->run(runner->machine, START_AS_PLANNED, NULL, error);
-    if (!ran) return false;
+    if (!runner->machine->run(runner->machine, START_AS_PLANNED, NULL, error)) return false;
     set_printing(false);
     // The time limit is for one run, so a slow one has it start afresh.
     if (clock_ms_since(start) > 5) sign_give(0);
@@ -101,10 +97,8 @@ json_t *task_sample(Runner *runner, const json_t *task, GError **error) {
     g_auto(Measurement) part = {0};
     g_assert(runner->host || runner->machine);
     runner->owes_detach = batch.traced;
+    if (batch.warm_up && runner->machine && !warm_up(runner, error)) return NULL;
     gint64 start = clock_ns();
-    if (batch.warm_up && runner->machine && !warm_up(runner, batch.only_code, error)) return NULL;
-    if (batch.most == 0) return json_pack("{s:f}", "warm_up_ms", clock_ms_since(start));
-    start = clock_ns();
     for (int done = 0; wants_more(batch, done, clock_ms_since(start)); done++) {
         if (!take_sample(runner, batch.traced, &part, error)) return NULL;
         if (done == 0 && !batch.warm_up) set_printing(false);
@@ -149,8 +143,4 @@ json_t *task_reference(Runner *runner, const json_t *task, GError **error) {
 json_t *task_bus(G_GNUC_UNUSED Runner *runner, G_GNUC_UNUSED const json_t *task, GError **error) {
     g_auto(Measurement) part = {0};
     return gpu_measure_bus(&part.times.bus_mbs, error) ? measurement_to_json(&part) : NULL;
-}
-
-json_t *task_spare(Runner *runner, G_GNUC_UNUSED const json_t *task, GError **error) {
-    return gpu_rehearsal_prepare(runner->gpu, error) ? json_object() : NULL;
 }

@@ -14,8 +14,9 @@ typedef struct {
     Gpu *gpu;             // The machine, when it is a GPU.
     Simulator *simulator; // The machine, when it is that.
     Host *host;
-    json_t *probed;          // For a child that compiles kernels.
-    struct Session *session; // For a child that runs a whole program.
+    json_t *probed;               // For a child that compiles kernels.
+    struct HeadStart *head_start; // The same child's compile of the next edit, or NULL.
+    struct Session *session;      // For a child that runs a whole program.
     bool owes_context, owes_detach;
 } Runner;
 
@@ -39,5 +40,3 @@ Task task_verify;
 Task task_reference;
 // Measures the rate of a large pinned copy.
 Task task_bus;
-// Gets ready for a quicker warm-up after the next edit.
-Task task_spare;

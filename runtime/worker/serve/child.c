@@ -145,27 +145,12 @@ void children_stop_runners(Children *children) {
     }
 }
 
-void child_hold(Children *children, ChildId id) {
-    Child *child = &children->each[id];
-    if (child->owes) child->held = kill(child->pid, SIGSTOP) == 0;
-}
-
-static void release_held(Child *child) {
-    if (!child->held) return;
-    kill(child->pid, SIGCONT);
-    child->held = false;
-    child->asked_ns = clock_ns();
-}
-
 // Waits for the front end, or for `child`, which may be NULL.
 static bool wait_for(Children *children, Child *child, int ms, GError **error) {
     Link *link = children->link;
-    Child *urgent = children->urgent;
     struct pollfd watched[] = {{STDIN_FILENO, POLLIN, 0},
                                {child ? child->fd : -1, POLLIN, 0},
-                               {child ? child->output_fd : -1, POLLIN, 0},
-                               {urgent ? urgent->fd : -1, POLLIN, 0},
-                               {urgent ? urgent->output_fd : -1, POLLIN, 0}};
+                               {child ? child->output_fd : -1, POLLIN, 0}};
     reap(children, WNOHANG);
     turn_beat(&children->turn);
     link_beat(link);
@@ -175,11 +160,7 @@ static bool wait_for(Children *children, Child *child, int ms, GError **error) {
     if (watched[0].revents) link_read(link);
     if (child && watched[1].revents) wire_read(&child->wire, child->fd);
     if (child && (watched[1].revents || watched[2].revents)) capture_output(child);
-    if (urgent && watched[4].revents) capture_output(urgent);
-    if (link_is_interrupted(link, error)) return false;
-    if (!watched[3].revents) return true;
-    g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "more urgent work is ready");
-    return false;
+    return !link_is_interrupted(link, error);
 }
 
 bool children_pause(Children *children, int ms, GError **error) {
@@ -245,7 +226,6 @@ json_t *child_receive(Children *children, ChildId id, double limit_s, GError **e
     // Lateness is noted before a wait and acted on after it, so that a worker that was itself held
     // up still takes the reply that came meanwhile.
     double late_ms = -1;
-    release_held(child);
     while (child->pid) {
         g_autoptr(json_t) reply = wire_next(&child->wire);
         double asked_s = 0;

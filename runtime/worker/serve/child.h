@@ -33,7 +33,6 @@ typedef struct {
     char *folder; // Its TMPDIR, which goes when it does; or NULL.
     Wire wire;
     bool owes;     // A reply is outstanding.
-    bool held;     // It is suspended until its reply is next waited for.
     char *awaited; // The key of what a builder was asked for.
     gint64 asked_ns;
     bool opened;       // A GPU runner has named its device.
@@ -46,7 +45,6 @@ typedef struct {
     Link *link;
     Child each[CHILD_COUNT];
     GArray *dying; // Those that were killed and have yet to be reaped.
-    Child *urgent; // A word from this one cancels any wait, as a newer request does; or NULL.
     Folder folder;
     Turn turn; // Their place in the queue for the GPU, which every wait keeps alive.
 } Children;
@@ -69,8 +67,6 @@ void children_stop_runners(Children *children);
 // Does nothing when it is running.
 void child_start(Children *children, ChildId id);
 void child_stop(Children *children, ChildId id);
-// Suspends a child that is at work, until child_receive wants its reply.
-void child_hold(Children *children, ChildId id);
 // Starts the child if need be, and takes the task's reference. The child must not owe a reply.
 void child_send(Children *children, ChildId id, json_t *task);
 // The reply, or an error: the child's own, a CHILD_ERROR, or cancellation. The limit counts from

@@ -25,13 +25,11 @@ static bool has_room_for_ptx(const Worker *worker, const Request *request) {
     enum { QUICK_BARS_MS = 60 };
     if (!request->on_gpu) return true;
     return worker->has_gpu && worker->children.each[CHILD_HAZARDS_NVRTC].pid &&
-           g_get_num_processors() >= SPARE_CORES &&
-           worker->compile_ms + 2 * worker->sample_ms > QUICK_BARS_MS;
+           g_get_num_processors() >= SPARE_CORES && worker->first_bars_ms > QUICK_BARS_MS;
 }
 
 void inspecting_compile_early(Worker *worker, const Request *request, const json_t *build) {
-    worker->ptx_is_early = request->glance && has_room_for_ptx(worker, request);
-    if (worker->ptx_is_early)
+    if (request->glance && has_room_for_ptx(worker, request))
         builds_start_ptx(&worker->builds, build, worker_arch(worker, request->on_gpu));
 }
 
@@ -104,19 +102,6 @@ bool inspecting_publish(Job *job, Depth depth) {
 bool inspecting_glance(Job *job) {
     if (!job->request->glance) return true;
     return inspecting_publish(job, DEPTH_GLANCE);
-}
-
-bool inspecting_glance_until(Job *job, ChildId runner) {
-    Children *children = job->children;
-    if (!children->each[runner].owes) return true;
-    children->urgent = &children->each[runner];
-    bool finished = inspecting_glance(job);
-    children->urgent = NULL;
-    if (finished) return true;
-    g_clear_error(&job->error);
-    if (link_is_interrupted(&job->worker->link, &job->error)) return false;
-    child_hold(children, CHILD_SIMULATOR);
-    return true;
 }
 
 bool inspecting_follows_edit(const Job *job) {

@@ -24,8 +24,5 @@ json_t *inspecting_run(Job *job, Depth depth);
 bool inspecting_publish(Job *job, Depth depth);
 // The same for a quick first one, if the request wants that.
 bool inspecting_glance(Job *job);
-// The same, while a runner does an untimed task. If the runner is done first, the inspection is
-// put off and the simulator suspended, so that it neither delays nor disturbs the timing.
-bool inspecting_glance_until(Job *job, ChildId runner);
 // Whether that would be quick, and of new code: the plan was edited, and its data is at hand.
 bool inspecting_follows_edit(const Job *job);

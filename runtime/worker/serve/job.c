@@ -26,8 +26,6 @@ static bool compile(Job *job) {
     job->cubin = worker_kernels(job->worker, job->plan->build, request->on_gpu, &job->error);
     if (!job->cubin) return false;
     json_t *report = json_object_get(job->cubin->facts, "report");
-    if (request->reports)
-        link_reply(&job->worker->link, json_pack("{s:O?}", "report", report), false);
     job->report = report_parse(report, &job->error);
     return job->report && admit_calls(job->plan, job->report, &job->error);
 }
@@ -36,7 +34,6 @@ bool job_begin(Job *job, Worker *worker, const Request *request) {
     *job = (Job){.worker = worker, .children = &worker->children, .request = request};
     job->plan = plan_parse(request->plan, &job->error);
     if (!job->plan) return false;
-    // These come first, since a compile may still be under way.
     job->host_source = modules_host_source(job->plan);
     make_keys(job);
     if (!compile(job)) return false;
@@ -144,12 +141,6 @@ json_t *job_ask(Job *job, ChildId id, json_t *task, double limit_s) {
     GError *failure = NULL;
     json_t *reply = child_ask(job->children, id, task, limit_s, &failure);
     return take_answer(job, id, loading, reply, failure);
-}
-
-json_t *job_await(Job *job, ChildId id, double limit_s) {
-    GError *failure = NULL;
-    json_t *received = child_receive(job->children, id, limit_s, &failure);
-    return take_answer(job, id, false, received, failure);
 }
 
 bool job_collect(Job *job, ChildId id, json_t *task, double limit_s, Measurement *into) {

@@ -39,8 +39,6 @@ void job_progress(Job *job, const char *text);
 // Asks a runner, and takes the task's reference. A crash, hang or GPU fault becomes the
 // measurement's fault.
 json_t *job_ask(Job *job, ChildId id, json_t *task, double limit_s);
-// The same for a task that child_send has given it.
-json_t *job_await(Job *job, ChildId id, double limit_s);
 // Asks, and adds the reply to `into`, which may be NULL to drop it.
 bool job_collect(Job *job, ChildId id, json_t *task, double limit_s, Measurement *into);
 // Adds a batch of samples to the job's measurement.

@@ -36,16 +36,7 @@ bool measure_gpu_take_turn(Job *job, bool *waited) {
 }
 
 static void note_pace(Job *job, double sample_ms) {
-    job->worker->compile_ms = json_number(job->cubin->facts, "compile_ms");
-    job->worker->sample_ms = sample_ms;
-}
-
-// Where the first bars are long in coming, an untimed part of that wait has room for the counts.
-static bool has_time_to_glance(const Job *job) {
-    enum { LONG_SAMPLE_MS = 20 };
-    const char *simulated = job->children->each[CHILD_SIMULATOR].warmed;
-    return g_strcmp0(simulated, job->data_key) == 0 && job->worker->ptx_is_early &&
-           job->worker->sample_ms > LONG_SAMPLE_MS && inspecting_follows_edit(job);
+    job->worker->first_bars_ms = json_number(job->cubin->facts, "compile_ms") + 2 * sample_ms;
 }
 
 static bool run_untimed(Job *job, ChildId id) {
@@ -107,7 +98,6 @@ static bool take_batch(Job *job, Batch batch, double *elapsed_ms) {
     bool waited = false, is_first = batch.most == 1;
     if (!measure_gpu_take_turn(job, &waited)) return false;
     batch.warm_up |= waited;
-    batch.only_code &= !waited;
     batch.most = MIN(batch.most, job->request->most_samples - sample_count(job));
     batch.most_ms = BATCH_MS;
     gint64 start = clock_ns();
@@ -136,36 +126,17 @@ static bool open_runner(Job *job, ChildId id) {
     return false;
 }
 
-static bool glance_during_warm_up(Job *job, Batch *batch, double *warm_up_ms) {
-    bool waited = false;
-    if (!batch->warm_up || !has_time_to_glance(job)) return true;
-    if (!measure_gpu_take_turn(job, &waited)) return false;
-    Batch warm_up = {.warm_up = true, .only_code = batch->only_code && !waited};
-    child_send(job->children, CHILD_GPU, batch_task(warm_up));
-    batch->warm_up = false;
-    if (!inspecting_glance_until(job, CHILD_GPU)) return false;
-    g_autoptr(json_t) reply = job_await(job, CHILD_GPU, job->request->timeout_s);
-    *warm_up_ms = json_number(reply, "warm_up_ms");
-    job->turn_ns = clock_ns(); // The sample belongs to the same turn as its warm-up.
-    return reply != NULL;
-}
-
 // After a toggle that keeps the code and the buffers, the last measurement has been this one's
-// warm-up. After an edit it has been that for the copies.
+// warm-up.
 static bool take_first_sample(Job *job, double *elapsed_ms) {
     Child *runner = &job->children->each[CHILD_GPU];
     g_autofree char *last = g_steal_pointer(&runner->warmed), *key = warmth_key(job);
     bool same_data = key && g_strcmp0(key, last) == 0;
     bool same_code = g_strcmp0(runner->warmed_code, job->cubin->key) == 0;
-    Batch batch = {.most = 1, .warm_up = !same_data || !same_code, .only_code = same_data};
-    double warm_up_ms = 0;
+    Batch batch = {.most = 1, .warm_up = !same_data || !same_code};
     // Loading fills the buffers, which needs no turn.
-    if (!job_load(job, CHILD_GPU, job->cubin) || !glance_during_warm_up(job, &batch, &warm_up_ms) ||
-        !take_batch(job, batch, elapsed_ms))
-        return false;
-    // As where one batch holds both, the warm-up and the sample count half each.
-    if (job->request->glance)
-        note_pace(job, warm_up_ms > 0 ? (warm_up_ms + *elapsed_ms) / 2 : *elapsed_ms);
+    if (!job_load(job, CHILD_GPU, job->cubin) || !take_batch(job, batch, elapsed_ms)) return false;
+    if (job->request->glance) note_pace(job, *elapsed_ms);
     text_replace(&runner->warmed_code, job->cubin->key);
     if (job->measurement.check.fault.kind == FAULT_NONE) runner->warmed = g_steal_pointer(&key);
     return true;
@@ -193,20 +164,10 @@ static bool measure_warm(Job *job) {
     return job_verify(job, CHILD_GPU) && take_traces(job);
 }
 
-// The new process starts no stopwatch until it is asked to open.
-static bool glance_while_cold_loads(Job *job) {
-    enum { START_SECONDS = 30 };
-    child_send(job->children, CHILD_COLD, json_pack("{s:s}", "op", "nothing"));
-    if (!inspecting_glance_until(job, CHILD_COLD)) return false;
-    g_autoptr(json_t) reply = job_await(job, CHILD_COLD, START_SECONDS);
-    return reply != NULL;
-}
-
 static bool take_cold_sample(Job *job, bool traced) {
     bool waited = false;
     child_stop(job->children, CHILD_COLD);
     if (job->worker->gpu.exclusive) child_stop(job->children, CHILD_GPU);
-    if (has_time_to_glance(job) && !glance_while_cold_loads(job)) return false;
     // The last process must be gone, or the new one's start-up would wait for the driver to clear
     // it away.
     return measure_gpu_take_turn(job, &waited) && children_reap(job->children, &job->error) &&
@@ -335,8 +296,7 @@ bool measure_gpu_ahead(Job *job) {
     double elapsed_ms = 0;
     if (plan->cold || needs_host_first(plan) || ops_find(plan->program, OP_LIBRARY)) return false;
     if (!take_first_sample(job, &elapsed_ms)) return false;
-    return job_collect(job, CHILD_GPU, json_pack("{s:s}", "op", "spare"), 30, NULL) &&
-           job->measurement.check.fault.kind == FAULT_NONE;
+    return job->measurement.check.fault.kind == FAULT_NONE;
 }
 
 bool measure_on_gpu(Job *job) {

@@ -12,7 +12,6 @@ typedef struct {
     const json_t *build;
     bool to_run; // A measurement will follow this compile.
     json_t *plan;
-    bool reports;     // The plan is a guess, and the front end still awaits its build's report.
     bool checks;      // Its results are to be checked, as a measurement's always are.
     bool glance;      // Somebody is watching, and wants a quick first inspection.
     bool every_block; // The inspection is to take no sample.

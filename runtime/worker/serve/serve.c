@@ -36,7 +36,6 @@ static Request parse_request(const json_t *json) {
     return (Request){
         .json = json,
         .checks = json_flag(json, "check") || g_strcmp0(json_text(json, "op"), "measure") == 0,
-        .reports = json_flag(json, "report"),
         .glance = json_flag(json, "glance"),
         .every_block = json_flag(json, "every_block"),
         .op = json_text_or(json, "op", ""),

@@ -1,7 +1,6 @@
 #include "worker/serve/tasks.h"
 
 #include "base/wire.h"
-#include "worker/compile/cache.h"
 #include "worker/compile/kernels.h"
 #include "worker/compile/library.h"
 #include "worker/compile/native.h"
@@ -24,21 +23,23 @@ static json_t *task_nothing(G_GNUC_UNUSED Runner *runner, G_GNUC_UNUSED const js
 
 static json_t *task_kernels(Runner *runner, const json_t *task, GError **error) {
     const json_t *build = json_object_get(task, "build");
-    return kernels_compile(build, json_int(task, "arch"), runner->probed, error);
+    return kernels_compile(build, json_int(task, "arch"), runner->probed, &runner->head_start,
+                           error);
 }
 
-static json_t *task_ready(G_GNUC_UNUSED Runner *runner, const json_t *task,
-                          G_GNUC_UNUSED GError **error) {
-    kernels_get_ready(json_object_get(task, "build"), json_int(task, "arch"));
+static json_t *task_ready(Runner *runner, const json_t *task, G_GNUC_UNUSED GError **error) {
+    kernels_get_ready(json_object_get(task, "build"), json_int(task, "arch"), &runner->head_start);
     return json_object();
 }
 
-static json_t *task_ptx(G_GNUC_UNUSED Runner *runner, const json_t *task, GError **error) {
+static json_t *task_ptx(Runner *runner, const json_t *task, GError **error) {
+    compiler_cancel(&runner->head_start);
     const json_t *build = json_object_get(task, "build");
     return kernels_ptx(build, json_int(task, "arch"), json_flag(task, "debug"), error);
 }
 
-static json_t *task_assembly(G_GNUC_UNUSED Runner *runner, const json_t *task, GError **error) {
+static json_t *task_assembly(Runner *runner, const json_t *task, GError **error) {
+    compiler_cancel(&runner->head_start);
     const json_t *build = json_object_get(task, "build");
     json_t *listings = kernels_assembly(build, json_int(task, "arch"), error);
     return listings ? json_pack("{s:o}", "assembly", listings) : NULL;
@@ -83,7 +84,6 @@ static const struct {
     {"verify", task_verify},       //
     {"reference", task_reference}, //
     {"bus", task_bus},             //
-    {"spare", task_spare},         //
     {"kernels", task_kernels},     //
     {"ready", task_ready},         //
     {"ptx", task_ptx},             //
@@ -137,7 +137,6 @@ int tasks_serve(const char *role) {
         g_autoptr(json_t) reply = answer(&runner, task);
         if (!wire_write(RUNNER_FD, reply)) break;
         runner_catch_up(&runner);
-        cache_catch_up();
     }
     _exit(0); // The system reclaims the GPU's memory faster than CUDA's exit handlers do.
 }

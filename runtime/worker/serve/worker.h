@@ -32,9 +32,7 @@ typedef struct {
     json_t *inspections;      // By the key of the work that they are of.
     char *inspected_build;    // The key of the latest one's code, or NULL.
 
-    // What the last measurement took, by which the next edit's work is ordered.
-    double compile_ms, sample_ms;
-    bool ptx_is_early; // The simulator's code was compiled beside the latest cubin.
+    double first_bars_ms; // The last measurement's compile, warm-up and first sample together.
 } Worker;
 
 void worker_init(Worker *worker);

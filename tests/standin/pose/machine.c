@@ -81,14 +81,8 @@ static cudaError_t inject(const char *name) {
     return has_failed ? (cudaError_t)pose_number("POSE_FAIL_WITH", cudaErrorUnknown) : cudaSuccess;
 }
 
-static void wait_out_stall(void) {
-    g_autofree char *path = g_build_filename(g_getenv("POSE_FOLDER"), "stall", NULL);
-    while (g_file_test(path, G_FILE_TEST_EXISTS)) g_usleep(1000);
-}
-
 static cudaError_t before_call(const char *name, bool needs_context) {
     static int64_t calls;
-    if (g_str_equal(name, "cuLaunchKernel")) wait_out_stall();
     warpwatch_standin_call(++calls);
     pose_trace_call(calls);
     if (pose_number("POSE_DRIVER", CUDART_VERSION) / 1000 < CUDART_VERSION / 1000)
@@ -100,7 +94,6 @@ __attribute__((constructor)) static void begin(void) {
     static Observer observer = {before_call, pose_trace_work};
     observer.devices = pose_number("POSE_DEVICES", 1);
     warpwatch_standin_observe(&observer);
-    wait_out_stall();
 }
 
 cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int device) {

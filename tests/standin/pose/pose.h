@@ -3,8 +3,7 @@
 //
 // The environment describes the machine:
 //
-//   POSE_FOLDER      Where its processes share their state. Required. While it holds a file named
-//                    stall, launches and new processes wait.
+//   POSE_FOLDER      Where its processes share their state. Required.
 //   POSE_DEVICES     How many cards it has; 1 by default.
 //   POSE_DRIVER      The CUDA version of its driver, such as 12020; the toolkit's by default.
 //   POSE_EXCLUSIVE   Only one process at a time may hold a context.

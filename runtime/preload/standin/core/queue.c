@@ -196,21 +196,3 @@ void queue_finish(void) {
 bool queue_is_finishing(void) {
     return state.finishing;
 }
-
-EXPORT bool warpwatch_standin_pending(int64_t *number) {
-    // The stand-in reads the clock too, and a shim may ask from inside that.
-    if (call_is_inside()) return false;
-    const Entry *newest = NULL;
-    call_lock();
-    for (const GSList *item = state.busy; item; item = item->next) {
-        const Stream *stream = item->data;
-        const GList *link = stream->waiting.tail;
-        while (link && ((const Entry *)link->data)->work->kind->node_type == cudaGraphNodeTypeEmpty)
-            link = link->prev;
-        const Entry *entry = link ? link->data : NULL;
-        if (entry && (!newest || entry->sequence > newest->sequence)) newest = entry;
-    }
-    if (newest) *number = newest->call;
-    call_unlock();
-    return newest != NULL;
-}

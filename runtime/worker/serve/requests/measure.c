@@ -1,5 +1,4 @@
 // "measure": times a plan and checks its results. Each reply holds all that is known so far.
-#include "worker/serve/inspecting.h"
 #include "worker/serve/measure_cpu.h"
 #include "worker/serve/measure_gpu.h"
 #include "worker/serve/measure_host.h"
@@ -24,9 +23,6 @@ static void show_prepared(Worker *worker, const Request *request) {
 json_t *request_measure(Worker *worker, const Request *request, GError **error) {
     Job job;
     show_prepared(worker, request);
-    // It may have overtaken the request for its compile.
-    if (request->reports)
-        inspecting_compile_early(worker, request, json_object_get(request->plan, "build"));
     if (job_begin(&job, worker, request)) measure(&job);
     child_stop(&worker->children, CHILD_COLD);
     return job_end(&job, error);

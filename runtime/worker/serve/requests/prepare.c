@@ -2,7 +2,7 @@
 // once. Nothing here is the user's own request, so a failure only leaves a plan unprepared.
 #include "worker/serve/measure_gpu.h"
 
-// A GPU that others use is not taken on a guess, nor is one that was given back opened again.
+// A GPU that others use is not taken unasked, nor is one that was given back opened again.
 static bool has_gpu_to_itself(const Worker *worker) {
     return worker->children.each[CHILD_GPU].opened && !worker->others &&
            turn_count_runners(worker->gpu.bus_id) <= 1;
