@@ -26,4 +26,5 @@ model_sources = files(
   'product/times.c',
   'products.c',
   'run.c',
+  'stream_order.c',
 )

@@ -1,32 +1,48 @@
 #include "model/plan/waits.h"
 
-#include <string.h>
-
-// The last op in each stream that the CPU has not seen end.
-typedef struct {
-    const Op *running[LIMIT_STREAMS + 1];
-} Queues;
+static bool is_pinned(const Plan *plan, const Op *op) {
+    return plan->pinned || json_flag(op->json, "pinned");
+}
 
 bool op_is_pageable_async(const Plan *plan, const Op *op) {
-    return op_traits(op->kind)->transfers && op->stream != 0 && !plan->pinned &&
-           !json_flag(op->json, "pinned");
+    return op_traits(op->kind)->transfers && op->stream != 0 && !is_pinned(plan, op);
 }
 
-static void queues_take(Queues *queues, const Plan *plan, const Op *op) {
-    const OpTraits *traits = op_traits(op->kind);
-    if (op_blocks(op)) {
-        *queues = (Queues){0};
-    } else if (op->kind == OP_COPY_OUT && op_is_pageable_async(plan, op)) {
-        // The driver itself moves the last piece into pageable memory, so the call returns only
-        // when its stream has drained, and that stream waited for the default one.
-        queues->running[op->stream] = queues->running[0] = NULL;
-    } else if (traits->returns_early || (traits->works && op->stream != 0)) {
-        queues->running[op->stream] = op;
+static TransferWait wait_of_copy(const Plan *plan, const Op *op) {
+    MemoryKind host = is_pinned(plan, op) ? MEMORY_PINNED : MEMORY_PAGEABLE;
+    Transfer transfer = {MEMORY_DEVICE, MEMORY_DEVICE, (guint64)op_copy_bytes(plan, op),
+                         .async = op->stream != 0};
+    if (op->kind == OP_COPY_IN) transfer.from = host;
+    if (op->kind == OP_COPY_OUT) transfer.to = host;
+    return transfer_wait(transfer);
+}
+
+StreamOrder *plan_stream_order(const Plan *plan) {
+    StreamOrder *order = stream_order_new();
+    StreamId streams[LIMIT_STREAMS + 1] = {STREAM_LEGACY};
+    const Op *graph = NULL;
+    FOR_EACH_OP (op, plan->program) {
+        const OpTraits *traits = op_traits(op->kind);
+        if (op->kind == OP_GRAPH) graph = op;
+        const Op *queued = graph && op <= graph + graph->body ? graph : op;
+        StreamId *stream = &streams[queued->stream];
+        if (queued->stream && *stream == STREAM_LEGACY)
+            *stream = stream_order_add_stream(order, !json_flag(queued->json, "non_blocking"));
+        Serial serial = stream_order_add(order, traits->works ? *stream : STREAM_HOST);
+        g_assert(serial == plan_serial(plan, op));
+        if (traits->transfers) stream_order_wait_transfer(order, serial, wait_of_copy(plan, op));
+        if (traits->blocks == BLOCKS_ALWAYS) stream_order_wait_all(order);
     }
+    return order;
 }
 
-static bool queues_are_busy(const Queues *queues) {
-    return memcmp(queues, &(Queues){0}, sizeof *queues) != 0;
+Serial plan_serial(const Plan *plan, const Op *op) {
+    g_assert(op >= plan->program.ops && op < plan->program.ops + plan->program.count);
+    return (Serial)(op - plan->program.ops) + 1;
+}
+
+static bool has_ended(const Plan *plan, const StreamOrder *order, const Op *work, const Op *mark) {
+    return stream_order_precedes(order, plan_serial(plan, work), plan_serial(plan, mark));
 }
 
 static bool marks(const Op *op, OpKind kind, int watch) {
@@ -37,36 +53,36 @@ static bool marks(const Op *op, OpKind kind, int watch) {
 bool plan_unwaited(const Plan *plan, int watch) {
     // An event is stamped behind the work, so it needs no wait.
     if (plan->events || (watch != WATCH_TOTAL && !watch_is_kernel(watch))) return false;
-    Queues queues = {0};
+    g_autoptr(StreamOrder) order = plan_stream_order(plan);
+    const Op *oldest = plan->program.ops;
     FOR_EACH_OP (op, plan->program) {
-        queues_take(&queues, plan, op);
-        if (marks(op, OP_STOP, watch) && queues_are_busy(&queues)) return true;
+        if (!marks(op, OP_STOP, watch)) continue;
+        while (oldest < op && has_ended(plan, order, oldest, op)) oldest++;
+        if (oldest < op) return true;
     }
     return false;
 }
 
-static const Op *untimed_among(const Queues *queues) {
-    for (size_t stream = 0; stream < G_N_ELEMENTS(queues->running); stream++) {
-        const Op *op = queues->running[stream];
-        if (op && op->kind == OP_LAUNCH && op->watch == WATCH_NONE) return op;
-    }
-    return NULL;
+static const Op *stop_after(const Plan *plan, const Op *start, int watch) {
+    const Op *stop = start, *last = plan->program.ops + plan->program.count - 1;
+    while (stop < last && !marks(stop, OP_STOP, watch)) stop++;
+    return stop;
 }
 
 const Op *plan_backlog(const Plan *plan, int watch) {
     // The start event is stamped behind the earlier work too, so events leave it out.
     if (plan->events) return NULL;
-    Queues queues = {0};
-    const Op *ahead = NULL;
+    g_autoptr(StreamOrder) order = plan_stream_order(plan);
+    const Op *last_work[LIMIT_STREAMS + 1] = {0};
     FOR_EACH_OP (op, plan->program) {
-        if (marks(op, OP_START, watch)) ahead = untimed_among(&queues);
-        if (marks(op, OP_STOP, watch)) ahead = NULL;
-        // Any copy on the default stream waits for what is ahead of it, though one that goes in may
-        // return before its own bytes arrive.
-        bool waits = op_blocks(op) || (op_traits(op->kind)->transfers && op->stream == 0);
-        if (ahead && waits) return ahead;
-        if (waits) queues = (Queues){0};
-        queues_take(&queues, plan, op);
+        if (op_traits(op->kind)->works) last_work[op->stream] = op;
+        if (!marks(op, OP_START, watch)) continue;
+        for (size_t stream = 0; stream < G_N_ELEMENTS(last_work); stream++) {
+            const Op *work = last_work[stream];
+            if (!work || work->kind != OP_LAUNCH || work->watch != WATCH_NONE) continue;
+            if (has_ended(plan, order, work, op)) continue;
+            if (has_ended(plan, order, work, stop_after(plan, op, watch))) return work;
+        }
     }
     return NULL;
 }

@@ -1,8 +1,13 @@
-// What is still running on the GPU at each of a plan's stopwatches, going by the order of its
-// calls.
+// The order of a plan's work, and what is still running on the GPU at each of its stopwatches.
 #pragma once
 
 #include "model/plan/plan.h"
+#include "model/stream_order.h"
+
+// The order of the ops of its `program`, each of which has a serial. Those that queue nothing are
+// on STREAM_HOST. `before` has ended by the first of them, and `after` follows them all.
+StreamOrder *plan_stream_order(const Plan *plan);
+Serial plan_serial(const Plan *plan, const Op *op);
 
 // Whether a timed launch's stopwatch stops with no wait, so that its reading says nothing of the
 // work.
