@@ -8,12 +8,16 @@
 //   T S  their pitches                             n    bytes, or a row's bytes
 //   h    rows                                      c    a 32-bit factor of the bytes
 //   k    a copy's direction, a device              q    the stream
-//   e E  an event, and a second one                H    a library's handle
+//   e E  an event, and a second one                H    a library's or a graph's handle
 //   p P  where an address, and a pitch, come back  r    where a reading comes back
 //   K    the kernel                                g b  the grid, the block; two words each
 //   A    the kernel's arguments                    C    a cudaLaunchConfig_t
 //   a    a scalar that the host passes by address  R    one that comes back, so the call waits
+//   Q    where a new stream comes back             f    flags
+//   v    a memset's value                          B    a cudaMemcpy3DParms
 //   .    anything else
+//
+// A W after the last word says that the call waits for the whole device.
 #pragma once
 
 typedef enum {
@@ -58,16 +62,16 @@ typedef enum {
     X(cudaMallocHost, CALL_PIN, "pn")                                                              \
     X(cudaHostAlloc, CALL_PIN, "pn")                                                               \
     X(cudaHostRegister, CALL_PIN, "tn")                                                            \
-    X(cudaHostUnregister, CALL_UNPIN, "t")                                                         \
+    X(cudaHostUnregister, CALL_UNPIN, "tW")                                                        \
     X(cudaMalloc3D, CALL_LOCATE, "p")                                                              \
     X(cudaGetSymbolAddress, CALL_LOCATE, "p")                                                      \
     X(cudaHostGetDevicePointer, CALL_OTHER, "")                                                    \
     X(cudaMallocArray, CALL_OTHER, "")                                                             \
     X(cudaMalloc3DArray, CALL_OTHER, "")                                                           \
-    X(cudaFree, CALL_FREE, "t")                                                                    \
-    X(cudaFreeHost, CALL_FREE, "t")                                                                \
+    X(cudaFree, CALL_FREE, "tW")                                                                   \
+    X(cudaFreeHost, CALL_FREE, "tW")                                                               \
     STREAMED(X, cudaFreeAsync, CALL_FREE, "tq")                                                    \
-    X(cudaFreeArray, CALL_DESTROY, "")                                                             \
+    X(cudaFreeArray, CALL_DESTROY, ".W")                                                           \
     BLOCKING(X, cudaMemcpy, CALL_COPY, "tsnk")                                                     \
     STREAMED(X, cudaMemcpyAsync, CALL_COPY, "tsnkq")                                               \
     BLOCKING(X, cudaMemcpy2D, CALL_COPY, "tTsSnhk")                                                \
@@ -76,20 +80,23 @@ typedef enum {
     STREAMED(X, cudaMemcpyToSymbolAsync, CALL_COPY, "ysn.kq")                                      \
     BLOCKING(X, cudaMemcpyFromSymbol, CALL_COPY, "tYn.k")                                          \
     STREAMED(X, cudaMemcpyFromSymbolAsync, CALL_COPY, "tYn.kq")                                    \
-    BLOCKING(X, cudaMemcpy3D, CALL_OPAQUE, "")                                                     \
-    STREAMED(X, cudaMemcpy3DAsync, CALL_OPAQUE, ".q")                                              \
-    BLOCKING(X, cudaMemcpy2DFromArray, CALL_OPAQUE, ".....nh")                                     \
+    BLOCKING(X, cudaMemcpy3D, CALL_OPAQUE, "B")                                                    \
+    STREAMED(X, cudaMemcpy3DAsync, CALL_OPAQUE, "Bq")                                              \
+    BLOCKING(X, cudaMemcpy2DFromArray, CALL_OPAQUE, "t....nh")                                     \
+    STREAMED(X, cudaMemcpy2DFromArrayAsync, CALL_OPAQUE, "t....nh.q")                              \
+    BLOCKING(X, cudaMemcpyFromArray, CALL_OPAQUE, "t...n")                                         \
     X(cudaMemcpyPeer, CALL_OPAQUE, "....n")                                                        \
     X(cudaMemcpyPeerAsync, CALL_OPAQUE, "....nq")                                                  \
     BLOCKING(X, cudaMemset3D, CALL_OPAQUE, "")                                                     \
-    BLOCKING(X, cudaMemcpy2DToArray, CALL_OPAQUE, ".....nh")                                       \
-    BLOCKING(X, cudaMemcpyToArray, CALL_OPAQUE, "....n")                                           \
+    BLOCKING(X, cudaMemcpy2DToArray, CALL_OPAQUE, "...s.nh")                                       \
+    STREAMED(X, cudaMemcpy2DToArrayAsync, CALL_OPAQUE, "...s.nh.q")                                \
+    BLOCKING(X, cudaMemcpyToArray, CALL_OPAQUE, "...sn")                                           \
     STREAMED(X, cudaLaunchHostFunc, CALL_OPAQUE, "q")                                              \
     STREAMED(X, cudaStreamAddCallback, CALL_OPAQUE, "q")                                           \
-    BLOCKING(X, cudaMemset, CALL_MEMSET, "t.n")                                                    \
-    STREAMED(X, cudaMemsetAsync, CALL_MEMSET, "t.nq")                                              \
-    BLOCKING(X, cudaMemset2D, CALL_MEMSET, "tT.nh")                                                \
-    STREAMED(X, cudaMemset2DAsync, CALL_MEMSET, "tT.nhq")                                          \
+    BLOCKING(X, cudaMemset, CALL_MEMSET, "tvn")                                                    \
+    STREAMED(X, cudaMemsetAsync, CALL_MEMSET, "tvnq")                                              \
+    BLOCKING(X, cudaMemset2D, CALL_MEMSET, "tTvnh")                                                \
+    STREAMED(X, cudaMemset2DAsync, CALL_MEMSET, "tTvnhq")                                          \
     STREAMED(X, cudaMemPrefetchAsync, CALL_OTHER, ".n")                                            \
     X(cudaMemAdvise, CALL_OTHER, "")                                                               \
     X(cudaMemGetInfo, CALL_OTHER, "")                                                              \
@@ -107,16 +114,16 @@ typedef enum {
     X(cudaEventSynchronize, CALL_WAIT, "e")                                                        \
     STREAMED(X, cudaStreamQuery, CALL_QUERY, "q")                                                  \
     X(cudaEventQuery, CALL_QUERY, "e")                                                             \
-    X(cudaStreamCreate, CALL_OTHER, "")                                                            \
-    X(cudaStreamCreateWithFlags, CALL_OTHER, "")                                                   \
-    X(cudaStreamCreateWithPriority, CALL_OTHER, "")                                                \
+    X(cudaStreamCreate, CALL_OTHER, "Q")                                                           \
+    X(cudaStreamCreateWithFlags, CALL_OTHER, "Qf")                                                 \
+    X(cudaStreamCreateWithPriority, CALL_OTHER, "Qf")                                              \
     X(cudaStreamDestroy, CALL_DESTROY, "")                                                         \
-    STREAMED(X, cudaStreamWaitEvent, CALL_ORDER, "qe")                                             \
+    STREAMED(X, cudaStreamWaitEvent, CALL_ORDER, "qef")                                            \
     X(cudaEventCreate, CALL_OTHER, "")                                                             \
     X(cudaEventCreateWithFlags, CALL_OTHER, "")                                                    \
     X(cudaEventDestroy, CALL_DESTROY, "")                                                          \
     STREAMED(X, cudaEventRecord, CALL_RECORD, "eq")                                                \
-    STREAMED(X, cudaEventRecordWithFlags, CALL_RECORD, "eq")                                       \
+    STREAMED(X, cudaEventRecordWithFlags, CALL_RECORD, "eqf")                                      \
     X(cudaEventElapsedTime, CALL_ELAPSED, "reE")                                                   \
     X(cudaEventElapsedTime_v2, CALL_ELAPSED, "reE")                                                \
     STREAMED(X, cudaStreamBeginCapture, CALL_BEGIN_CAPTURE, "")                                    \
@@ -124,9 +131,10 @@ typedef enum {
     X(cudaGraphInstantiate, CALL_OTHER, "")                                                        \
     X(cudaGraphInstantiateWithFlags, CALL_OTHER, "")                                               \
     X(cudaGraphAddKernelNode, CALL_OTHER, "")                                                      \
+    X(cudaGraphAddEventRecordNode, CALL_OTHER, "....e")                                            \
     X(cudaGraphExecUpdate, CALL_SETTING, "")                                                       \
     X(cudaGraphExecKernelNodeSetParams, CALL_SETTING, "")                                          \
-    STREAMED(X, cudaGraphLaunch, CALL_GRAPH, ".q")                                                 \
+    STREAMED(X, cudaGraphLaunch, CALL_GRAPH, "Hq")                                                 \
     X(cudaGraphExecDestroy, CALL_DESTROY, "")                                                      \
     X(cudaCreateTextureObject, CALL_OTHER, "")                                                     \
     X(cudaDestroyTextureObject, CALL_DESTROY, "")                                                  \
@@ -138,18 +146,22 @@ typedef enum {
     X(cudaGetDeviceProperties_v2, CALL_OTHER, "")                                                  \
     X(cudaDeviceGetAttribute, CALL_OTHER, "")                                                      \
     X(cudaDeviceSetLimit, CALL_OTHER, "")                                                          \
-    X(cudaDeviceReset, CALL_DESTROY, "")                                                           \
+    X(cudaDeviceReset, CALL_DESTROY, "W")                                                          \
     X(cudaGetLastError, CALL_LAST_ERROR, "")                                                       \
     X(cudaPeekAtLastError, CALL_LAST_ERROR, "")                                                    \
     X(cublasCreate_v2, CALL_OTHER, "")                                                             \
-    X(cublasDestroy_v2, CALL_DESTROY, "")                                                          \
+    X(cublasDestroy_v2, CALL_DESTROY, "HW")                                                        \
     X(cublasSetStream_v2, CALL_ORDER, "Hq")                                                        \
     X(cublasSetMathMode, CALL_SETTING, "")                                                         \
-    X(cublasSetPointerMode_v2, CALL_SETTING, "")                                                   \
+    X(cublasSetPointerMode_v2, CALL_SETTING, "Hf")                                                 \
     X(cublasSetVector, CALL_COPY, "ccs.t")                                                         \
     X(cublasGetVector, CALL_COPY, "ccs.t")                                                         \
     X(cublasSetMatrix, CALL_COPY, "cccs.t")                                                        \
     X(cublasGetMatrix, CALL_COPY, "cccs.t")                                                        \
+    X(cublasSetVectorAsync, CALL_COPY, "ccs.t.q")                                                  \
+    X(cublasGetVectorAsync, CALL_COPY, "ccs.t.q")                                                  \
+    X(cublasSetMatrixAsync, CALL_COPY, "cccs.t.q")                                                 \
+    X(cublasGetMatrixAsync, CALL_COPY, "cccs.t.q")                                                 \
     REALS(X, axpy_v2, "H.a")                                                                       \
     REALS(X, scal_v2, "H.a")                                                                       \
     REALS(X, copy_v2, "H")                                                                         \

@@ -65,6 +65,7 @@ typedef struct {
     uint8_t direction;
     bool whole;     // Unset in a call that never returned.
     bool capturing; // It went into a graph, and queued nothing.
+    int32_t value;  // Its flags, or what a memset was given.
     int64_t start_ns, end_ns;
     uint64_t launches; // How many came before it, logged or not.
     uint64_t target, source, bytes, stream, event, other_event, handle;

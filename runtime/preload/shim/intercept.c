@@ -21,6 +21,14 @@ typedef struct {
     uint64_t shared, stream;
 } LaunchShape;
 
+// The start of a cudaMemcpy3DParms. An end that is an array has no pointer.
+typedef struct {
+    struct {
+        Word array, position[3], pointer, pitch, width, height;
+    } from, to;
+    Word extent[3];
+} CopyBox;
+
 // Present only on the stand-in runtime, whose notes then name the site that they are about.
 static void (*tell_standin)(int64_t site);
 static bool is_per_thread[FUNCTION_COUNT];
@@ -45,6 +53,13 @@ static void read_shape(const LaunchShape *shape, LogCall *call) {
     call->stream = shape->stream;
 }
 
+static void read_box(const CopyBox *box, LogCall *call) {
+    if (!box) return;
+    call->source = box->from.pointer;
+    call->target = box->to.pointer;
+    call->bytes = box->extent[0] * box->extent[1] * box->extent[2];
+}
+
 static void read_words(const char *meanings, const Word *words, LogCall *call) {
     for (const Word *word = words; *meanings; meanings++, word++) {
         switch (*meanings) {
@@ -56,6 +71,8 @@ static void read_words(const char *meanings, const Word *words, LogCall *call) {
         case 'h': call->bytes *= *word; break;
         case 'c': call->bytes = (word == words ? 1 : call->bytes) * (uint32_t)*word; break;
         case 'k': call->direction = (uint8_t)*word; break;
+        case 'f':
+        case 'v': call->value = (int32_t)*word; break;
         case 'q': call->stream = *word; break;
         case 'e': call->event = *word; break;
         case 'E': call->other_event = *word; break;
@@ -63,6 +80,7 @@ static void read_words(const char *meanings, const Word *words, LogCall *call) {
         case 'g': memcpy(call->grid, word, sizeof call->grid); break;
         case 'b': memcpy(call->block, word, sizeof call->block); break;
         case 'C': read_shape(word_address(*word), call); break;
+        case 'B': read_box(word_address(*word), call); break;
         default: break;
         }
     }
@@ -72,6 +90,7 @@ static void read_results(const char *meanings, const Word *words, LogCall *call)
     for (const Word *word = words; *meanings; meanings++, word++) {
         const void *result = word_address(*word);
         if (*meanings == 'p') call->target = *(const Word *)result;
+        if (*meanings == 'Q') call->stream = *(const Word *)result;
         if (*meanings == 'P') call->bytes = *(const Word *)result * word[2]; // Pitch by rows.
         if (*meanings == 'r') call->reading_ns = (int64_t)((double)*(const float *)result * 1e6);
     }

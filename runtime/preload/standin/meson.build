@@ -15,6 +15,7 @@ standin_sources = files(
   'core/call.c',
   'core/cards.c',
   'core/copy.c',
+  'core/event.c',
   'core/fatbin.c',
   'core/graph.c',
   'core/launch.c',

@@ -100,6 +100,7 @@ json_t *draft_add_op(Draft *draft, OpKind kind, const Call *call) {
                            (int)(call - draft->history->calls), "name", call->site->name, "file",
                            json_from_bytes(place->file, -1), "line", place->line);
     json_put_whole(op, "stream", draft->has_streams ? call->lane : 0);
+    json_put_flag(op, "non_blocking", draft->has_streams && call->non_blocking);
     json_array_append_new(draft->program, op);
     return op;
 }

@@ -32,11 +32,14 @@ typedef struct {
     CallKind kind;
     bool starts_up; // It paid for the driver or the context.
 
-    int target, source; // The allocations that its addresses lie in, freed ones too.
-    bool works;         // It queued work, or a launch was refused;
-    OpKind op;          // and this is the kind.
+    int target, source;          // The allocations that its addresses lie in, freed ones too.
+    bool to_device, from_device; // For a copy.
+    bool works;                  // It queued work, or a launch was refused;
+    OpKind op;                   // and this is the kind.
 
-    int lane;      // Its stream, by order of appearance. The default stream is 0.
+    int lane;          // Its stream, by order of appearance. The default stream is 0.
+    bool non_blocking; // That stream does not wait for the default one.
+    bool staged;   // It is a copy from pageable memory, which the driver took before it returned.
     int waited_by; // The call by whose return its work was sure to have ended.
 
     gint64 work_start_ns, work_end_ns, busy_ns; // All 0 unless it was traced.

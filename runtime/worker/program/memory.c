@@ -58,13 +58,13 @@ bool memory_is_freed(const History *history, int allocation, const Call *call) {
 // a copy within the host.
 static bool classify_copy(const History *history, Call *call) {
     int told = call_takes(call, 'k') ? call->log.direction : cudaMemcpyDefault;
-    bool from_device = call_takes(call, 'Y') || memory_is_device(history, call->source) ||
-                       told == cudaMemcpyDeviceToHost || told == cudaMemcpyDeviceToDevice;
-    bool to_device = call_takes(call, 'y') || memory_is_device(history, call->target) ||
-                     told == cudaMemcpyHostToDevice || told == cudaMemcpyDeviceToDevice;
-    call->op = to_device ? OP_COPY_IN : OP_COPY_OUT;
-    if (from_device && to_device) call->op = OP_COPY_DEVICE;
-    return from_device || to_device;
+    call->from_device = call_takes(call, 'Y') || memory_is_device(history, call->source) ||
+                        told == cudaMemcpyDeviceToHost || told == cudaMemcpyDeviceToDevice;
+    call->to_device = call_takes(call, 'y') || memory_is_device(history, call->target) ||
+                      told == cudaMemcpyHostToDevice || told == cudaMemcpyDeviceToDevice;
+    call->op = call->to_device ? OP_COPY_IN : OP_COPY_OUT;
+    if (call->from_device && call->to_device) call->op = OP_COPY_DEVICE;
+    return call->from_device || call->to_device;
 }
 
 static bool classify(const History *history, Call *call) {
@@ -87,8 +87,9 @@ void memory_follow(History *history) {
     FOR_EACH_CALL(call, history) {
         Site *site = &history->sites[call->site - history->sites];
         bool succeeded = call->log.whole && !call->log.error && call->log.target;
-        if (call_takes(call, 't')) call->target = find(history, tree, call->log.target);
-        if (call_takes(call, 's')) call->source = find(history, tree, call->log.source);
+        bool has_box = call_takes(call, 'B');
+        if (has_box || call_takes(call, 't')) call->target = find(history, tree, call->log.target);
+        if (has_box || call_takes(call, 's')) call->source = find(history, tree, call->log.source);
         for (guint i = 0; site->first_call == call - history->calls && i < site->log.word_count;
              i++)
             site->word_allocations[i] = find(history, tree, site->log.words[i]);
@@ -98,6 +99,21 @@ void memory_follow(History *history) {
         if (succeeded && releases && call->target != NOWHERE) release(history, tree, call);
         call->works = classify(history, call);
     }
+}
+
+// An end with no address is a symbol, an array or a memset's source.
+static MemoryKind kind_at(const History *history, int allocation, guint64 address, bool on_device) {
+    const Allocation *found = history_allocation(history, allocation);
+    if (!found) return on_device || !address ? MEMORY_DEVICE : MEMORY_PAGEABLE;
+    if (found->kind == CALL_MANAGE) return MEMORY_MANAGED;
+    return found->kind == CALL_PIN ? MEMORY_PINNED : MEMORY_DEVICE;
+}
+
+Transfer memory_transfer_of(const History *history, const Call *call) {
+    bool to_device = call->to_device || call->kind == CALL_MEMSET;
+    return (Transfer){kind_at(history, call->target, call->log.target, to_device),
+                      kind_at(history, call->source, call->log.source, call->from_device),
+                      call->log.bytes, .async = call_takes(call, 'q')};
 }
 
 char *memory_name(const History *history, const Sources *sources, int allocation) {

@@ -65,8 +65,9 @@ static bool queued_work(const Call *call) {
 }
 
 static bool outlasts(const History *history, const Call *work, const Call *moment) {
-    // A memset is seldom what a stopwatch is for, and is over in a moment.
-    return queued_work(work) && work->op != OP_MEMSET &&
+    // A memset is seldom what a stopwatch is for, and is over in a moment, like a staged copy's
+    // end.
+    return queued_work(work) && work->op != OP_MEMSET && !work->staged &&
            (work->waited_by == NOWHERE || work->waited_by > moment - history->calls);
 }
 

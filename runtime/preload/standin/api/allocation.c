@@ -88,7 +88,7 @@ static cudaError_t release_later(const void *pointer, cudaStream_t handle) {
 static cudaError_t allocate_in_order(void **pointer, size_t bytes, cudaStream_t handle) {
     Stream *stream = NULL;
     // Frees that are still queued may make room.
-    if (bytes > memory_free_bytes() / 16) queue_wait_all();
+    if (bytes > memory_free_bytes() / 16) queue_run_all();
     return submit_stream(handle, &stream) ?: memory_allocate(pointer, bytes, REGION_DEVICE, 0);
 }
 

@@ -33,11 +33,17 @@ static cudaError_t copy_box(const struct cudaMemcpy3DParms *box, cudaStream_t st
     return VALID(box) ?: copy_submit(copy_of_box(box), stream, blocking);
 }
 
+static cudaError_t copy_between(int to_device, int from_device, Copy copy, cudaStream_t stream,
+                                bool blocking) {
+    return context_has_device(to_device)
+               ?: context_has_device(from_device) ?: copy_submit(copy, stream, blocking);
+}
+
 BOTH_CALLS(cudaMemcpy, (void *to, const void *from, size_t bytes, Kind kind), copy_submit,
            copy_of_bytes(to, from, bytes, kind))
 BOTH_CALLS(cudaMemcpyPeer,
-           (void *to, int to_device, const void *from, int from_device, size_t bytes), copy_submit,
-           copy_of_bytes(to, from, bytes, cudaMemcpyDeviceToDevice))
+           (void *to, int to_device, const void *from, int from_device, size_t bytes), copy_between,
+           to_device, from_device, copy_of_bytes(to, from, bytes, cudaMemcpyDeviceToDevice))
 BOTH_CALLS(cudaMemcpy2D,
            (void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
             size_t height, Kind kind),

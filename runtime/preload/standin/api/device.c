@@ -10,10 +10,6 @@ enum { FIRST_BUS = 0x10, LAST_ATTRIBUTE = 160 };
 
 static _Thread_local int current_device;
 
-static cudaError_t exists(int device) {
-    return REQUIRE(device >= 0 && device < context_device_count(), cudaErrorInvalidDevice);
-}
-
 static struct cudaDeviceProp facts_of(int device) {
     const Card *card = context_card();
     struct cudaDeviceProp facts = {
@@ -155,22 +151,23 @@ QUERY(cudaGetDeviceCount, (int *count), ANSWER(count, context_device_count()))
 QUERY(cudaGetDevice, (int *device), ANSWER(device, current_device))
 QUERY(cudaChooseDevice, (int *device, const struct cudaDeviceProp *wanted), ANSWER(device, 0))
 QUERY(cudaGetDeviceProperties, (struct cudaDeviceProp * facts, int device),
-      exists(device) ?: ANSWER(facts, facts_of(device)))
+      context_has_device(device) ?: ANSWER(facts, facts_of(device)))
 QUERY(cudaDeviceGetAttribute, (int *value, enum cudaDeviceAttr attribute, int device),
-      exists(device)
+      context_has_device(device)
           ?: VALID(attribute > 0 && (int)attribute <= LAST_ATTRIBUTE)
           ?: ANSWER(value, attribute_of(attribute, device)))
 QUERY(cudaDeviceGetPCIBusId, (char *text, int bytes, int device),
-      exists(device) ?: bus_of(text, bytes, device))
+      context_has_device(device) ?: bus_of(text, bytes, device))
 QUERY(cudaDriverGetVersion, (int *version), ANSWER(version, CUDART_VERSION))
 QUERY(cudaRuntimeGetVersion, (int *version), ANSWER(version, CUDART_VERSION))
 QUERY(cudaDeviceCanAccessPeer, (int *can, int device, int peer),
-      exists(device) ?: exists(peer) ?: ANSWER(can, false))
+      context_has_device(device) ?: context_has_device(peer) ?: ANSWER(can, false))
 CALL(cudaDeviceEnablePeerAccess, (int peer, unsigned flags),
-     exists(peer) ?: cudaErrorPeerAccessUnsupported)
+     context_has_device(peer) ?: cudaErrorPeerAccessUnsupported)
 CALL(cudaDeviceDisablePeerAccess, (int peer), cudaErrorPeerAccessNotEnabled)
-CALL(cudaSetDevice, (int device), exists(device) ?: DONE(current_device = device))
-CALL(cudaInitDevice, (int device, unsigned device_flags, unsigned flags), exists(device))
+CALL(cudaSetDevice, (int device), context_has_device(device) ?: DONE(current_device = device))
+CALL(cudaInitDevice, (int device, unsigned device_flags, unsigned flags),
+     context_has_device(device))
 
 // ---- Waits and errors ----
 

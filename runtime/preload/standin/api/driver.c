@@ -64,9 +64,7 @@ QUERY(cuGetErrorString, (cudaError_t error, const char **text),
       describe("cudaGetErrorString", error, text))
 QUERY(cuDriverGetVersion, (int *version), ANSWER(version, CUDART_VERSION))
 QUERY(cuInit, (unsigned flags), VALID(!flags))
-QUERY(cuDeviceGet, (int *device, int index),
-      REQUIRE(index >= 0 && index < context_device_count(), cudaErrorInvalidDevice)
-          ?: ANSWER(device, index))
+QUERY(cuDeviceGet, (int *device, int index), context_has_device(index) ?: ANSWER(device, index))
 QUERY(cuDeviceGetCount, (int *count), ANSWER(count, context_device_count()))
 CALL(cuCtxSynchronize, (void), submit_wait_all())
 CALL(cuModuleLoadData, (Module * *module, const void *image), load(module, image))

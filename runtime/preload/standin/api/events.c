@@ -1,103 +1,77 @@
-// Events. They read the host's clock as the simulator reaches them, which is no GPU's time.
-#include "preload/standin/core/submit.h"
-
-// One recording of an event. It is queued as work, and outlasts a later recording.
-typedef struct {
-    Work work;
-    int64_t time_ns;
-} Stamp;
-
-typedef struct CUevent_st {
-    unsigned flags;
-    Stamp *stamp; // NULL until it is recorded outside a capture.
-    Mark mark;
-    uint64_t polled;
-    CapturePoint point;
-} Event;
-
-static void event_free(void *data) {
-    Event *event = data;
-    work_unref((Work *)event->stamp);
-    capture_point_set(&event->point, NULL);
-    g_free(event);
-}
-
-static GHashTable *live(void) {
-    static GHashTable *events;
-    if (!events) events = g_hash_table_new_full(NULL, NULL, event_free, NULL);
-    return events;
-}
+// Recording events, waiting for them, and the time between two.
+#include "preload/standin/core/event.h"
 
 static cudaError_t exists(const Event *event) {
-    return REQUIRE(g_hash_table_contains(live(), event), cudaErrorInvalidResourceHandle);
+    return REQUIRE(event_is_live(event), cudaErrorInvalidResourceHandle);
 }
 
+// A recording in a capture only makes edges, so there is nothing for the host to ask about.
 static cudaError_t is_outside_capture(const Event *event) {
-    return exists(event) ?: REQUIRE(!event->point.capture, cudaErrorCapturedEvent);
+    cudaError_t status = exists(event);
+    if (status || !event->point.capture) return status;
+    return capture_point_is_live(&event->point) ? cudaErrorCapturedEvent : cudaErrorInvalidValue;
 }
 
-static cudaError_t create(cudaEvent_t *handle, unsigned flags) {
-    if (!handle || flags >= 8) return cudaErrorInvalidValue;
-    *handle = g_memdup2(&(Event){flags}, sizeof(Event));
-    g_hash_table_add(live(), *handle);
-    return cudaSuccess;
+// With the flag "external", it is a node of the graph that is being captured.
+static cudaError_t submit_external(cudaStream_t handle, Event *event, Work *(*make)(Event *)) {
+    return REQUIRE(capture_status(stream_find(handle)), cudaErrorIllegalState)
+               ?: submit(handle, make(event));
 }
 
-static void run_stamp(const Work *work) {
-    ((Stamp *)work)->time_ns = context_now_ns();
-}
-
-static cudaError_t record(Event *event, cudaStream_t handle) {
-    static const WorkKind kind = {cudaGraphNodeTypeEmpty, run_stamp};
+static cudaError_t record(Event *event, cudaStream_t handle, unsigned flags) {
     Stream *stream = NULL;
-    cudaError_t status = exists(event) ?: submit_stream(handle, &stream);
+    cudaError_t status =
+        exists(event) ?: VALID(flags <= cudaEventRecordExternal) ?: submit_stream(handle, &stream);
     if (status) return status;
+    if (flags) return submit_external(handle, event, event_recording);
     capture_point_set(&event->point, stream);
-    if (event->point.capture) return cudaSuccess;
-    work_unref((Work *)event->stamp);
-    event->stamp = work_new(&kind, sizeof(Stamp));
-    event->mark = queue_push(stream, work_ref(&event->stamp->work), (Mark){0});
     // An idle GPU takes the time at once, and a program may read it without a wait.
-    queue_skip_ahead(event->mark);
+    if (!event->point.capture) queue_run_if_first(queue_push(stream, event_recording(event)));
     return cudaSuccess;
 }
 
-static cudaError_t await(cudaStream_t handle, const Event *event) {
+static cudaError_t await(cudaStream_t handle, Event *event, unsigned flags) {
     Stream *stream = NULL;
-    cudaError_t status = exists(event) ?: submit_stream(handle, &stream);
+    cudaError_t status =
+        exists(event) ?: VALID(flags <= cudaEventWaitExternal) ?: submit_stream(handle, &stream);
     if (status) return status;
+    if (flags) return submit_external(handle, event, event_waiting);
     if (event->point.capture) return capture_join(stream, &event->point);
-    if (mark_is_passed(event->mark)) return cudaSuccess;
+    if (!event->recorded) return cudaSuccess;
     if (capture_refuse(stream)) return cudaErrorStreamCaptureIsolation;
-    queue_push(stream, work_of_nothing(), event->mark);
+    queue_follow(stream, event->recorded);
     return cudaSuccess;
 }
 
 static cudaError_t is_timed(const Event *event) {
     return is_outside_capture(event)
-               ?: REQUIRE(event->stamp && !(event->flags & cudaEventDisableTiming),
+               ?: REQUIRE(event->recorded && !(event->flags & cudaEventDisableTiming),
                           cudaErrorInvalidResourceHandle);
 }
 
+// An answer tells the host that both have passed.
 static cudaError_t elapsed(float *ms, const Event *from, const Event *to) {
     return VALID(ms)
                ?: is_timed(from)
                ?: is_timed(to)
-               ?: REQUIRE(mark_is_passed(from->mark) && mark_is_passed(to->mark), cudaErrorNotReady)
-               ?: ANSWER(ms, (float)((double)(to->stamp->time_ns - from->stamp->time_ns) / 1e6));
+               ?: REQUIRE(from->time_ns && to->time_ns, cudaErrorNotReady)
+               ?: queue_wait(from->recorded)
+               ?: queue_wait(to->recorded)
+               ?: ANSWER(ms, (float)((double)(to->time_ns - from->time_ns) / 1e6));
 }
 
-CALL(cudaEventCreate, (cudaEvent_t * event), create(event, cudaEventDefault))
-CALL(cudaEventCreateWithFlags, (cudaEvent_t * event, unsigned flags), create(event, flags))
-CALL(cudaEventDestroy, (cudaEvent_t event),
-     REQUIRE(g_hash_table_remove(live(), event), cudaErrorInvalidResourceHandle))
-STREAM_CALL(cudaEventRecord, (cudaEvent_t event, cudaStream_t stream), record(event, stream))
+CALL(cudaEventCreate, (cudaEvent_t * event), ANSWER(event, event_new(cudaEventDefault)))
+CALL(cudaEventCreateWithFlags, (cudaEvent_t * event, unsigned flags),
+     VALID(flags < 8) ?: ANSWER(event, event_new(flags)))
+CALL(cudaEventDestroy, (cudaEvent_t event), exists(event) ?: DONE(event_retire(event)))
+STREAM_CALL(cudaEventRecord, (cudaEvent_t event, cudaStream_t stream), record(event, stream, 0))
 STREAM_CALL(cudaEventRecordWithFlags, (cudaEvent_t event, cudaStream_t stream, unsigned flags),
-            record(event, stream))
+            record(event, stream, flags))
 STREAM_CALL(cudaStreamWaitEvent, (cudaStream_t stream, cudaEvent_t event, unsigned flags),
-            await(stream, event))
+            await(stream, event, flags))
 CALL(cudaEventSynchronize, (cudaEvent_t event),
-     is_outside_capture(event) ?: queue_wait(event->mark))
+     is_outside_capture(event) ?: capture_refuse_unsafe() ?: queue_wait(event->recorded))
 CALL(cudaEventQuery, (cudaEvent_t event),
-     is_outside_capture(event) ?: queue_poll(event->mark, &event->polled))
+     is_outside_capture(event)
+         ?: capture_refuse_unsafe() ?: queue_poll(event->recorded, &event->polled))
 CALL(cudaEventElapsedTime, (float *ms, cudaEvent_t from, cudaEvent_t to), elapsed(ms, from, to))

@@ -1,5 +1,6 @@
 // Building graphs node by node, and launching them. A graph runs one node at a time.
 #include "preload/standin/core/array.h"
+#include "preload/standin/core/event.h"
 #include "preload/standin/core/launch.h"
 #include "preload/standin/core/submit.h"
 
@@ -109,6 +110,10 @@ CALL(cudaGraphAddMemcpyNode1D,
      add_bytes(SPOT, copy_of_bytes(to, from, bytes, kind)))
 CALL(cudaGraphAddEmptyNode, (SPOT_PARAMETERS),
      check_spot(SPOT) ?: add(SPOT, work_of_nothing(), NULL))
+CALL(cudaGraphAddEventRecordNode, (SPOT_PARAMETERS, cudaEvent_t event),
+     check_spot(SPOT) ?: VALID(event_is_live(event)) ?: add(SPOT, event_recording(event), NULL))
+CALL(cudaGraphAddEventWaitNode, (SPOT_PARAMETERS, cudaEvent_t event),
+     check_spot(SPOT) ?: VALID(event_is_live(event)) ?: add(SPOT, event_waiting(event), NULL))
 CALL(cudaGraphAddChildGraphNode, (SPOT_PARAMETERS, cudaGraph_t child),
      check_spot(SPOT) ?: VALID(graph_is_live(child)) ?: add(SPOT, NULL, graph_copy(child)))
 
@@ -174,14 +179,11 @@ static cudaError_t instantiate(cudaGraphExec_t *runnable, const Graph *graph) {
     return VALID(graph_is_live(graph)) ?: ANSWER(runnable, runnable_new(graph)) ?: VALID(*runnable);
 }
 
-static cudaError_t launch(const Runnable *runnable, cudaStream_t handle) {
+static cudaError_t launch(Runnable *runnable, cudaStream_t handle) {
     Stream *stream = NULL;
-    cudaError_t status = VALID(runnable_is_live(runnable)) ?: submit_stream(handle, &stream);
-    for (guint i = 0; !status && i < runnable->steps->len; i++) {
-        const Step *step = &g_array_index(runnable->steps, Step, i);
-        if (!step->disabled) status = submit(handle, work_ref(step->work));
-    }
-    return status;
+    return VALID(runnable_is_live(runnable))
+               ?: submit_stream(handle, &stream)
+               ?: capture_refuse(stream) ?: DONE(queue_push_graph(stream, runnable));
 }
 
 static bool has_same_steps(const GArray *old, const GArray *new) {

@@ -20,9 +20,7 @@ static cudaError_t destroy(cudaStream_t handle) {
 
 static cudaError_t query(cudaStream_t handle) {
     Stream *stream = NULL;
-    return submit_stream(handle, &stream)
-               ?: capture_refuse(stream)
-               ?: queue_poll((Mark){stream, stream->last}, &stream->polled);
+    return submit_stream(handle, &stream) ?: capture_refuse(stream) ?: queue_poll_stream(stream);
 }
 
 CALL(cudaStreamCreate, (cudaStream_t * stream), create(stream, cudaStreamDefault, 0))
@@ -37,7 +35,7 @@ STREAM_CALL(cudaStreamGetFlags, (cudaStream_t stream, unsigned *flags),
 STREAM_CALL(cudaStreamGetPriority, (cudaStream_t stream, int *priority),
             exists(stream) ?: ANSWER(priority, stream_find(stream)->priority))
 STREAM_CALL(cudaStreamGetId, (cudaStream_t stream, unsigned long long *id),
-            exists(stream) ?: ANSWER(id, stream_find(stream)->id))
+            exists(stream) ?: ANSWER(id, stream_find(stream)->id + 1ULL))
 STREAM_CALL(cudaStreamGetDevice, (cudaStream_t stream, int *device),
             exists(stream) ?: ANSWER(device, 0))
 // The attributes are hints for the cache and the scheduler.

@@ -98,7 +98,7 @@ static cudaError_t create(unsigned long long *handle, const struct cudaResourceD
 
 // A kernel that is still queued may use it.
 static cudaError_t destroy(unsigned long long handle) {
-    return queue_wait_all() ?: VALID(!handle || sim_texture_destroy(memory_simulated(), handle));
+    return queue_run_all() ?: VALID(!handle || sim_texture_destroy(memory_simulated(), handle));
 }
 
 CALL(cudaCreateTextureObject,

@@ -89,6 +89,10 @@ int context_device_count(void) {
     return observer ? observer->devices : 1;
 }
 
+cudaError_t context_has_device(int device) {
+    return REQUIRE(device >= 0 && device < context_device_count(), cudaErrorInvalidDevice);
+}
+
 int64_t context_now_ns(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);

@@ -59,6 +59,7 @@ cudaError_t context_error(void);
 
 const Card *context_card(void);
 int context_device_count(void);
+cudaError_t context_has_device(int device);
 int64_t context_now_ns(void);
 // Tells a test's observer of work that began at `start_ns` and has just ended.
 void context_observe(enum cudaGraphNodeType kind, int64_t call, int64_t start_ns);

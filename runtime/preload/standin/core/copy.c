@@ -2,8 +2,7 @@
 
 #include "preload/standin/core/submit.h"
 
-// The driver takes this much of a pageable buffer at once. For more it waits for the stream.
-enum { STAGED_BYTES = 64 * 1024 };
+#include <string.h>
 
 typedef struct {
     Work work;
@@ -38,8 +37,18 @@ static bool is_within(Side side, struct cudaExtent extent) {
            region_holds(memory_find(side.address), side.address, reach_of(side, extent));
 }
 
-static bool is_on_host(Side side) {
-    return region_is_on_host(memory_find(side.address));
+static MemoryKind kind_of(Side side) {
+    switch (memory_find(side.address).kind) {
+    case REGION_PAGEABLE: return MEMORY_PAGEABLE;
+    case REGION_MANAGED: return MEMORY_MANAGED;
+    case REGION_PINNED:
+    case REGION_REGISTERED: return MEMORY_PINNED;
+    default: return MEMORY_DEVICE;
+    }
+}
+
+static uint64_t bytes_in(struct cudaExtent extent) {
+    return extent.width * extent.height * extent.depth;
 }
 
 static bool is_pageable(Side side) {
@@ -61,16 +70,16 @@ static void run_copy(const Work *work) {
 
 // The host may use the gaps between the rows of a copy, so only a gapless one is watched.
 static void watch_side(WatchKind kind, Side side, struct cudaExtent extent, const Work *work,
-                       uint64_t sequence) {
-    uint64_t bytes = extent.width * extent.height * extent.depth;
+                       Serial serial) {
+    uint64_t bytes = bytes_in(extent);
     if (reach_of(side, extent) == bytes)
-        memory_watch(kind, side.address, bytes, sequence, work->call);
+        memory_watch(kind, side.address, bytes, serial, work->call);
 }
 
-static void watch_copy(const Work *work, uint64_t sequence) {
+static void watch_copy(const Work *work, Serial serial) {
     const Copy *copy = &((const CopyWork *)work)->copy;
-    watch_side(WATCH_COPY_SOURCE, copy->from, copy->extent, work, sequence);
-    watch_side(WATCH_COPY_TARGET, copy->to, copy->extent, work, sequence);
+    watch_side(WATCH_COPY_SOURCE, copy->from, copy->extent, work, serial);
+    watch_side(WATCH_COPY_TARGET, copy->to, copy->extent, work, serial);
 }
 
 static void clear_copy(Work *work) {
@@ -103,8 +112,9 @@ static cudaError_t check_copy(const Copy *copy) {
     struct cudaExtent extent = copy->extent;
     if (is_empty(extent)) return cudaSuccess;
     if ((unsigned)copy->kind > cudaMemcpyDefault) return cudaErrorInvalidMemcpyDirection;
-    if (extent.height > 1 && extent.width > MIN(copy->to.row_bytes, copy->from.row_bytes))
-        return cudaErrorInvalidPitchValue;
+    uint64_t pitch = MIN(copy->to.row_bytes, copy->from.row_bytes);
+    if (extent.width > pitch && extent.height > 1) return cudaErrorInvalidPitchValue;
+    if (extent.width > pitch && pitch > 0) return cudaErrorInvalidValue;
     return VALID(suits_kind(copy) && is_within(copy->to, extent) && is_within(copy->from, extent));
 }
 
@@ -119,26 +129,40 @@ cudaError_t copy_work(Copy copy, Work **work) {
     return cudaSuccess;
 }
 
+// The program may change or free a pageable source as soon as the call returns.
+static void stage(CopyWork *work) {
+    Side *from = &work->copy.from;
+    struct cudaExtent extent = work->copy.extent;
+    char *next = work->staged = g_malloc(bytes_in(extent));
+    for (size_t slice = 0; slice < extent.depth; slice++) {
+        for (size_t row = 0; row < extent.height; row++, next += extent.width)
+            memcpy(next, host_pointer(row_at(*from, row, slice)), extent.width);
+    }
+    *from = (Side){address_of(work->staged), extent.width, extent.width * extent.height};
+}
+
 cudaError_t copy_submit(Copy copy, cudaStream_t stream, bool blocking) {
     Work *work = NULL;
     if (is_empty(copy.extent)) return cudaSuccess;
     cudaError_t status = copy_work(copy, &work);
     if (status) return status;
-    const Stream *found = stream_find(stream);
-    // A graph reads and writes the program's buffers each time that it is launched.
-    if (!blocking && found && capture_status(found)) return submit(stream, work);
+    Transfer transfer = {kind_of(copy.to), kind_of(copy.from), bytes_in(copy.extent), !blocking};
+    // A graph reads the program's buffer each time that it is launched.
+    bool is_queued =
+        transfer_wait(transfer) == TRANSFER_RETURNS_AT_ONCE && !capture_status(stream_find(stream));
+    if (is_queued && transfer.from == MEMORY_PAGEABLE) stage((CopyWork *)work);
+    return submit_transfer(stream, work, transfer);
+}
 
-    uint64_t reach = reach_of(copy.from, copy.extent);
-    bool stages =
-        !blocking && is_pageable(copy.from) && !is_pageable(copy.to) && reach <= STAGED_BYTES;
-    if (stages) {
-        CopyWork *own = (CopyWork *)work;
-        own->staged = g_memdup2(host_pointer(copy.from.address), reach);
-        own->copy.from.address = address_of(own->staged);
-    }
-    bool waits = blocking ? is_on_host(copy.to) || is_on_host(copy.from)
-                          : is_pageable(copy.to) || (is_pageable(copy.from) && !stages);
-    return submit(stream, work) ?: waits ? submit_wait(stream) : cudaSuccess;
+cudaError_t copy_submit_generated(void *to, const void *numbers, size_t bytes,
+                                  cudaStream_t stream) {
+    Work *work = NULL;
+    if (!bytes) return cudaSuccess;
+    cudaError_t status =
+        copy_work(copy_of_bytes(to, numbers, bytes, cudaMemcpyHostToDevice), &work);
+    if (status) return status;
+    stage((CopyWork *)work);
+    return submit(stream, work);
 }
 
 static void run_fill(const Work *work) {
@@ -152,9 +176,9 @@ static void run_fill(const Work *work) {
     }
 }
 
-static void watch_fill(const Work *work, uint64_t sequence) {
+static void watch_fill(const Work *work, Serial serial) {
     const Fill *fill = &((const FillWork *)work)->fill;
-    watch_side(WATCH_COPY_TARGET, fill->to, fill->extent, work, sequence);
+    watch_side(WATCH_COPY_TARGET, fill->to, fill->extent, work, serial);
 }
 
 static bool fill_reaches_host(const Work *work) {
@@ -176,7 +200,6 @@ cudaError_t fill_work(Fill fill, Work **work) {
 cudaError_t fill_submit(Fill fill, cudaStream_t stream, bool blocking) {
     Work *work = NULL;
     if (is_empty(fill.extent)) return cudaSuccess;
-    // Even cudaMemset returns at once, unless the host can see what it fills.
-    bool waits = blocking && is_on_host(fill.to);
-    return fill_work(fill, &work) ?: submit(stream, work) ?: waits ? submit_wait(stream) : cudaSuccess;
+    Transfer transfer = {kind_of(fill.to), MEMORY_DEVICE, bytes_in(fill.extent), !blocking};
+    return fill_work(fill, &work) ?: submit_transfer(stream, work, transfer);
 }

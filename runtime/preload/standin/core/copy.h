@@ -32,3 +32,5 @@ cudaError_t fill_work(Fill fill, Work **work);
 // calls whose names do not end in Async.
 cudaError_t copy_submit(Copy copy, cudaStream_t stream, bool blocking);
 cudaError_t fill_submit(Fill fill, cudaStream_t stream, bool blocking);
+// For numbers that a library would make on the device, so that the call never waits.
+cudaError_t copy_submit_generated(void *to, const void *numbers, size_t bytes, cudaStream_t stream);

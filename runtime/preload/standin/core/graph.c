@@ -75,24 +75,53 @@ Graph *graph_copy(const Graph *graph) {
     return copy;
 }
 
-static bool is_ready(const Node *node, GHashTable *placed) {
+static void append_serial(GArray *serials, Serial serial) {
+    g_array_append_val(serials, serial);
+}
+
+// What a node follows: `start` if it waits for no other. NULL while one of those is not placed.
+static GArray *followed_by(const Node *node, GHashTable *placed, Serial start) {
+    g_autoptr(GArray) serials = g_array_new(false, false, sizeof(Serial));
     for (guint i = 0; i < node->after->len; i++) {
-        if (!g_hash_table_contains(placed, node->after->pdata[i])) return false;
+        Serial serial = GPOINTER_TO_UINT(g_hash_table_lookup(placed, node->after->pdata[i]));
+        if (!serial) return NULL;
+        append_serial(serials, serial);
     }
-    return !g_hash_table_contains(placed, node);
+    if (start && !serials->len) append_serial(serials, start);
+    return g_steal_pointer(&serials);
+}
+
+static Serial add_step(Runnable *runnable, Step step, const GArray *after) {
+    g_array_append_val(runnable->steps, step);
+    return stream_order_add_node(runnable->order, (const Serial *)after->data, after->len);
+}
+
+static bool add_steps(Runnable *runnable, const Graph *graph, Serial start);
+
+// A child graph is spread out between two empty steps. 0 if it has a cycle.
+static Serial add_node(Runnable *runnable, const Node *node, const GArray *after) {
+    if (node->work) return add_step(runnable, (Step){node, work_ref(node->work)}, after);
+    Serial start = add_step(runnable, (Step){.work = work_of_nothing()}, after);
+    if (!add_steps(runnable, node->child, start)) return 0;
+    g_autoptr(GArray) inside = g_array_new(false, false, sizeof(Serial));
+    for (Serial serial = runnable->steps->len; serial >= start; serial--)
+        append_serial(inside, serial);
+    return add_step(runnable, (Step){.work = work_of_nothing()}, inside);
 }
 
 // Nodes are nearly always added after those that they wait for, so one pass is the usual number.
-static bool add_steps(GArray *steps, const Graph *graph) {
+static bool add_steps(Runnable *runnable, const Graph *graph, Serial start) {
     g_autoptr(GHashTable) placed = g_hash_table_new(NULL, NULL);
     while (g_hash_table_size(placed) < graph->nodes->len) {
         guint before = g_hash_table_size(placed);
         for (guint i = 0; i < graph->nodes->len; i++) {
             Node *node = graph->nodes->pdata[i];
-            if (!is_ready(node, placed)) continue;
-            g_hash_table_add(placed, node);
-            if (node->child && !add_steps(steps, node->child)) return false;
-            if (node->work) g_array_append_val(steps, ((Step){node, work_ref(node->work)}));
+            if (g_hash_table_contains(placed, node)) continue;
+            g_autoptr(GArray) after = followed_by(node, placed, start);
+            if (!after) continue;
+            Serial serial = add_node(runnable, node, after);
+            if (!serial) return false;
+            g_hash_table_insert(placed, node, host_pointer(serial));
         }
         if (g_hash_table_size(placed) == before) return false;
     }
@@ -104,25 +133,25 @@ static void step_clear(void *step) {
 }
 
 Runnable *runnable_new(const Graph *graph) {
-    g_autoptr(GArray) steps = g_array_new(false, false, sizeof(Step));
-    g_array_set_clear_func(steps, step_clear);
-    if (!add_steps(steps, graph)) return NULL;
     Runnable *runnable = g_new(Runnable, 1);
-    runnable->steps = g_steal_pointer(&steps);
+    *runnable = (Runnable){g_array_new(false, false, sizeof(Step)), stream_order_new()};
+    g_array_set_clear_func(runnable->steps, step_clear);
     g_hash_table_add(live(LIVE_RUNNABLE), runnable);
+    if (!add_steps(runnable, graph, 0)) g_clear_pointer(&runnable, runnable_free);
     return runnable;
 }
 
 void runnable_free(Runnable *runnable) {
     g_hash_table_remove(live(LIVE_RUNNABLE), runnable);
     g_array_unref(runnable->steps);
+    stream_order_unref(runnable->order);
     g_free(runnable);
 }
 
 Step *runnable_step(const Runnable *runnable, const Node *node) {
     for (guint i = 0; i < runnable->steps->len; i++) {
         Step *step = &g_array_index(runnable->steps, Step, i);
-        if (step->node == node) return step;
+        if (node && step->node == node) return step;
     }
     return NULL;
 }

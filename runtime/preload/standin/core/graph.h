@@ -21,7 +21,9 @@ typedef struct {
 } Step;
 
 typedef struct CUgraphExec_st {
-    GArray *steps; // Of Step, in an order that the edges allow, with child graphs spread out.
+    GArray *steps;      // Of Step, in an order that the edges allow, with child graphs spread out.
+    StreamOrder *order; // The edges. A step's serial there is its place, from 1.
+    Serial last_run;    // The end of its last launch, in the process's order.
 } Runnable;
 
 Graph *graph_new(void);

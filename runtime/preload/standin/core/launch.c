@@ -21,13 +21,13 @@ static void run_launch(const Work *work) {
 }
 
 // Any word of the arguments may be a pointer, as in a struct that is passed by value.
-static void watch_launch(const Work *work, uint64_t sequence) {
+static void watch_launch(const Work *work, Serial serial) {
     const LaunchWork *own = (const LaunchWork *)work;
     for (size_t i = 0; i < own->function->optimised.kernel->parameter_bytes / 8; i++) {
         Region region = memory_find(own->arguments[i]);
-        memory_watch(WATCH_KERNEL, region.start, region.bytes, sequence, work->call);
+        memory_watch(WATCH_KERNEL, region.start, region.bytes, serial, work->call);
     }
-    function_watch_variables(own->function, sequence, work->call);
+    function_watch_variables(own->function, serial, work->call);
 }
 
 static bool fits(dim3 shape, unsigned x, unsigned y, unsigned z) {

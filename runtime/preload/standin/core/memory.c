@@ -181,8 +181,7 @@ bool memory_transfer(uint64_t to, uint64_t from, uint64_t bytes) {
     return sim_memory_copy(state.simulated, to, from, bytes);
 }
 
-void memory_watch(WatchKind kind, uint64_t address, uint64_t bytes, uint64_t sequence,
-                  int64_t call) {
+void memory_watch(WatchKind kind, uint64_t address, uint64_t bytes, Serial serial, int64_t call) {
     Region region = memory_find(address);
     // Registered memory is the program's own, and may be on its stack or be read-only.
     if (region.kind != REGION_MANAGED && region.kind != REGION_PINNED) return;
@@ -192,5 +191,5 @@ void memory_watch(WatchKind kind, uint64_t address, uint64_t bytes, uint64_t seq
     uint64_t reach = end == region.start + region.bytes ? end + page - 1 : end;
     watch_add(
         (WatchRange){kind, address, end, (address + page - 1) / page * page, reach / page * page},
-        sequence, call);
+        serial, call);
 }

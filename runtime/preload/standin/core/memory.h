@@ -48,8 +48,7 @@ uint64_t memory_free_bytes(void);
 // Copies between any two kinds of memory. False if an allocation has gone.
 bool memory_transfer(uint64_t to, uint64_t from, uint64_t bytes);
 // Watches a range for a missing wait, if it lies in memory that both sides use.
-void memory_watch(WatchKind kind, uint64_t address, uint64_t bytes, uint64_t sequence,
-                  int64_t call);
+void memory_watch(WatchKind kind, uint64_t address, uint64_t bytes, Serial serial, int64_t call);
 
 // Fills a range that kernels can reach with a value of 1, 2 or 4 bytes.
 bool memory_fill(uint64_t address, uint64_t bytes, uint32_t value, unsigned value_bytes);

@@ -125,13 +125,13 @@ cudaError_t variable_find(const void *key, Region *variable) {
     return known ? module_variable(known->module, known->symbol, variable) : cudaErrorInvalidSymbol;
 }
 
-void function_watch_variables(const Function *function, uint64_t sequence, int64_t call) {
+void function_watch_variables(const Function *function, Serial serial, int64_t call) {
     GHashTableIter variables;
     void *pointer = NULL;
     g_hash_table_iter_init(&variables, function->module->managed);
     while (g_hash_table_iter_next(&variables, NULL, &pointer)) {
         Region region = memory_find(address_of(pointer));
-        memory_watch(WATCH_KERNEL, region.start, region.bytes, sequence, call);
+        memory_watch(WATCH_KERNEL, region.start, region.bytes, serial, call);
     }
 }
 

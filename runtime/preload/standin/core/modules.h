@@ -38,5 +38,5 @@ cudaError_t function_find(const void *key, Function **function);
 // Its `kernel` is NULL if the options give no debug build of this one.
 Build function_debug_build(const Function *function);
 // Watches the __managed__ variables of the function's module.
-void function_watch_variables(const Function *function, uint64_t sequence, int64_t call);
+void function_watch_variables(const Function *function, Serial serial, int64_t call);
 cudaError_t variable_find(const void *key, Region *variable);

@@ -1,32 +1,40 @@
 #include "preload/standin/core/queue.h"
 
 #include "preload/standin/core/watch.h"
-#include "preload/standin/standin.h"
 
 // A real queue is about this deep, and a launch into a full one blocks.
 enum { MOST_WAITING = 1024, HOST_FUNCTION_DELAY_MS = 100 };
 
 typedef struct {
     Work *work;
-    uint64_t sequence;
+    Serial serial;
     int64_t call;
-    int after_count;
-    Mark after[];
-} Entry;
+} QueuedWork;
 
 static struct {
     Stream legacy;
     GHashTable *handles; // Of the streams that the program may use.
-    GSList *busy;        // Of the streams with work waiting.
-    uint64_t sequence, ids;
-    unsigned waiting;
+    StreamOrder *order;
+    GQueue waiting; // Of QueuedWork, by serial.
+    Serial running;
     bool finishing;
-    GSList *owed; // Of the streams that hold a host function, which a thread will soon see to.
-} state = {.legacy.id = 1, .ids = 1};
+    bool owes; // A host function is waiting, and a thread will soon see to it.
+} state = {.legacy.id = STREAM_LEGACY};
 
-static void run_for_polling(void) {
-    queue_wait_all();
+static StreamOrder *order(void) {
+    if (!state.order) state.order = stream_order_new();
+    return state.order;
 }
+
+const StreamOrder *queue_order(void) {
+    return order();
+}
+
+Serial queue_running(void) {
+    return state.running;
+}
+
+// ---- Streams ----
 
 static GHashTable *handles(void) {
     if (!state.handles) state.handles = g_hash_table_new(NULL, NULL);
@@ -35,7 +43,8 @@ static GHashTable *handles(void) {
 
 Stream *stream_new(unsigned flags, int priority) {
     Stream *stream = g_new(Stream, 1);
-    *stream = (Stream){flags, priority, ++state.ids};
+    *stream = (Stream){flags, priority};
+    stream->id = stream_order_add_stream(order(), stream_is_blocking(stream));
     g_hash_table_add(handles(), stream);
     return stream;
 }
@@ -63,129 +72,65 @@ bool stream_is_blocking(const Stream *stream) {
     return !(stream->flags & cudaStreamNonBlocking);
 }
 
-static uint64_t next_of(const Stream *stream) {
-    return stream->waiting.head ? ((const Entry *)stream->waiting.head->data)->sequence
-                                : UINT64_MAX;
-}
+// ---- Running ----
 
-bool mark_is_passed(Mark mark) {
-    return !mark.stream || next_of(mark.stream) > mark.sequence;
-}
-
-static void perform(const Entry *entry) {
-    const Work *work = entry->work;
+static void perform(QueuedWork *queued) {
+    const Work *work = queued->work;
     bool too_late = state.finishing && work->kind->reaches_host && work->kind->reaches_host(work);
     watch_before_work();
-    if (!context_error() && !too_late) {
+    if (work->kind->run && !context_error() && !too_late) {
         int64_t start_ns = context_now_ns();
+        state.running = queued->serial;
         work->kind->run(work);
-        context_observe(work->kind->node_type, entry->call, start_ns);
+        state.running = 0;
+        context_observe(work->kind->node_type, queued->call, start_ns);
     }
-    watch_after_work(entry->sequence, entry->call);
+    watch_after_work(queued->serial, queued->call);
+    work_unref(queued->work);
+    g_free(queued);
 }
 
-// Work only ever waits for older work, so this goes no deeper than there are streams.
-static void run_until(Mark mark) {
-    while (!mark_is_passed(mark)) {
-        Entry *entry = g_queue_pop_head(&mark.stream->waiting);
-        state.waiting--;
-        if (!mark.stream->waiting.length) state.busy = g_slist_remove(state.busy, mark.stream);
-        for (int i = 0; i < entry->after_count; i++) run_until(entry->after[i]);
-        perform(entry);
-        work_unref(entry->work);
-        g_free(entry);
+static bool is_needed_for(const QueuedWork *queued, Serial work) {
+    return queued->serial == work || stream_order_precedes(order(), queued->serial, work);
+}
+
+// Runs what the host has waited for, and what `work` needs. The oldest first is an order that every
+// stream allows. The queue is settled beforehand, since a host function may make calls of its own.
+cudaError_t queue_run(Serial work) {
+    GQueue due = G_QUEUE_INIT;
+    for (GList *link = state.waiting.head, *next = NULL; link; link = next) {
+        const QueuedWork *queued = link->data;
+        next = link->next;
+        if (!stream_order_is_waited_for(order(), queued->serial) && !is_needed_for(queued, work))
+            continue;
+        g_queue_unlink(&state.waiting, link);
+        g_queue_push_tail_link(&due, link);
     }
-}
-
-static void run_oldest(unsigned left) {
-    while (state.waiting > left && state.busy) {
-        Stream *oldest = state.busy->data;
-        for (const GSList *item = state.busy->next; item; item = item->next) {
-            if (next_of(item->data) < next_of(oldest)) oldest = item->data;
-        }
-        run_until((Mark){oldest, next_of(oldest)});
-    }
-}
-
-static bool waits_for(const Stream *stream, const Stream *other) {
-    return stream != other && (stream == &state.legacy || other == &state.legacy) &&
-           stream_is_blocking(stream) && stream_is_blocking(other);
-}
-
-// The sequence number of the last host function that waits in the stream, or 0.
-static uint64_t last_host_function(const Stream *stream) {
-    for (const GList *link = stream->waiting.tail; link; link = link->prev) {
-        const Entry *entry = link->data;
-        if (entry->work->kind->node_type == cudaGraphNodeTypeHost) return entry->sequence;
-    }
-    return 0;
-}
-
-static void *run_owed(G_GNUC_UNUSED void *unused) {
-    g_usleep((gulong)HOST_FUNCTION_DELAY_MS * 1000);
-    call_lock();
-    g_autoptr(GSList) streams = g_steal_pointer(&state.owed);
-    for (const GSList *item = streams; item; item = item->next)
-        queue_wait((Mark){item->data, last_host_function(item->data)});
-    call_unlock();
-    return NULL;
-}
-
-// A program may wait for a host function by its own means, and make no call until it has run.
-static void owe(Stream *stream) {
-    if (!state.owed) g_thread_unref(g_thread_new("stream", run_owed, NULL));
-    if (!g_slist_find(state.owed, stream)) state.owed = g_slist_prepend(state.owed, stream);
-}
-
-Mark queue_push(Stream *stream, Work *work, Mark after) {
-    if (state.waiting >= MOST_WAITING) run_oldest(MOST_WAITING / 2);
-    Entry *entry = g_malloc(sizeof *entry + (g_slist_length(state.busy) + 1) * sizeof(Mark));
-    *entry = (Entry){work, ++state.sequence, call_number()};
-    entry->after[entry->after_count++] = after;
-    for (const GSList *item = state.busy; item; item = item->next) {
-        Stream *other = item->data;
-        if (waits_for(stream, other))
-            entry->after[entry->after_count++] = (Mark){other, other->last};
-    }
-    if (!stream->waiting.length) state.busy = g_slist_prepend(state.busy, stream);
-    g_queue_push_tail(&stream->waiting, entry);
-    state.waiting++;
-    stream->last = entry->sequence;
-    if (work->kind->node_type == cudaGraphNodeTypeHost) owe(stream);
-    watch_on_polling(run_for_polling);
-    if (work->kind->watch) work->kind->watch(work, entry->sequence);
-    watch_arm();
-    return (Mark){stream, entry->sequence};
-}
-
-cudaError_t queue_wait(Mark mark) {
-    run_until(mark);
+    while (due.length) perform(g_queue_pop_head(&due));
     watch_arm();
     return context_error();
 }
 
-void queue_skip_ahead(Mark mark) {
-    const Entry *entry = g_queue_peek_head(&mark.stream->waiting);
-    bool is_free = entry->sequence == mark.sequence;
-    for (int i = 0; i < entry->after_count; i++) is_free &= mark_is_passed(entry->after[i]);
-    if (is_free) queue_wait(mark);
+static void run_oldest(unsigned left) {
+    while (state.waiting.length > left) perform(g_queue_pop_head(&state.waiting));
 }
 
-cudaError_t queue_wait_stream(Stream *stream) {
-    // Waiting for the legacy stream also waits for the streams that it would wait for.
-    if (stream == &state.legacy && state.busy) queue_push(stream, work_of_nothing(), (Mark){0});
-    return queue_wait((Mark){stream, stream->last});
-}
-
-cudaError_t queue_wait_all(void) {
+cudaError_t queue_run_all(void) {
     run_oldest(0);
     return context_error();
 }
 
-cudaError_t queue_poll(Mark mark, uint64_t *polled) {
-    if (mark_is_passed(mark) || *polled == mark.sequence) return queue_wait(mark);
-    *polled = mark.sequence;
-    return cudaErrorNotReady;
+// The newest waiting work that is `work` or precedes it; 0 if there is none.
+static Serial last_needed_for(Serial work, Serial left_out) {
+    for (const GList *link = state.waiting.tail; link; link = link->prev) {
+        const QueuedWork *queued = link->data;
+        if (queued->serial != left_out && is_needed_for(queued, work)) return queued->serial;
+    }
+    return 0;
+}
+
+void queue_run_if_first(Serial work) {
+    if (!last_needed_for(work, work)) queue_run(work);
 }
 
 void queue_finish(void) {
@@ -195,4 +140,99 @@ void queue_finish(void) {
 
 bool queue_is_finishing(void) {
     return state.finishing;
+}
+
+// ---- Queueing ----
+
+static bool is_host_function(const Work *work) {
+    return work->kind->node_type == cudaGraphNodeTypeHost;
+}
+
+// A program may wait for a host function by its own means, and make no call until it has run.
+static void *run_host_functions(G_GNUC_UNUSED void *unused) {
+    g_usleep((gulong)HOST_FUNCTION_DELAY_MS * 1000);
+    call_lock();
+    state.owes = false;
+    for (const GList *link = state.waiting.head; link; link = link->next) {
+        const QueuedWork *queued = link->data;
+        if (is_host_function(queued->work)) stream_order_wait(order(), queued->serial);
+    }
+    queue_run(0);
+    call_unlock();
+    return NULL;
+}
+
+static void wait_for_spinning_host(void) {
+    queue_wait_all();
+}
+
+static void enqueue(Work *work, Serial serial) {
+    if (state.waiting.length >= MOST_WAITING) run_oldest(MOST_WAITING / 2);
+    QueuedWork queued = {work, serial, call_number()};
+    g_queue_push_tail(&state.waiting, g_memdup2(&queued, sizeof queued));
+    if (is_host_function(work) && !state.owes) {
+        state.owes = true;
+        g_thread_unref(g_thread_new("stream", run_host_functions, NULL));
+    }
+    watch_on_polling(wait_for_spinning_host);
+    if (work->kind->queued) work->kind->queued(work, serial);
+    watch_arm();
+}
+
+Serial queue_push(const Stream *stream, Work *work) {
+    Serial serial = stream_order_add(order(), stream->id);
+    enqueue(work, serial);
+    return serial;
+}
+
+void queue_follow(const Stream *stream, Serial event) {
+    stream_order_add_after(order(), stream->id, event);
+}
+
+// The whole graph waits for the events that its nodes wait for, and for its own last launch.
+void queue_push_graph(const Stream *stream, Runnable *runnable) {
+    const Step *steps = (const Step *)runnable->steps->data;
+    queue_follow(stream, runnable->last_run);
+    for (guint i = 0; i < runnable->steps->len; i++) {
+        const Work *work = steps[i].work;
+        if (work->kind->awaits) queue_follow(stream, work->kind->awaits(work));
+    }
+    Serial base = stream_order_add_graph(order(), stream->id, runnable->order);
+    runnable->last_run = base + runnable->steps->len;
+    for (guint i = 0; i < runnable->steps->len; i++) {
+        if (!steps[i].disabled) enqueue(work_ref(steps[i].work), base + i + 1);
+    }
+}
+
+// ---- The program's waits ----
+
+cudaError_t queue_wait(Serial work) {
+    stream_order_wait(order(), work);
+    return queue_run(0);
+}
+
+cudaError_t queue_wait_transfer(Serial work, TransferWait wait) {
+    if (wait == TRANSFER_RETURNS_AT_ONCE) return cudaSuccess;
+    stream_order_wait_transfer(order(), work, wait);
+    return queue_run(work);
+}
+
+cudaError_t queue_wait_stream(const Stream *stream) {
+    return queue_wait(stream_order_add(order(), stream->id));
+}
+
+cudaError_t queue_wait_all(void) {
+    stream_order_wait_all(order());
+    return queue_run_all();
+}
+
+cudaError_t queue_poll(Serial work, Serial *polled) {
+    Serial unfinished = last_needed_for(work, 0);
+    if (!unfinished || unfinished == *polled) return queue_wait(work);
+    *polled = unfinished;
+    return cudaErrorNotReady;
+}
+
+cudaError_t queue_poll_stream(Stream *stream) {
+    return queue_poll(stream_order_add(order(), stream->id), &stream->polled);
 }

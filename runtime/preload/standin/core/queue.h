@@ -1,23 +1,16 @@
 // Streams and the work in them. Work runs only when something waits for it, as late as CUDA's rules
-// allow, so a program that counts on a GPU being quick goes wrong here every time.
+// allow, so a program that counts on a GPU being quick goes wrong here every time. The rules
+// themselves are those of model/stream_order.h.
 #pragma once
 
-#include "preload/standin/core/work.h"
+#include "preload/standin/core/graph.h"
 
 typedef struct CUstream_st {
     unsigned flags;
     int priority;
-    uint64_t id;
-    GQueue waiting;
-    uint64_t last;   // The sequence number of the newest work that it was given.
-    uint64_t polled; // `last`, when the program last asked whether it had finished.
+    StreamId id;
+    Serial polled; // The last work that it was found not to have finished.
 } Stream;
-
-// A point in a stream. Streams are never freed, so a mark stays good. All zeros is already passed.
-typedef struct {
-    Stream *stream;
-    uint64_t sequence;
-} Mark;
 
 Stream *stream_new(unsigned flags, int priority);
 // What is queued still runs, but the handle is no longer good.
@@ -28,17 +21,30 @@ Stream *stream_legacy(void);
 // Whether it and the legacy default stream wait for each other.
 bool stream_is_blocking(const Stream *stream);
 
-// Takes the reference to the work, which will also wait for `after`.
-Mark queue_push(Stream *stream, Work *work, Mark after);
-bool mark_is_passed(Mark mark);
-// Runs the work at the mark now, if there is nothing that it must wait for.
-void queue_skip_ahead(Mark mark);
-// Each runs what it must, and returns the context's error.
-cudaError_t queue_wait(Mark mark);
-cudaError_t queue_wait_stream(Stream *stream);
+// Takes the reference to the work.
+Serial queue_push(const Stream *stream, Work *work);
+void queue_push_graph(const Stream *stream, Runnable *runnable);
+// Makes the rest of the stream wait for an event.
+void queue_follow(const Stream *stream, Serial event);
+
+// The program's waits. Each runs what it must, and returns the context's error.
+cudaError_t queue_wait(Serial work);
+cudaError_t queue_wait_transfer(Serial work, TransferWait wait);
+cudaError_t queue_wait_stream(const Stream *stream);
 cudaError_t queue_wait_all(void);
-// Answers "not ready" once for each mark, and waits the next time, so that a loop of queries ends.
-cudaError_t queue_poll(Mark mark, uint64_t *polled);
+// These answer "not ready" once for the same work, and wait the next time, so that a loop ends.
+cudaError_t queue_poll(Serial work, Serial *polled);
+cudaError_t queue_poll_stream(Stream *stream);
+
+// These run work early for the stand-in's own sake, which does not count as a wait.
+cudaError_t queue_run(Serial work);
+cudaError_t queue_run_all(void);
+// Only if nothing is ahead of it.
+void queue_run_if_first(Serial work);
+
+// The order of all the process's work, and the serial of the piece that is running, or 0.
+const StreamOrder *queue_order(void);
+Serial queue_running(void);
 
 // Runs what the program left behind, for its counts and hazards, without touching the host.
 void queue_finish(void);

@@ -61,7 +61,7 @@ cudaError_t submit(cudaStream_t handle, Work *work) {
     if (status) return status;
     Capture *capture = capture_of(stream);
     if (!capture) {
-        queue_push(stream, g_steal_pointer(&owned), (Mark){0});
+        queue_push(stream, g_steal_pointer(&owned));
         return cudaSuccess;
     }
     if (capture->spoilt) return cudaErrorStreamCaptureInvalidated;
@@ -71,6 +71,18 @@ cudaError_t submit(cudaStream_t handle, Work *work) {
     g_ptr_array_set_size(tips, 0);
     g_ptr_array_add(tips, node);
     return cudaSuccess;
+}
+
+cudaError_t submit_transfer(cudaStream_t handle, Work *work, Transfer transfer) {
+    g_autoptr(Work) owned = work;
+    Stream *stream = NULL;
+    TransferWait wait = transfer_wait(transfer);
+    cudaError_t status = submit_stream(handle, &stream);
+    if (!status && !transfer.async && wait == TRANSFER_WAITS_TO_END)
+        status = capture_refuse(stream);
+    if (status) return status;
+    if (capture_of(stream)) return submit(handle, g_steal_pointer(&owned));
+    return queue_wait_transfer(queue_push(stream, g_steal_pointer(&owned)), wait);
 }
 
 cudaError_t submit_wait(cudaStream_t handle) {
@@ -152,11 +164,21 @@ void capture_point_set(CapturePoint *point, const Stream *stream) {
         point->tips = g_ptr_array_copy(g_hash_table_lookup(capture->tips, stream), NULL, NULL);
 }
 
+static Capture *capture_at(const CapturePoint *point) {
+    for (const GSList *item = captures; item; item = item->next) {
+        Capture *capture = item->data;
+        if (capture->id == point->capture) return capture;
+    }
+    return NULL;
+}
+
+bool capture_point_is_live(const CapturePoint *point) {
+    return capture_at(point) != NULL;
+}
+
 cudaError_t capture_join(Stream *stream, const CapturePoint *point) {
-    const GSList *item = captures;
-    while (item && ((const Capture *)item->data)->id != point->capture) item = item->next;
-    if (!item) return cudaErrorInvalidValue;
-    Capture *capture = item->data, *own = capture_of(stream);
+    Capture *capture = capture_at(point), *own = capture_of(stream);
+    if (!capture) return cudaErrorInvalidValue;
     if (stream == stream_legacy() || (own && own != capture)) {
         capture->spoilt = true;
         return own ? cudaErrorStreamCaptureMerge : cudaErrorStreamCaptureImplicit;

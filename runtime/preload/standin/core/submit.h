@@ -1,11 +1,12 @@
 // Gives work to a stream, which queues it, or adds it to a graph while the stream is captured.
 #pragma once
 
-#include "preload/standin/core/graph.h"
 #include "preload/standin/core/queue.h"
 
 // Takes the reference to the work, also when it fails.
 cudaError_t submit(cudaStream_t handle, Work *work);
+// The same for a copy or a memset, which then waits unless it went into a graph.
+cudaError_t submit_transfer(cudaStream_t handle, Work *work, Transfer transfer);
 // Waits for a stream, which must not be captured.
 cudaError_t submit_wait(cudaStream_t handle);
 // Waits for every stream. None may be captured.
@@ -34,5 +35,7 @@ typedef struct {
 // Replaces the point, which starts as zeros. With a stream that is NULL or not captured, it clears
 // it.
 void capture_point_set(CapturePoint *point, const Stream *stream);
+// Whether the point's capture has not yet ended.
+bool capture_point_is_live(const CapturePoint *point);
 // Makes the stream wait for the point, and so join its capture.
 cudaError_t capture_join(Stream *stream, const CapturePoint *point);

@@ -12,7 +12,7 @@ enum { MOST_WATCHES = 64, MOST_PROTECTIONS = 4000, POLLING_MS = 100 };
 
 typedef struct {
     WatchRange range;
-    uint64_t sequence;
+    Serial serial;
     int64_t call;
     bool armed;
     uint64_t touched; // The address of the host's first touch, or 0.
@@ -130,19 +130,19 @@ static void install_handler(void) {
     if (previous.sa_sigaction != on_fault) state.previous = previous;
 }
 
-void watch_add(WatchRange range, uint64_t sequence, int64_t call) {
+void watch_add(WatchRange range, Serial serial, int64_t call) {
     if (range.first_page >= range.end_page || state.protections >= MOST_PROTECTIONS) return;
     FOR_EACH_WATCH(watch) {
         if (watch->touched || watch->range.kind != range.kind ||
             watch->range.start != range.start || watch->range.end != range.end)
             continue;
-        watch->sequence = sequence;
+        watch->serial = serial;
         watch->call = call;
         return;
     }
     if (state.count == MOST_WATCHES) return;
     install_handler();
-    state.watches[state.count++] = (Watch){range, sequence, call};
+    state.watches[state.count++] = (Watch){range, serial, call};
 }
 
 void watch_before_work(void) {
@@ -154,13 +154,13 @@ void watch_before_work(void) {
     }
 }
 
-void watch_after_work(uint64_t sequence, int64_t call) {
+void watch_after_work(Serial serial, int64_t call) {
     int kept = 0;
     FOR_EACH_WATCH(watch) {
         bool changed = watch->touched && watch->range.kind == WATCH_KERNEL &&
-                       sequence <= watch->sequence && touched_word(watch) != watch->word;
+                       serial <= watch->serial && touched_word(watch) != watch->word;
         if (changed) report(watch, call);
-        if (!changed && watch->sequence != sequence) state.watches[kept++] = *watch;
+        if (!changed && watch->serial != serial) state.watches[kept++] = *watch;
     }
     state.count = kept;
 }

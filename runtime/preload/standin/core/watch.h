@@ -4,6 +4,8 @@
 // through, so that the program sees the stale value that it would see beside a GPU.
 #pragma once
 
+#include "model/stream_order.h"
+
 #include <stdint.h>
 
 typedef enum {
@@ -18,11 +20,11 @@ typedef struct {
     uint64_t first_page, end_page; // What may be protected for it.
 } WatchRange;
 
-// Watches a range until the work with this place in the order of all work has run.
-void watch_add(WatchRange range, uint64_t sequence, int64_t call);
+// Watches a range until the work with this serial has run.
+void watch_add(WatchRange range, Serial serial, int64_t call);
 // The queue calls these around each piece of work. The first lifts all protection.
 void watch_before_work(void);
-void watch_after_work(uint64_t sequence, int64_t call);
+void watch_after_work(Serial serial, int64_t call);
 // Protects what is still watched. Call it before going back to the program.
 void watch_arm(void);
 // A host that spins on one watched address waits for the GPU, and `run_queue` is called for it.

@@ -42,9 +42,7 @@ Work *work_of_function(cudaHostFn_t function, void *data) {
     return &made->work;
 }
 
-static void run_nothing(G_GNUC_UNUSED const Work *work) {}
-
 Work *work_of_nothing(void) {
-    static const WorkKind kind = {cudaGraphNodeTypeEmpty, run_nothing};
+    static const WorkKind kind = {cudaGraphNodeTypeEmpty};
     return work_new(&kind, sizeof(Work));
 }

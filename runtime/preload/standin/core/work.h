@@ -1,17 +1,19 @@
 // One piece of work for a stream or a graph. It never changes once it is made.
 #pragma once
 
+#include "model/stream_order.h"
 #include "preload/standin/core/call.h"
 
 typedef struct Work Work;
 
 typedef struct {
     enum cudaGraphNodeType node_type;
+    // Any of these may be NULL.
     void (*run)(const Work *work);
-    // The rest may be NULL.
-    void (*watch)(const Work *work, uint64_t sequence); // As it is queued.
+    void (*queued)(const Work *work, Serial serial); // Each time that it is.
     void (*clear)(Work *work);
     bool (*reaches_host)(const Work *work); // If so, it is left out once the program has ended.
+    Serial (*awaits)(const Work *work);     // The event that a graph's node waits for.
 } WorkKind;
 
 // The first member of each kind's own struct.

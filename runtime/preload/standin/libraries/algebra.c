@@ -179,9 +179,9 @@ static void run(const Work *work) {
         run_batch((const AlgebraWork *)work, batch);
 }
 
-static void watch(const Work *work, uint64_t sequence) {
+static void watch(const Work *work, Serial serial) {
     const Operand *c = &((const AlgebraWork *)work)->algebra.c;
-    memory_watch(WATCH_KERNEL, start_of(c, 0), reach_of(c), sequence, work->call);
+    memory_watch(WATCH_KERNEL, start_of(c, 0), reach_of(c), serial, work->call);
 }
 
 static double take_scalar(Operand *operand, bool on_host) {

@@ -56,8 +56,7 @@ static bool is_for_device(void *generator) {
 static int deliver(void *generator, void *to, const void *numbers, size_t bytes) {
     cudaError_t status =
         call_enter("curandGenerate", true)
-            ?: copy_submit(copy_of_bytes(to, numbers, bytes, cudaMemcpyHostToDevice),
-                           g_hash_table_lookup(streams(), generator), false);
+            ?: copy_submit_generated(to, numbers, bytes, g_hash_table_lookup(streams(), generator));
     call_leave(cudaSuccess);
     return status ? LAUNCH_FAILURE : SUCCESS;
 }
@@ -69,7 +68,7 @@ static bool is_left_out(void *to, size_t count, size_t bytes) {
     bool fits = simulate_afford((double)count * INSTRUCTIONS_PER_NUMBER);
     if (!fits) {
         notes_distrust("it asks cuRAND for more numbers than can be made here in good time");
-        queue_wait_all();
+        queue_run_all();
         memory_mark_written(address_of(to), count * bytes, true);
     }
     call_unlock();
