@@ -1,4 +1,5 @@
 // What to change to be rid of a hazard, in a sentence or two. The caller frees it with g_free.
+// NULL where the cause is not known.
 #pragma once
 
 #include "model/inspection/inspection.h"

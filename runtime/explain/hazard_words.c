@@ -53,15 +53,17 @@ static const struct {
     [HAZARD_RACE] = {tell_race, cure_race},
     [HAZARD_UNINITIALISED] = {tell_uninitialised, cure_uninitialised},
     [HAZARD_WARP_IN_STEP] = {tell_warp_in_step, cure_warp_in_step},
+    [HAZARD_BENIGN_RACE] = {tell_benign_race, cure_benign_race},
 };
 
 char *hazard_explain(const Inspection *inspection, const Hazard *hazard) {
     const InspectedKernel *kernel = &inspection->kernels[hazard->kernel];
     g_auto(HazardNames) names = hazard_names_of(kernel, hazard);
     g_autofree char *story = words_capital(kinds[hazard->kind].tell(&names));
+    if (hazard->commented) return g_strdup_printf("%s. A comment allows it.", story);
     if (hazard->allowed) return g_strdup_printf("%s. The script allows it.", story);
     g_autofree char *cure = kinds[hazard->kind].cure(kernel, hazard);
-    return g_strdup_printf("%s. %s", story, cure);
+    return g_strconcat(story, cure ? ". " : ".", cure, NULL);
 }
 
 char *hazard_summarise(const Inspection *inspection, const Hazard *hazard) {

@@ -158,3 +158,8 @@ char *cure_warp_in_step(G_GNUC_UNUSED const InspectedKernel *kernel,
     return g_strdup("volatile does not promise that; put __syncwarp() between the two, or use "
                     "__shfl_down_sync().");
 }
+
+char *cure_benign_race(G_GNUC_UNUSED const InspectedKernel *kernel,
+                       G_GNUC_UNUSED const Hazard *hazard) {
+    return NULL;
+}

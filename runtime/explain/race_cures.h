@@ -3,4 +3,4 @@
 
 #include "explain/hazard_cures.h"
 
-HazardCure cure_race, cure_warp_in_step, cure_divergent_barrier;
+HazardCure cure_race, cure_benign_race, cure_warp_in_step, cure_divergent_barrier;

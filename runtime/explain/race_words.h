@@ -5,6 +5,7 @@
 
 // Clauses, with no capital and no full stop.
 char *tell_race(const HazardNames *names);
+char *tell_benign_race(const HazardNames *names);
 char *tell_warp_in_step(const HazardNames *names);
 char *tell_divergent_barrier(const HazardNames *names);
 // One short sentence about any of them.

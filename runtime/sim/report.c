@@ -32,6 +32,7 @@ const char *sim_hazard_id(SimHazardKind kind) {
         [SIM_OUT_OF_BOUNDS] = "out-of-bounds",
         [SIM_DIVERGENT_BARRIER] = "divergent-barrier",
         [SIM_WARP_IN_STEP] = "warp-in-step",
+        [SIM_BENIGN_RACE] = "benign-race",
     };
     return ids[kind];
 }

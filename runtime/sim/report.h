@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/bytes.h"
+#include "sim/race_cause.h"
 
 enum { SIM_LANES = 32 };
 
@@ -93,6 +94,7 @@ typedef enum {
     SIM_OUT_OF_BOUNDS,
     SIM_DIVERGENT_BARRIER,
     SIM_WARP_IN_STEP,
+    SIM_BENIGN_RACE,
 } SimHazardKind;
 
 typedef struct {
@@ -127,9 +129,10 @@ typedef struct {
     int64_t lowest_index, highest_index; // Out of bounds: over all the threads.
     uint64_t address;
     uint64_t times;     // How many warp instructions met it.
-    SimBetween between; // Races and barriers.
-    SimUse use;         // Uninitialised.
-    bool freed;         // Out of bounds: the allocation had been freed.
+    SimBetween between; // Races and barriers, as is the next.
+    RaceCause race_cause;
+    SimUse use;      // Uninitialised.
+    bool freed;      // Out of bounds: the allocation had been freed.
     bool hangs;      // Barriers: a GPU would wait for ever. The fault is then SIM_FAULT_DEADLOCK.
     bool warp_level; // Barriers: a __syncwarp, shuffle or vote, with this `mask`.
     uint32_t mask;
@@ -234,5 +237,5 @@ void sim_report_free(SimReport *report);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SimReport, sim_report_free)
 
 void sim_counts_add(SimCounts *sum, const SimCounts *more);
-// "race", "uninitialised", "out-of-bounds", "divergent-barrier" or "warp-in-step".
+// "race", "out-of-bounds" and the like.
 const char *sim_hazard_id(SimHazardKind kind);

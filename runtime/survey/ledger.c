@@ -122,6 +122,7 @@ static HazardKind kind_of(SimHazardKind kind) {
     case SIM_UNINITIALISED: return HAZARD_UNINITIALISED;
     case SIM_OUT_OF_BOUNDS: return HAZARD_OUT_OF_BOUNDS;
     case SIM_DIVERGENT_BARRIER: return HAZARD_DIVERGENT_BARRIER;
+    case SIM_BENIGN_RACE: return HAZARD_BENIGN_RACE;
     case SIM_WARP_IN_STEP: break;
     }
     return HAZARD_WARP_IN_STEP;
@@ -152,19 +153,22 @@ static bool is_news(Ledger *ledger, const Entry *entry, const SimHazard *hazard,
     int own = hazard->at.place.line, other = hazard->has_other ? hazard->other.place.line : 0;
     bool is_global = hazard->array.space == SIM_SPACE_GLOBAL;
     int array = is_global ? records_array(ledger, entry, &hazard->array, false) : -1;
+    // A race that was harmless in one launch may rest on the data in the next.
+    bool harmless = hazard->race_cause >= RACE_FIRST_HARMLESS;
     char *key =
-        g_strdup_printf("%d %d %d %d %d %s %s", hazard->kind, allowed, MIN(own, other),
+        g_strdup_printf("%d %d %d %d %d %d %s %s", hazard->kind, allowed, harmless, MIN(own, other),
                         MAX(own, other), array, is_global ? "" : hazard->array.name, entry->name);
     return g_hash_table_add(ledger->hazards_seen, key);
 }
 
 void ledger_add_hazard(Ledger *ledger, const Entry *entry, const SimHazard *hazard, bool allowed) {
     // Those that leave the verdict alone must not crowd out one that does not.
-    bool harmless = allowed || hazard->kind == SIM_WARP_IN_STEP;
+    bool harmless = allowed || hazard->kind == SIM_WARP_IN_STEP || hazard->kind == SIM_BENIGN_RACE;
     size_t room = harmless ? MOST_HAZARDS / 2 : MOST_HAZARDS;
     if (json_array_size(ledger->hazards) >= room || !is_news(ledger, entry, hazard, allowed))
         return;
-    bool other_came_first = hazard->kind == SIM_RACE || hazard->kind == SIM_WARP_IN_STEP;
+    bool other_came_first = hazard->kind == SIM_RACE || hazard->kind == SIM_WARP_IN_STEP ||
+                            hazard->kind == SIM_BENIGN_RACE;
     json_t *own = party_json(ledger, &hazard->at);
     json_t *other = hazard->has_other ? party_json(ledger, &hazard->other) : NULL;
     bool swaps = other && other_came_first;
@@ -174,6 +178,8 @@ void ledger_add_hazard(Ledger *ledger, const Entry *entry, const SimHazard *haza
                              swaps ? other : own, "second", swaps ? own : other);
     add_address(ledger, entry, hazard, json);
     if (hazard->warp_level) json_object_set_new(json, "mask", json_integer(hazard->mask));
+    if (hazard->race_cause)
+        json_object_set_new(json, "race_cause", json_string(race_cause_names[hazard->race_cause]));
     stored_flag(json, "freed", hazard->freed);
     stored_flag(json, "hangs", hazard->hangs);
     stored_flag(json, "allowed", allowed);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "explain/findings/findings.h"
+#include "explain/hazard_words.h"
 #include "explain/verdict.h"
 #include "output/result.h"
 
@@ -81,6 +82,19 @@ static void judge_hazards(Mark *mark, const GArray *findings) {
             continue;
         fail_by_finding(mark, cause, finding);
         return;
+    }
+}
+
+// Only the exercise can allow a hazard. A comment in the submission does not.
+static void judge_commented_hazards(Mark *mark, const Inspection *inspection) {
+    for (int i = 0; inspection && !mark->cause && i < inspection->hazard_count; i++) {
+        Hazard hazard = inspection->hazards[i];
+        if (!hazard.commented) continue;
+        hazard.allowed = hazard.commented = false;
+        if (!hazard_spoils(&hazard)) continue;
+        g_autofree char *text = hazard_explain(inspection, &hazard);
+        fail(mark, cause_named(hazard_id(hazard.kind)), text);
+        blame(mark, hazard.first.place.file, hazard.first.place.line);
     }
 }
 
@@ -182,6 +196,7 @@ Mark mark_of_run(const Exercise *exercise, const Test *test, Run *run, Cause sto
     g_autoptr(GArray) findings = findings_of(run);
     if (run->check.output) mark.output = shortened(run->check.output, MOST_OUTPUT_BYTES);
     judge_hazards(&mark, findings);
+    judge_commented_hazards(&mark, run->inspection);
     if (stop) fail(&mark, stop, why);
     if (stop && run->inspection)
         blame(&mark, run->inspection->trouble.place.file, run->inspection->trouble.place.line);

@@ -93,6 +93,11 @@ static const FindingKind kinds[] = {
      "barriers and use volatile. Lanes can now run apart. Such code mostly still works, but "
      "nothing promises it.",
      .untimed = true},
+    {"benign-race", TIER_RESULT, false, find_benign_races,
+     "The memory model forbids any two accesses that nothing orders, if one writes. Some give the "
+     "same result in either order, as when many threads raise one flag. Where only this data made "
+     "it so, try data whose elements all differ.",
+     .untimed = true},
     {"gpu-shared", TIER_READING, true, find_gpu_shared,
      "A GPU runs one process's kernels at a time, in slices of milliseconds. A launch of "
      "microseconds that waits for another's slice reads a hundred times too long. nvidia-smi lists "

@@ -52,6 +52,22 @@ void find_hazards(const Run *run, Findings *findings) {
     }
 }
 
+void find_benign_races(const Run *run, Findings *findings) {
+    const Inspection *inspection = run->inspection;
+    find_hazards(run, findings);
+    for (int i = 0; inspection && i < MIN(inspection->harmless_count, MOST_OF_A_KIND); i++) {
+        const Hazard *race = &inspection->harmless[i];
+        Place place = race->first.place;
+        findings_add(findings, (Finding){
+                                   .text = hazard_explain(inspection, race),
+                                   .file = place.line ? g_strdup(place.file) : NULL,
+                                   .line = place.line,
+                                   .other_line = race->second.place.line,
+                                   .minor = true,
+                               });
+    }
+}
+
 void find_uninspected(const Run *run, Findings *findings) {
     const GError *problem = run->problems[PRODUCT_INSPECTION];
     const Trouble *trouble = run->inspection ? &run->inspection->trouble : NULL;

@@ -101,11 +101,14 @@ static void add_hazard(GString *text, const Hazard *hazard) {
         [HAZARD_RACE] = "A race",
         [HAZARD_UNINITIALISED] = "A value that nothing wrote",
         [HAZARD_WARP_IN_STEP] = "Lanes that count on running in step",
+        [HAZARD_BENIGN_RACE] = "A race that did no harm with this data",
     };
     g_string_append(text, titles[hazard->kind]);
     if (hazard->kind != HAZARD_DIVERGENT_BARRIER)
         g_string_append_printf(text, ", in %s", space_words[hazard->array.space]);
-    if (hazard->allowed) g_string_append(text, ". The script allows it");
+    if (hazard->allowed)
+        g_string_append_printf(text, ". %s allows it",
+                               hazard->commented ? "A comment" : "The script");
 }
 
 char *caption_of(const Focus *focus) {
@@ -195,7 +198,9 @@ static char *remark_of(const Hazard *hazard) {
     switch (hazard->kind) {
     case HAZARD_OUT_OF_BOUNDS: return bounds_remark(hazard);
     case HAZARD_DIVERGENT_BARRIER:
+        if (hazard->race_cause == RACE_ABSENT_LANE) return g_strdup("the second takes no part");
         return g_strdup(hazard->hangs ? "they never meet" : "they wait at different places");
+    case HAZARD_BENIGN_RACE:
     case HAZARD_RACE: return g_strdup("nothing orders them");
     case HAZARD_UNINITIALISED: return g_strdup("never written");
     case HAZARD_WARP_IN_STEP: return g_strdup("no __syncwarp() between them");

@@ -67,6 +67,6 @@ const char *hazard_id(HazardKind kind) {
 }
 
 bool hazard_spoils(const Hazard *hazard) {
-    if (hazard->allowed || hazard->kind == HAZARD_WARP_IN_STEP) return false;
-    return hazard->kind != HAZARD_DIVERGENT_BARRIER || hazard->hangs;
+    if (hazard->allowed) return false;
+    return hazard->kind != HAZARD_WARP_IN_STEP && hazard->kind != HAZARD_BENIGN_RACE;
 }

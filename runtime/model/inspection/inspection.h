@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "sim/race_cause.h"
 
 enum {
     WARP_LANES = 32,
@@ -144,6 +145,7 @@ typedef enum {
     HAZARD_RACE,
     HAZARD_UNINITIALISED,
     HAZARD_WARP_IN_STEP,
+    HAZARD_BENIGN_RACE,
     HAZARD_KIND_COUNT,
 } HazardKind;
 
@@ -170,6 +172,8 @@ typedef struct {
     guint32 mask;    // A divergent barrier among lanes: the mask that they named. 0 for a block's.
     bool hangs;      // A divergent barrier that the threads would never leave.
     bool allowed;    // The program says that it means this, so the verdict stands.
+    bool commented;  // It is allowed only by a comment on one of its lines.
+    RaceCause race_cause;
 } Hazard;
 
 typedef enum {
@@ -191,6 +195,8 @@ typedef struct {
     int kernel_count;
     Hazard *hazards; // Those not allowed first, then by kind.
     int hazard_count;
+    const Hazard *harmless; // Races that are benign with any data, and so are no hazards.
+    int harmless_count;
     Trouble trouble;
     bool preliminary; // A quick first answer, which a fuller one will replace.
     json_t *json;     // The stored form.

@@ -245,24 +245,53 @@ static Hazard read_hazard(Reader *reader, const json_t *json) {
         .mask = (guint32)json_whole(json, "mask"),
         .hangs = json_flag(json, "hangs"),
         .allowed = json_flag(json, "allowed"),
+        .race_cause =
+            (RaceCause)MAX(stored_choice(race_cause_names, json_text(json, "race_cause")), 0),
     };
+}
+
+// `// warpwatch: allow race, uninitialised`. What allows a race allows a benign one too.
+static bool comment_allows(const InspectedKernel *kernel, Place place, HazardKind kind) {
+    const KernelLine *line = inspection_line(kernel, place);
+    if (!line || !strstr(line->text, "warpwatch:")) return false;
+    const char *id = kind == HAZARD_BENIGN_RACE ? "(benign-)?race" : hazard_id(kind);
+    g_autofree char *pattern =
+        g_strdup_printf("/[/*].*warpwatch: *allow +([a-z-]+, *)*%s(?![a-z-])", id);
+    return g_regex_match_simple(pattern, line->text, G_REGEX_RAW, 0);
+}
+
+static void heed_comments(const Inspection *inspection, Hazard *hazard) {
+    const InspectedKernel *kernel = &inspection->kernels[hazard->kernel];
+    if (hazard->allowed) return;
+    hazard->commented = comment_allows(kernel, hazard->first.place, hazard->kind) ||
+                        comment_allows(kernel, hazard->second.place, hazard->kind);
+    hazard->allowed = hazard->commented;
+}
+
+static bool is_harmless(const Hazard *hazard) {
+    return hazard->kind == HAZARD_BENIGN_RACE && hazard->race_cause >= RACE_FIRST_HARMLESS;
 }
 
 static int by_gravity(gconstpointer a, gconstpointer b) {
     const Hazard *first = a, *second = b;
+    if (is_harmless(first) != is_harmless(second)) return is_harmless(first) - is_harmless(second);
     if (first->allowed != second->allowed) return first->allowed - second->allowed;
     return (int)first->kind - (int)second->kind;
 }
 
 static void read_hazards(Reader *reader, const json_t *stored) {
-    GArray *hazards = g_array_new(false, false, sizeof(Hazard));
+    Inspection *inspection = reader->inspection;
+    GArray *hazards = g_array_sized_new(false, false, sizeof(Hazard), 1);
     for (size_t i = 0; i < json_array_size(stored); i++) {
         Hazard hazard = read_hazard(reader, json_array_get(stored, i));
+        if (!reader->damaged) heed_comments(inspection, &hazard);
+        inspection->harmless_count += is_harmless(&hazard);
         g_array_append_val(hazards, hazard);
     }
     g_array_sort(hazards, by_gravity);
-    reader->inspection->hazard_count = (int)hazards->len;
-    reader->inspection->hazards = (Hazard *)(void *)g_array_free(hazards, false);
+    inspection->hazard_count = (int)hazards->len - inspection->harmless_count;
+    inspection->hazards = (Hazard *)(void *)g_array_free(hazards, false);
+    inspection->harmless = inspection->hazards + inspection->hazard_count;
 }
 
 static Trouble read_trouble(Reader *reader, const json_t *json) {

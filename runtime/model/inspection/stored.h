@@ -26,7 +26,9 @@ gint64 stored_number(const json_t *array, size_t nth);
 
 // The names of the enums' values. Each list ends with NULL.
 extern const char *const space_names[],
-    *const access_names[], *const pattern_names[], *const hazard_names[], *const trouble_names[];
+    *const access_names[], *const pattern_names[], *const hazard_names[],
+                                                       *const trouble_names[],
+                                                           *const race_cause_names[];
 // The position of `name` in one of those, or -1.
 int stored_choice(const char *const *names, const char *name);
 
