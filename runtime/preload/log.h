@@ -97,8 +97,9 @@ typedef enum {
 
 typedef struct {
     uint32_t order_count;
-    bool pinned, events, traced;
-    int32_t error; // The sample's first.
+    bool pinned, events, traced, has_graphs;
+    int32_t error;      // The sample's first.
+    int64_t drained_ns; // When the wait after the last order returned.
     LogOrder orders[LOG_ORDERS];
 } LogReplay;
 
@@ -114,8 +115,9 @@ typedef struct {
     uint64_t launches;
     int32_t calls_running; // How many threads are inside a CUDA call.
     bool calls_dropped, works_dropped;
-    bool traced;       // CUPTI gave every record.
-    int32_t end_error; // Of a wait after main(), in a traced run.
+    bool traced;        // CUPTI gave every record.
+    char untraced[128]; // Why it could not be started; or empty.
+    int32_t end_error;  // Of a wait after main(), in a traced run.
     Kept kept;
     LogStack stopped_at; // Where a signal found it.
 

@@ -124,6 +124,34 @@ TEST("posing", events_take_over_where_cupti_fails) {
     }
 }
 
+static const char *relaunching_program(bool by_graph) {
+    return write_file("again.cu", text_of("#define BY_GRAPH %d\n%s", by_graph,
+                                          read_file(in_source("tests/standin/again.cu"))));
+}
+
+TEST("posing", a_program_is_traced_by_the_rules_of_a_script) {
+    static const struct {
+        const char *cupti;
+        bool by_graph;
+        const char *outcome;
+    } ways[] = {
+        {"new", true, "\"busy_by\": \"cupti\""},
+        {"old", false, "\"busy_by\": \"cupti\""},
+        {"old", true, "no busy column: CUPTI cannot trace graphs safely"},
+        {"silent", false, "no busy column: CUPTI gives no times"},
+        {"refused", false, "no busy column: CUPTI is taken or refused"},
+    };
+    pose_as("h100");
+    for (size_t i = 0; i < G_N_ELEMENTS(ways) && WW_HAVE_CUPTI && need_program("nvcc"); i++) {
+        set("POSE_CUPTI", ways[i].cupti);
+        Outcome run = MEASURE(relaunching_program(ways[i].by_graph));
+        assert_outcome(run, 0, ways[i].outcome);
+        g_assert_cmpfloat(phase_figure(run, "kernel", "stopwatch_ms"), >, 0);
+        if (!says(run.out, FINDS("untraced")))
+            g_assert_cmpfloat(phase_figure(run, "kernel", "busy_ms"), >, 0);
+    }
+}
+
 static Lab *lab_of_few_samples(void) {
     return lab_new((LabOptions){
         .worker = in_build("warpwatch-worker"), .device = -1, .timeout_s = 20, .most_samples = 2});

@@ -53,7 +53,7 @@ bool keep_withholds(FunctionId function, const LogCall *call) {
     // Both wait for the device as they release, and the program may count on that.
     if (resets || (keeping && frees && !strchr(functions[function].words, 'q')))
         RUNTIME(cudaDeviceSynchronize)();
-    if (resets) trace_flush();
+    if (resets) tracer_flush();
     withheld_memory |= keeping && frees;
     return keeping && (frees || kind == CALL_DESTROY);
 }

@@ -1,5 +1,6 @@
 # The shim lives in users' programs, which are built without sanitizers and must not meet its names.
 shim_sources = files(
+  '../../worker/measure/tracer.c',
   '../functions.c',
   'clocks.c',
   'files.c',

@@ -68,13 +68,13 @@ static void end(void) {
     if (shim_log->call_count)
         shim_log->end_error =
             (int32_t)intercept_forward(FUNCTION_cudaDeviceSynchronize, &(Arguments){0});
-    shim_log->traced = trace_stop();
+    shim_log->traced = tracer_flush();
     if (shim_log->keep) replay_serve();
     _exit(0); // All that is wanted of this run is in the log.
 }
 
 static int run_main(int argc, char **argv, char **environment) {
-    if (shim_log && shim_log->trace) trace_start();
+    if (shim_log && shim_log->trace) trace_start(false);
     if (shim_log) shim_log->main_start_ns = record_now_ns();
     int status = program_main(argc, argv, environment);
     end();

@@ -11,7 +11,6 @@ typedef struct {
     cudaEvent_t events[LOG_ORDERS];
     void *filler; // Twice the size of L2; writing it pushes everything else out.
     size_t filler_bytes;
-    bool tracing;
 } Player;
 
 static cudaError_t fill(Player *player, size_t most_bytes) {
@@ -81,6 +80,7 @@ static cudaError_t play(Player *player, LogReplay *replay) {
         replay->orders[i].end_ns = now_ns = record_now_ns();
     }
     if (!error) error = player->wait();
+    replay->drained_ns = record_now_ns();
     return !error && replay->events ? read_events(player, replay) : error;
 }
 
@@ -89,13 +89,16 @@ void replay_serve(void) {
     LogReplay *replay = &shim_log->replay;
     player.record = RUNTIME(cudaEventRecord);
     player.wait = RUNTIME(cudaDeviceSynchronize);
+    tracer_detach();
     for (char sign = 0;
          write(LOG_REPLAY_FD, &sign, 1) == 1 && read(LOG_REPLAY_FD, &sign, 1) == 1;) {
-        if (replay->traced && !player.tracing) trace_start();
-        if (!replay->traced && player.tracing) trace_stop();
-        player.tracing = replay->traced;
+        if (replay->traced) {
+            trace_start(replay->has_graphs);
+        } else {
+            tracer_detach();
+        }
         shim_log->work_count = 0;
         replay->error = (int32_t)play(&player, replay);
-        if (replay->traced) shim_log->traced = trace_flush();
+        if (replay->traced) shim_log->traced = tracer_flush();
     }
 }

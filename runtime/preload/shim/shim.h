@@ -6,6 +6,7 @@
 #pragma once
 
 #include "preload/log.h"
+#include "worker/measure/tracer.h"
 
 #include <stddef.h>
 
@@ -69,11 +70,8 @@ void kernels_try_addresses(void);
 
 // trace.c. Work that the thread queues from now on is laid at the door of this site and call.
 void trace_blame(int32_t site, int32_t call);
-bool trace_start(void);
-// Puts the work that has ended in the log.
-bool trace_flush(void);
-// The same, and CUPTI leaves, with all that it costs. False if any record was lost.
-bool trace_stop(void);
+// Starts the tracer, or says in the log why it cannot.
+void trace_start(bool has_graphs);
 
 // keep.c. A call as it can be made again, with copies of the host memory that it read.
 typedef struct {

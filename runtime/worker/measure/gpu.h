@@ -3,9 +3,9 @@
 
 #include "model/plan/device.h"
 #include "worker/compile/modules.h"
+#include "worker/measure/execution.h"
 #include "worker/measure/host.h"
 #include "worker/measure/machine.h"
-#include "worker/measure/tracer.h"
 
 #include <cuda.h>
 #include <cuda_runtime_api.h>
@@ -39,7 +39,6 @@ typedef struct {
     void **arguments;
     cudaGraphExec_t graph;
     cudaEvent_t event;
-    gint64 began_ns, ended_ns;
     CUresult refusal;
 } Slot;
 
@@ -56,7 +55,6 @@ typedef struct Gpu {
     Driver driver;
     GpuFacts facts;
     gint64 driver_ns, context_ns, load_ns;
-    gint64 drained_ns; // When the last run's last wait returned.
     GError *context_error;
     bool integrated; // Its memory is the host's.
     bool used;       // Some program has run in this process.
@@ -73,10 +71,12 @@ typedef struct Gpu {
     Module library;
     Slot *slots;
     int slot_count;
+    Execution execution; // The last run.
     cudaStream_t streams[LIMIT_STREAMS + 1];
     Host *host;
 
-    Tracer *tracer;
+    GAsyncQueue *traced; // Of TracedWork, as the tracer hands it over.
+    bool tracer_is_silent;
     cudaEvent_t busy_events[2]; // They stand in for the tracer where that cannot work.
     // The driver's thread reads this whenever it reaches a gate, which after an error may be long
     // after the sample has returned.

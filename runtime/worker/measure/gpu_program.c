@@ -5,6 +5,7 @@
 #include "worker/measure/call.h"
 #include "worker/measure/gpu_code.h"
 #include "worker/measure/gpu_memory.h"
+#include "worker/measure/tracer.h"
 
 static bool release_slots(Gpu *gpu, GError **error) {
     for (; gpu->slot_count > 0; gpu->slot_count--) {
@@ -14,6 +15,7 @@ static bool release_slots(Gpu *gpu, GError **error) {
         if (slot->event && !GPU(cudaEventDestroy(slot->event))) return false;
     }
     g_clear_pointer(&gpu->slots, g_free);
+    g_clear_pointer(&gpu->execution.ops, g_free);
     return true;
 }
 
@@ -26,8 +28,7 @@ static bool prepare_slot(Gpu *gpu, const Op *op, GError **error) {
         slot->kernel = report_kernel(data->report, op->name);
         slot->arguments = arguments_pack(plan, op, slot->kernel->signature, gpu->addresses);
     }
-    // A captured program's calls cannot be made again.
-    if (op->kind != OP_LIBRARY || plan->captured) return true;
+    if (op->kind != OP_LIBRARY) return true;
     slot->call = call_function(&gpu->library, plan, op);
     slot->arguments = call_arguments(&gpu->library, plan, op, gpu->addresses, NULL, error);
     return slot->arguments != NULL;
@@ -49,6 +50,7 @@ static bool gpu_load(Machine *machine, const Load *load, GError **error) {
     }
     gpu->slot_count = plan->program.count;
     gpu->slots = g_new0(Slot, (gsize)gpu->slot_count + 1);
+    gpu->execution = (Execution){plan, g_new0(OpTiming, (gsize)gpu->slot_count + 1)};
     FOR_EACH_OP (op, plan->program) {
         if (!prepare_slot(gpu, op, error)) return false;
     }
@@ -116,7 +118,7 @@ bool gpu_perform(Gpu *gpu, const Op *op, GError **error) {
     case OP_LAUNCH: return launch(gpu, op, gpu->streams[op->stream], error);
     case OP_LIBRARY:
         gpu->untouched = false;
-        if (slot->call) slot->call(slot->arguments);
+        slot->call(slot->arguments);
         return true;
     case OP_GRAPH:
         gpu->untouched = false;
@@ -136,6 +138,15 @@ bool gpu_perform(Gpu *gpu, const Op *op, GError **error) {
     return true;
 }
 
+static void note_omissions(Gpu *gpu) {
+    OpList program = gpu->execution.plan->program;
+    for (int i = 0; i < program.count; i++) {
+        bool on_host = program.ops[i].kind == OP_HOST || program.ops[i].watch == WATCH_HOST;
+        gpu->execution.ops[i].skipped = on_host && !gpu->host;
+        gpu->execution.ops[i].refused = gpu->slots[i].refusal != CUDA_SUCCESS;
+    }
+}
+
 bool gpu_execute(Gpu *gpu, Noting noting, GError **error) {
     OpList program = gpu->machine.data->plan->program;
     int host_calls = 0;
@@ -143,46 +154,46 @@ bool gpu_execute(Gpu *gpu, Noting noting, GError **error) {
     gpu->used = true;
     for (int i = 0; i < program.count; i += 1 + program.ops[i].body) {
         const Op *op = &program.ops[i];
-        Slot *slot = &gpu->slots[i];
+        OpTiming *timing = &gpu->execution.ops[i];
         bool marks = op_traits(op->kind)->marks;
-        bool tagged = noting == NOTE_TRACED && !marks;
-        if (tagged) tracer_tag(gpu->tracer, i);
-        if (marks || noting != NOTE_STOPWATCHES) slot->began_ns = slot->ended_ns = clock_ns();
+        if (noting == NOTE_TRACED) tracer_tag((guint64)i + 1);
+        if (marks || noting != NOTE_STOPWATCHES) timing->began_ns = clock_ns();
         if (op->kind == OP_HOST && gpu->host) host_call(gpu->host, host_calls++);
         if (!gpu_perform(gpu, op, error)) return false;
-        if (!marks && noting != NOTE_STOPWATCHES) slot->ended_ns = clock_ns();
-        if (tagged) tracer_untag(gpu->tracer);
+        if (!marks && noting != NOTE_STOPWATCHES) timing->ended_ns = clock_ns();
     }
+    tracer_tag(0);
     bool drained = GPU(cudaDeviceSynchronize());
-    gpu->drained_ns = clock_ns();
+    gpu->execution.drained_ns = clock_ns();
+    note_omissions(gpu);
     return drained;
+}
+
+// Each is measured from the one before, since a float of a long time would lose microseconds.
+static bool read_events(Gpu *gpu, GError **error) {
+    cudaEvent_t last = NULL;
+    gint64 total_ns = 0;
+    for (int i = 0; i < gpu->slot_count; i++) {
+        cudaEvent_t event = gpu->slots[i].event;
+        float ms = 0;
+        if (!event) continue;
+        if (last && !GPU(cudaEventElapsedTime(&ms, last, event))) return false;
+        total_ns += (gint64)((double)ms * 1e6);
+        gpu->execution.ops[i].event_ns = total_ns;
+        last = event;
+    }
+    return true;
 }
 
 static bool read_stopwatches(Gpu *gpu, Measurement *measurement, GError **error) {
     const Plan *plan = gpu->machine.data->plan;
-    const Slot *started[WATCH_COUNT] = {0};
-    gint64 sum_ns[WATCH_COUNT] = {0};
     FOR_EACH_OP (op, plan->program) {
-        const Slot *slot = gpu_slot(gpu, op);
-        if (op->kind == OP_LAUNCH && slot->refusal)
-            machine_note_refusal(measurement, plan, op,
-                                 cudaGetErrorName((cudaError_t)slot->refusal));
-        if (op->kind == OP_START && (op->watch != WATCH_HOST || gpu->host))
-            started[op->watch] = slot;
-        if (op->kind != OP_STOP || !started[op->watch]) continue;
-        float event_ms = 0;
-        if (plan->events &&
-            !GPU(cudaEventElapsedTime(&event_ms, started[op->watch]->event, slot->event)))
-            return false;
-        gint64 ns = plan->events ? (gint64)((double)event_ms * 1e6)
-                                 : slot->began_ns - started[op->watch]->began_ns;
-        sum_ns[op->watch] += ns;
-        if (op->watch >= WATCH_LABEL) sum_ns[WATCH_KERNEL] += ns;
-        if (op->watch >= WATCH_LABEL && !started[WATCH_KERNEL]) started[WATCH_KERNEL] = slot;
+        CUresult refusal = gpu_slot(gpu, op)->refusal;
+        if (op->kind == OP_LAUNCH && refusal)
+            machine_note_refusal(measurement, plan, op, cudaGetErrorName((cudaError_t)refusal));
     }
-    for (int watch = 0; watch < WATCH_COUNT; watch++) {
-        if (started[watch]) times_add(&measurement->times, COLUMN_STOPWATCH, watch, sum_ns[watch]);
-    }
+    if (!read_events(gpu, error)) return false;
+    execution_add_stopwatches(&gpu->execution, &measurement->times);
     return true;
 }
 
@@ -205,5 +216,6 @@ Gpu *gpu_new(Data *data) {
     Gpu *gpu = g_new0(Gpu, 1);
     gpu->machine =
         (Machine){data, gpu_load, gpu_run, gpu_output, gpu_guards, .calls_libraries = true};
+    gpu->traced = g_async_queue_new();
     return gpu;
 }

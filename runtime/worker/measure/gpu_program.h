@@ -9,8 +9,8 @@ Gpu *gpu_new(Data *data);
 bool gpu_perform(Gpu *gpu, const Op *op, GError **error);
 
 typedef enum {
-    NOTE_STOPWATCHES, // Only the slots of stopwatches get times, so that nothing else is in them.
-    NOTE_CALLS,       // Each slot gets the times of its call.
+    NOTE_STOPWATCHES, // Only the stopwatches get times, so that nothing else is in them.
+    NOTE_CALLS,       // Each op gets the times of its call.
     NOTE_TRACED,      // The same, and the tracer is told which op each CUDA call is for.
 } Noting;
 

@@ -9,7 +9,6 @@ worker_sources += files(
   'gpu_device.c',
   'gpu_memory.c',
   'gpu_program.c',
-  'gpu_timeline.c',
   'host.c',
   'images.c',
   'inspector.c',
@@ -20,12 +19,15 @@ worker_sources += files(
   'neighbours.c',
   'pace.c',
   'runner.c',
+  'sampler.c',
   'simulation.c',
   'simulator.c',
   'tracer.c',
   'verify.c',
 )
 portable_worker_sources += files(
+  'busy.c',
+  'execution.c',
   'queue.c',
   'turn.c',
 )

@@ -7,6 +7,8 @@
 #include "worker/measure/gpu_device.h"
 #include "worker/measure/gpu_program.h"
 #include "worker/measure/inspector.h"
+#include "worker/measure/sampler.h"
+#include "worker/measure/tracer.h"
 #include "worker/measure/verify.h"
 
 #include <fcntl.h>
@@ -30,12 +32,14 @@ void runner_init(Runner *runner, const char *role) {
 void runner_catch_up(Runner *runner) {
     // The worker compiles for the device while its context is being made.
     if (runner->owes_context) gpu_create_context(runner->gpu);
-    if (runner->owes_detach && runner->gpu->tracer) tracer_detach(runner->gpu->tracer);
+    if (runner->owes_detach) tracer_detach();
     runner->owes_context = runner->owes_detach = false;
 }
 
 // Every sample would print the same, so only a plan's first is heard.
-static void set_printing(bool on) {
+static void set_printing(Runner *runner, bool on) {
+    if (runner->is_muted == !on) return;
+    runner->is_muted = !on;
     fflush(stdout);
     int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
     dup2(on ? STDERR_FILENO : nowhere, STDOUT_FILENO);
@@ -60,7 +64,7 @@ static bool load_data(Runner *runner, const Load *load, GError **error) {
 json_t *task_load(Runner *runner, const json_t *task, GError **error) {
     Load load = load_from_json(task);
     g_clear_pointer(&runner->host, host_free);
-    set_printing(true);
+    set_printing(runner, true);
     if (!load_data(runner, &load, error)) return NULL;
     if (runner->machine)
         return runner->machine->load(runner->machine, &load, error) ? json_object() : NULL;
@@ -68,42 +72,31 @@ json_t *task_load(Runner *runner, const json_t *task, GError **error) {
     return runner->host ? json_object() : NULL;
 }
 
-static bool warm_up(Runner *runner, GError **error) {
-    gint64 start = clock_ns();
-    if (!runner->machine->run(runner->machine, START_AS_PLANNED, NULL, error)) return false;
-    set_printing(false);
-    // The time limit is for one run, so a slow one has it start afresh.
-    if (clock_ms_since(start) > 5) sign_give(0);
+static bool run_once(void *self, Measurement *part, GError **error) {
+    Runner *runner = self;
+    if (!runner->machine) {
+        times_add(&part->times, COLUMN_STOPWATCH, WATCH_HOST, host_sample(runner->host));
+    } else if (!runner->machine->run(runner->machine, START_AS_PLANNED, part, error)) {
+        return false;
+    }
+    set_printing(runner, false);
     return true;
 }
 
-// At least one sample, and more for as long as the batch allows. Traces come in one batch, so they
-// need three.
-static bool wants_more(Batch batch, int done, double elapsed_ms) {
-    bool too_few = done == 0 || (batch.traced && done < 3 && elapsed_ms < 500);
-    return done < batch.most && (too_few || elapsed_ms < batch.most_ms);
-}
-
-static bool take_sample(Runner *runner, bool traced, Measurement *part, GError **error) {
-    if (traced) return gpu_trace(runner->gpu, &part->times, error);
-    if (runner->machine)
-        return runner->machine->run(runner->machine, START_AS_PLANNED, part, error);
-    times_add(&part->times, COLUMN_STOPWATCH, WATCH_HOST, host_sample(runner->host));
+static bool trace_once(void *self, Times *times, GError **error) {
+    Runner *runner = self;
+    runner->owes_detach = true;
+    if (!gpu_trace(runner->gpu, times, error)) return false;
+    set_printing(runner, false);
     return true;
 }
 
 json_t *task_sample(Runner *runner, const json_t *task, GError **error) {
     Batch batch = batch_from_json(task);
     g_auto(Measurement) part = {0};
-    g_assert(runner->host || runner->machine);
-    runner->owes_detach = batch.traced;
-    if (batch.warm_up && runner->machine && !warm_up(runner, error)) return NULL;
-    gint64 start = clock_ns();
-    for (int done = 0; wants_more(batch, done, clock_ms_since(start)); done++) {
-        if (!take_sample(runner, batch.traced, &part, error)) return NULL;
-        if (done == 0 && !batch.warm_up) set_printing(false);
-    }
-    return measurement_to_json(&part);
+    g_assert(runner->machine || (runner->host && !batch.warm_up));
+    Executor executor = {run_once, trace_once, runner};
+    return sampler_take_batch(executor, batch, &part, error) ? measurement_to_json(&part) : NULL;
 }
 
 json_t *task_inspect(Runner *runner, const json_t *task, GError **error) {
@@ -113,8 +106,7 @@ json_t *task_inspect(Runner *runner, const json_t *task, GError **error) {
 
 json_t *task_simulate(Runner *runner, G_GNUC_UNUSED const json_t *task, GError **error) {
     g_auto(Measurement) part = {0};
-    if (!take_sample(runner, false, &part, error)) return NULL;
-    set_printing(false);
+    if (!run_once(runner, &part, error)) return NULL;
     json_t *reply = measurement_to_json(&part);
     simulated_write(runner->simulator->outcome, reply);
     return reply;
@@ -133,7 +125,7 @@ json_t *task_reference(Runner *runner, const json_t *task, GError **error) {
     gint64 host_ns = 0;
     if (!host_write_expected(runner->host, json_text_or(task, "expected", ""), &host_ns, error))
         return NULL;
-    if (runner->data.plan->native.count) set_printing(false);
+    if (runner->data.plan->native.count) set_printing(runner, false);
     // Slow host code that gave the answers need not run again to be timed.
     if (host_ns >= LONG_RUN_MS * 1000000LL)
         times_add(&part.times, COLUMN_STOPWATCH, WATCH_HOST, host_ns);

@@ -17,6 +17,7 @@ typedef struct {
     json_t *probed;               // For a child that compiles kernels.
     struct HeadStart *head_start; // The same child's compile of the next edit, or NULL.
     struct Session *session;      // For a child that runs a whole program.
+    bool is_muted;
     bool owes_context, owes_detach;
 } Runner;
 

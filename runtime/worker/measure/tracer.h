@@ -1,33 +1,31 @@
-// CUPTI's activity records: when each kernel, copy and memset really ran. CUPTI is loaded only if
-// it is there.
+// The CUPTI client: when each kernel, copy and memset really ran, and which call asked for it.
+//
+// It serves both a script's runner and the shim inside a user's program, so it uses the C library
+// alone. CUPTI's callbacks take no argument of ours, so a process has one tracer.
 #pragma once
 
-#include "base/error.h"
-
-typedef struct Tracer Tracer;
+#include <stdbool.h>
+#include <stdint.h>
 
 typedef struct {
-    int tag; // That of the call which asked for it.
+    uint64_t tag; // That of the call which asked for it.
     bool is_kernel;
-    gint64 start_ns, end_ns; // On the steady clock.
-} Activity;
+    int64_t start_ns, end_ns; // On the monotonic clock.
+} TracedWork;
+
+// It may be called from a thread of CUPTI's own.
+typedef void TracerSink(const TracedWork *work, void *data);
 
 bool tracer_is_installed(void);
-// Never NULL: a tracer that cannot work says why.
-Tracer *tracer_new(void);
-// NULL when it works.
-const char *tracer_problem(const Tracer *tracer);
-// Returns false, and from then on has a problem, if another tool holds CUPTI.
-bool tracer_start(Tracer *tracer);
-// The CUDA calls between these two have `tag`, which is not negative.
-void tracer_tag(Tracer *tracer, int tag);
-void tracer_untag(Tracer *tracer);
-// The Activity of the tagged calls since the start, in the order in which it began; NULL if any was
-// lost.
-GArray *tracer_stop(Tracer *tracer);
-// Even with tracing off, an attached CUPTI slows every launch. The GPU must be idle.
-void tracer_detach(Tracer *tracer);
-// False before CUDA 12.6, where CUPTI is known to crash if it is detached and then traces a graph.
-bool tracer_takes_graphs(const Tracer *tracer);
-// For one that starts and then records nothing, as under WSL 2 and in some containers.
-void tracer_give_up(Tracer *tracer);
+// Begins a traced run, whose tagged work goes to `sink`. Returns NULL, or else why it cannot, as a
+// static clause. Pass `has_graphs` for graphs that may follow a tracer_detach.
+const char *tracer_start(TracerSink *sink, void *data, bool has_graphs);
+// The work that this thread queues from now on has this tag. Work with a tag of 0 is left out.
+void tracer_tag(uint64_t tag);
+// Hands over the work that has ended. False if any has been lost since the start.
+bool tracer_flush(void);
+// An attached CUPTI slows every launch, so this comes before the next stopwatch. The GPU must be
+// idle.
+void tracer_detach(void);
+// For a CUPTI that starts and then records nothing, as under WSL 2 and in some containers.
+#define TRACER_SILENT "CUPTI gives no times on this system"

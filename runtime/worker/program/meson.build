@@ -1,7 +1,6 @@
 worker_sources += files(
   'asked.c',
   'binary.c',
-  'busy.c',
   'chronicle.c',
   'draft.c',
   'entries.c',

@@ -1,19 +1,23 @@
 #include "worker/program/replay.h"
 
+#include "base/text.h"
 #include "base/units.h"
-#include "worker/program/busy.h"
+#include "worker/measure/execution.h"
+#include "worker/measure/sampler.h"
+#include "worker/measure/tracer.h"
 #include "worker/program/draft.h"
 #include "worker/program/memory.h"
 #include "worker/program/mistakes.h"
 
 #include <cuda_runtime_api.h>
+#include <string.h>
 
-enum { BATCH_MS = 15, TRACED_SAMPLES = 7, TRACE_MS = 30, SLOW_MS = 500 };
+enum { BATCH_MS = 8, TRACED_SAMPLES = 7, TRACE_MS = 12, SLOW_MS = 500 };
 
 struct Replay {
     Process *process;
-    const Plan *plan;
-    guint first; // The order for the plan's first op. The others follow it one for one.
+    Execution execution; // The last run.
+    guint first;         // The order for the plan's first op. The others follow it one for one.
     bool is_warm;
     double sample_ms, elapsed_ms;
 };
@@ -102,15 +106,19 @@ Replay *replay_new(Process *process, const History *history, const Plan *plan) {
     orders->order_count = 0;
     orders->pinned = plan->pinned;
     orders->events = plan->events;
+    orders->has_graphs = false;
     // The plan has whole buffers here. The program's own copies stand in for them.
     FOR_EACH_CALL(call, history) {
+        orders->has_graphs |= call->kind == CALL_GRAPH;
         if (plan->before.count && call->works && call->op == OP_COPY_IN)
             add_order(orders, ORDER_CALL, (int)(call - history->calls));
     }
     if (plan->flush) add_order(orders, ORDER_FLUSH, NOWHERE);
     add_order(orders, ORDER_WAIT, NOWHERE);
     Replay *replay = g_new(Replay, 1);
-    *replay = (Replay){process, plan, .first = orders->order_count};
+    *replay = (Replay){process,
+                       {plan, g_new0(OpTiming, (gsize)plan->program.count + 1)},
+                       .first = orders->order_count};
     FOR_EACH_OP (op, plan->program) {
         OrderKind kind = op->kind == OP_WAIT ? ORDER_WAIT : ORDER_CALL;
         add_order(orders, op_traits(op->kind)->marks ? ORDER_MARK : kind,
@@ -120,7 +128,16 @@ Replay *replay_new(Process *process, const History *history, const Plan *plan) {
 }
 
 void replay_free(Replay *replay) {
+    g_free(replay->execution.ops);
     g_free(replay);
+}
+
+static void read_orders(Replay *replay) {
+    Execution *execution = &replay->execution;
+    const LogOrder *order = &replay->process->log->replay.orders[replay->first];
+    for (int i = 0; i < execution->plan->program.count; i++, order++)
+        execution->ops[i] = (OpTiming){order->start_ns, order->end_ns, order->event_ns};
+    execution->drained_ns = replay->process->log->replay.drained_ns;
 }
 
 static bool play(Replay *replay, bool traced, GError **error) {
@@ -132,94 +149,69 @@ static bool play(Replay *replay, bool traced, GError **error) {
                          process->state == PROCESS_TIMED_OUT ? "did not end in time" : "crashed");
     int failure = process->log->replay.error;
     replay->sample_ms = clock_ms_since(start);
+    read_orders(replay);
     return !failure || error_set(error, ERROR_LOST, "made again, its calls failed with %s",
                                  cudaGetErrorName((cudaError_t)failure));
 }
 
-static const LogOrder *order_of(const Replay *replay, const Op *op) {
-    return &replay->process->log->replay.orders[replay->first + (op - replay->plan->program.ops)];
-}
-
-static void read_stopwatches(const Replay *replay, Times *times) {
-    gint64 started_ns[WATCH_COUNT] = {0}, sums_ns[WATCH_COUNT] = {0};
-    bool used[WATCH_COUNT] = {false};
-    FOR_EACH_OP (op, replay->plan->program) {
-        const LogOrder *order = order_of(replay, op);
-        gint64 now_ns = replay->plan->events ? order->event_ns : order->start_ns;
-        if (op->kind == OP_START) started_ns[op->watch] = now_ns;
-        if (op->kind != OP_STOP) continue;
-        sums_ns[op->watch] += now_ns - started_ns[op->watch];
-        if (op->watch >= WATCH_LABEL) sums_ns[WATCH_KERNEL] += now_ns - started_ns[op->watch];
-        used[op->watch] = true;
-        used[WATCH_KERNEL] |= op->watch >= WATCH_LABEL;
-    }
-    for (int watch = 0; watch < WATCH_COUNT; watch++) {
-        if (used[watch]) times_add(times, COLUMN_STOPWATCH, watch, sums_ns[watch]);
-    }
-}
-
-static void read_trace(const Replay *replay, Times *times) {
-    const Log *log = replay->process->log;
-    OpList program = replay->plan->program;
-    g_autoptr(GArray) calls = g_array_new(false, false, sizeof(Interval));
-    g_autoptr(GArray) works = g_array_new(false, false, sizeof(Work));
-    FOR_EACH_OP (op, program) {
-        const LogOrder *order = order_of(replay, op);
-        gint64 end_ns = op_traits(op->kind)->marks ? order->start_ns : order->end_ns;
-        g_array_append_val(calls, ((Interval){(int)(op - program.ops), order->start_ns, end_ns}));
-    }
-    for (const LogWork *work = log->works; work < log->works + MIN(log->work_count, LOG_WORKS);
-         work++) {
-        int op = work->call - (int)replay->first;
-        if (op < 0 || op >= program.count) continue;
-        g_array_append_val(works,
-                           ((Work){{op, work->start_ns, work->end_ns}, program.ops[op].watch}));
-    }
-    busy_add_sample(times, works);
-    busy_set_timeline(times, calls, works);
-}
-
-// The first calls under CUPTI take longer, so a short plan's first traced sample is dropped.
-static bool take_traces(Replay *replay, Times *times, GError **error) {
-    if (replay->sample_ms < SLOW_MS && !play(replay, true, error)) return false;
-    gint64 start = clock_ns();
-    for (int done = 0; done < TRACED_SAMPLES && (!done || clock_ms_since(start) < TRACE_MS);
-         done++) {
-        if (!play(replay, true, error)) return false;
-        if (replay->process->log->traced) read_trace(replay, times);
-    }
+static bool run_once(void *self, Measurement *part, GError **error) {
+    Replay *replay = self;
+    if (!play(replay, false, error)) return false;
+    if (part) execution_add_stopwatches(&replay->execution, &part->times);
     return true;
 }
 
-static bool has_enough(const Replay *replay, int most_samples, Times *times) {
-    GArray **samples = times->samples_ns[COLUMN_STOPWATCH];
-    Stats stopwatches[WATCH_COUNT];
-    int count = times_count(times, COLUMN_STOPWATCH, WATCH_TOTAL);
-    for (int watch = WATCH_HOST + 1; watch < WATCH_COUNT; watch++)
-        stopwatches[watch - 1] = times_stats(times, COLUMN_STOPWATCH, watch);
-    if (count >= most_samples) return true;
-    if (!count || !stats_suffice(stopwatches, WATCH_COUNT - 1, replay->elapsed_ms)) return false;
-    guint shed = stats_count_warm_up(samples[WATCH_TOTAL], replay->elapsed_ms);
-    for (int watch = WATCH_HOST + 1; watch < WATCH_COUNT; watch++) {
-        if (samples[watch]) g_array_remove_range(samples[watch], 0, MIN(shed, samples[watch]->len));
+// The code was loaded long ago, so each of a launch's records is a kernel's.
+static GArray *read_work(const Replay *replay) {
+    const Log *log = replay->process->log;
+    GArray *traced = g_array_new(false, false, sizeof(TracedWork));
+    for (guint i = 0; i < MIN(log->work_count, LOG_WORKS); i++) {
+        LogWork logged = log->works[i];
+        gint64 place = (gint64)logged.call - replay->first;
+        if (place < 0 || place >= replay->execution.plan->program.count) continue;
+        TracedWork work = {(guint64)place + 1, true, logged.start_ns, logged.end_ns};
+        g_array_append_val(traced, work);
     }
-    return shed == 0;
+    return traced;
+}
+
+char *replay_trace_problem(const Log *log) {
+    if (!*log->untraced) return NULL;
+    return g_utf8_make_valid(log->untraced, (gssize)strnlen(log->untraced, sizeof log->untraced));
+}
+
+static bool trace_once(void *self, Times *times, GError **error) {
+    Replay *replay = self;
+    const Log *log = replay->process->log;
+    // The first calls under CUPTI take longer, so a short plan's first traced run is dropped.
+    bool drops_first = !log->replay.traced && replay->sample_ms < SLOW_MS;
+    if (drops_first && !play(replay, true, error)) return false;
+    if (!play(replay, true, error)) return false;
+    g_autofree char *problem = replay_trace_problem(log);
+    g_autoptr(GArray) traced = read_work(replay);
+    if (!problem && log->traced && !execution_add_trace(&replay->execution, traced, times))
+        problem = g_strdup(TRACER_SILENT);
+    if (!problem) return true;
+    text_replace(&times->untraced, problem);
+    execution_set_calls(&replay->execution, &times->trace);
+    return true;
 }
 
 bool replay_sample(Replay *replay, int most_samples, Times *times, bool *done, GError **error) {
     // With the launches and the copies both off, there is nothing to time.
-    *done = !ops_find(replay->plan->program, OP_STOP);
+    *done = !ops_find(replay->execution.plan->program, OP_STOP);
     if (*done) return true;
-    *done = has_enough(replay, most_samples, times);
-    if (*done) return take_traces(replay, times, error);
-    if (!replay->is_warm && !play(replay, false, error)) return false;
-    replay->is_warm = true;
+    int count = times_count(times, COLUMN_STOPWATCH, WATCH_TOTAL);
+    bool settled = count > 0 && sampler_has_settled(times, WATCH_HOST + 1, replay->elapsed_ms) &&
+                   !sampler_shed_warm_up(times, WATCH_HOST + 1, replay->elapsed_ms);
+    *done = settled || count >= most_samples;
+    Batch batch = {MIN(most_samples - count, 50), BATCH_MS, .warm_up = !replay->is_warm};
+    if (*done) batch = (Batch){TRACED_SAMPLES, TRACE_MS, .traced = true};
+    Measurement part = {.times = *times};
     gint64 start = clock_ns();
-    do {
-        if (!play(replay, false, error)) return false;
-        read_stopwatches(replay, times);
-    } while (clock_ms_since(start) < BATCH_MS &&
-             times_count(times, COLUMN_STOPWATCH, WATCH_TOTAL) < MIN(most_samples, 200));
+    bool taken = sampler_take_batch((Executor){run_once, trace_once, replay}, batch, &part, error);
+    *times = part.times;
+    replay->is_warm = true;
     replay->elapsed_ms += clock_ms_since(start);
-    return true;
+    return taken;
 }

@@ -11,6 +11,8 @@ char *replay_obstacle(const History *history);
 const char *replay_keeping_obstacle(const Process *process);
 // How a plan's replay departs from the program beyond what its toggles say, or NULL. Static.
 const char *replay_caveat(const History *history, const Plan *plan);
+// Why the program could not start CUPTI, as a clause; or NULL. Free with g_free.
+char *replay_trace_problem(const Log *log);
 
 typedef struct Replay Replay;
 

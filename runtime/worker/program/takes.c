@@ -133,8 +133,10 @@ static json_t *measurement_of(const Takes *takes, const Workshop *workshop, cons
     capture.report = report;
     times_write(times, measurement);
     const Process *tracer = takes->traced.process ? takes->traced.process : takes->kept.process;
-    if (tracer && tracer->log->main_end_ns && !traced_history(takes))
-        json_put_text(measurement, "untraced", "CUPTI is missing, taken or refused");
+    if (tracer && tracer->log->main_end_ns && !traced_history(takes) && !times->untraced) {
+        g_autofree char *problem = replay_trace_problem(tracer->log);
+        json_put_text(measurement, "untraced", problem ? problem : "CUPTI lost some records");
+    }
     check_write(&takes->check, measurement);
     capture_write(&capture, measurement);
     blame_refusal(json_object_get(measurement, "fault"), plan);

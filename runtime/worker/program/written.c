@@ -1,6 +1,6 @@
 #include "worker/program/written.h"
 
-#include "worker/program/busy.h"
+#include "worker/measure/busy.h"
 #include "worker/program/draft.h"
 #include "worker/program/mistakes.h"
 
@@ -72,7 +72,7 @@ static Interval interval_of(const Op *op, const Call *call, int index) {
 
 void written_add_trace(Times *times, const History *traced, const Plan *plan) {
     g_autoptr(GArray) calls = g_array_new(false, false, sizeof(Interval));
-    g_autoptr(GArray) works = g_array_new(false, false, sizeof(Work));
+    g_autoptr(GArray) works = g_array_new(false, false, sizeof(BusySpan));
     g_autofree gint64 *unlogged_ns = unlogged_times(traced, true);
     g_autofree int *ops = g_new0(int, (gsize)traced->call_count + 1); // Counted from 1.
     FOR_EACH_OP (op, plan->program) {
@@ -87,13 +87,13 @@ void written_add_trace(Times *times, const History *traced, const Plan *plan) {
         const Call *call = &traced->calls[logged->call];
         if (!call->works) continue;
         bool is_first = logged->start_ns == call->work_start_ns;
-        Work work = {{ops[logged->call] - 1, logged->start_ns, logged->end_ns},
-                     draft_watch(plan->labels, call),
-                     is_first ? share_of(traced, unlogged_ns, call) : 0};
+        BusySpan work = {{ops[logged->call] - 1, logged->start_ns, logged->end_ns},
+                         draft_watch(plan->labels, call),
+                         is_first ? share_of(traced, unlogged_ns, call) : 0};
         g_array_append_val(works, work);
     }
     busy_add_sample(times, works);
-    busy_set_timeline(times, calls, works);
+    busy_set_timeline(&times->trace, calls, works);
 }
 
 static CapturedCall *find_listed(const Capture *capture, const Site *site) {

@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "worker/compile/modules.h"
 #include "worker/compile/options.h"
+#include "worker/measure/sampler.h"
 #include "worker/serve/inspecting.h"
 #include "worker/serve/measure_host.h"
 
@@ -61,24 +62,8 @@ static int first_own_watch(const Job *job) {
 }
 
 static bool is_settled(const Job *job, double elapsed_ms) {
-    Stats stopwatches[WATCH_COUNT];
-    int count = 0;
-    for (int watch = first_own_watch(job); watch < WATCH_COUNT; watch++)
-        stopwatches[count++] = times_stats(&job->measurement.times, COLUMN_STOPWATCH, watch);
     return sample_count(job) >= job->request->most_samples || sample_count(job) == 0 ||
-           stats_suffice(stopwatches, count, elapsed_ms);
-}
-
-// One run does not warm everything: a pageable copy's source takes ten or more to settle in the
-// CPU's caches.
-static bool shed_warm_up(Job *job, double elapsed_ms) {
-    GArray **samples = job->measurement.times.samples_ns[COLUMN_STOPWATCH];
-    guint count = stats_count_warm_up(samples[WATCH_TOTAL], elapsed_ms);
-    for (int watch = first_own_watch(job); watch < WATCH_COUNT; watch++) {
-        if (samples[watch])
-            g_array_remove_range(samples[watch], 0, MIN(count, samples[watch]->len));
-    }
-    return count > 0;
+           sampler_has_settled(&job->measurement.times, first_own_watch(job), elapsed_ms);
 }
 
 // NULL for a plan that needs a warm-up of its own: a graph or a library is set up at its first run,
@@ -158,7 +143,9 @@ static bool measure_warm(Job *job) {
         return false;
     job_publish(job);
     if (!measure_gpu_take_turn(job, &waited) || !job_verify(job, CHILD_GPU)) return false;
-    for (; !is_settled(job, elapsed_ms) || shed_warm_up(job, elapsed_ms); waited = false) {
+    for (; !is_settled(job, elapsed_ms) ||
+           sampler_shed_warm_up(&job->measurement.times, first_own_watch(job), elapsed_ms);
+         waited = false) {
         if (!take_batch(job, (Batch){.most = 50, .warm_up = waited}, &elapsed_ms)) return false;
     }
     return job_verify(job, CHILD_GPU) && take_traces(job);

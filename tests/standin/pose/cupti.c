@@ -12,7 +12,6 @@ typedef union {
     CUpti_ActivityKernel9 kernel;
     CUpti_ActivityMemcpy5 copy;
     CUpti_ActivityMemset4 fill;
-    CUpti_ActivityExternalCorrelation pair;
 } Record;
 
 // CUPTI's clock starts elsewhere than the host's.
@@ -24,8 +23,7 @@ static struct {
     bool enabled[CUPTI_ACTIVITY_KIND_COUNT];
     uint8_t *buffer;
     size_t bytes, used;
-    uint64_t tags[8];
-    unsigned depth;
+    CUpti_CallbackFunc on_call;
 } state;
 
 static bool is_like(const char *behaviour) {
@@ -48,10 +46,8 @@ static void add(const Record *record) {
 }
 
 void pose_trace_call(int64_t call) {
-    if (!state.depth || !state.enabled[CUPTI_ACTIVITY_KIND_RUNTIME]) return;
-    add(&(Record){.pair = {.kind = CUPTI_ACTIVITY_KIND_EXTERNAL_CORRELATION,
-                           .externalId = state.tags[state.depth - 1],
-                           .correlationId = (uint32_t)call}});
+    CUpti_CallbackData data = {.correlationId = (uint32_t)call};
+    if (state.on_call) state.on_call(NULL, CUPTI_CB_DOMAIN_RUNTIME_API, 0, &data);
 }
 
 void pose_trace_work(enum cudaGraphNodeType kind, int64_t call, int64_t start_ns, int64_t end_ns) {
@@ -69,7 +65,6 @@ void pose_trace_work(enum cudaGraphNodeType kind, int64_t call, int64_t start_ns
 
 CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc funcBufferRequested,
                                            CUpti_BuffersCallbackCompleteFunc funcBufferCompleted) {
-    if (is_like("refused")) return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
     state.request = funcBufferRequested;
     state.complete = funcBufferCompleted;
     return CUPTI_SUCCESS;
@@ -77,11 +72,6 @@ CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc func
 
 CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
     state.enabled[kind] = true;
-    return CUPTI_SUCCESS;
-}
-
-CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
-    state.enabled[kind] = false;
     return CUPTI_SUCCESS;
 }
 
@@ -99,17 +89,16 @@ CUptiResult cuptiActivityGetNumDroppedRecords(G_GNUC_UNUSED CUcontext context,
     return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiActivityPushExternalCorrelationId(G_GNUC_UNUSED CUpti_ExternalCorrelationKind kind,
-                                                   uint64_t id) {
-    g_assert(state.depth < G_N_ELEMENTS(state.tags));
-    state.tags[state.depth++] = id;
+CUptiResult cuptiSubscribe(G_GNUC_UNUSED CUpti_SubscriberHandle *subscriber,
+                           CUpti_CallbackFunc callback, G_GNUC_UNUSED void *userdata) {
+    if (is_like("refused") || state.on_call) return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
+    state.on_call = callback;
     return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiActivityPopExternalCorrelationId(G_GNUC_UNUSED CUpti_ExternalCorrelationKind kind,
-                                                  uint64_t *lastId) {
-    if (!state.depth) return CUPTI_ERROR_QUEUE_EMPTY;
-    *lastId = state.tags[--state.depth];
+CUptiResult cuptiEnableDomain(G_GNUC_UNUSED uint32_t enable,
+                              G_GNUC_UNUSED CUpti_SubscriberHandle subscriber,
+                              G_GNUC_UNUSED CUpti_CallbackDomain domain) {
     return CUPTI_SUCCESS;
 }
 
@@ -132,6 +121,7 @@ CUptiResult cuptiGetVersion(uint32_t *version) {
 
 CUptiResult cuptiFinalize(void) {
     state.request = NULL;
+    state.on_call = NULL;
     return CUPTI_SUCCESS;
 }
 
