@@ -81,11 +81,17 @@ function knob(values) end
 ---@field count integer
 ---@field slice fun(self: warpwatch.Buffer, first: number, count: number): warpwatch.Buffer Counts from 0.
 
----@class (exact) warpwatch.BufferOptions
+---@class (exact) warpwatch.TableOptions
+---@field header? integer The lines of a text to skip.
+---@field decimal? "."|","
+---@field thousands? ","|"."|" "|"'"|"" The mark that groups digits.
+---@field missing? number The value of a cell that is empty or holds a spreadsheet's error.
+---@field ragged? boolean Rows may differ in length.
+
+---@class (exact) warpwatch.BufferOptions: warpwatch.TableOptions
 ---@field fill? number|string|table A number, a list for every field, or a C expression of i, the knobs and random.
 ---@field file? string Bytes, numbers or pixels, relative to the script.
 ---@field format? "raw"|"text"|"image" By default the file's kind decides.
----@field header? integer The lines of a text to skip.
 ---@field want? number|string The right value, as a C expression.
 ---@field tolerance? warpwatch.Tolerance
 ---@field unchecked? string Why it is not checked.
@@ -126,7 +132,7 @@ function knob(values) end
 ---@field memset fun(buffer: warpwatch.Buffer, byte: integer, options?: warpwatch.Timing)
 ---@field copy fun(to: warpwatch.Buffer, from: warpwatch.Buffer, options?: warpwatch.Timing) Within the device.
 ---@field library fun(name: string, options: warpwatch.Yardstick, ...: warpwatch.Argument)
----@field file fun(name: string, options?: { header: integer }): warpwatch.File
+---@field file fun(name: string, options?: warpwatch.TableOptions): warpwatch.File
 ---@field wait fun()
 ---@field card { arch: integer, multiprocessors: integer, threads: integer, l2_bytes: integer, memory_bytes: integer }
 ---@field define fun(name: string, value: number|string|boolean)

@@ -38,6 +38,7 @@
     <file>output/text/file.cuh</file>
     <file>output/text/glossary.txt</file>
     <file>output/text/numbers.cuh</file>
+    <file>script/text/cells.h</file>
     <file>output/text/scale.cuh</file>
     <file>output/text/report.css</file>
     <file>output/text/report.html.in</file>

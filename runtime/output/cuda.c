@@ -69,7 +69,10 @@ static void write_helpers(Writer *writer, const char *kernel) {
     if (plan->events) g_string_append(writer->text, text_asset("output/text/events.cuh"));
     if (cooperative) g_string_append(writer->text, text_asset("output/text/cooperative.cuh"));
     if (reads_file) g_string_append(writer->text, text_asset("output/text/file.cuh"));
-    if (reads_numbers) g_string_append(writer->text, text_asset("output/text/numbers.cuh"));
+    if (reads_numbers) {
+        g_string_append(writer->text, text_asset("script/text/cells.h"));
+        g_string_append(writer->text, text_asset("output/text/numbers.cuh"));
+    }
     if (variables[0]) g_string_append(writer->text, text_asset("output/text/variable.cuh"));
     if (scales) {
         g_string_append_printf(writer->text, "\n%s%s", text_asset("worker/compile/text/scale.h"),

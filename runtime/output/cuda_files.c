@@ -1,5 +1,7 @@
 #include "output/cuda_files.h"
 
+#include "script/table.h"
+
 static char *field_place(const Writer *writer, int buffer, const char *prefix, const char *index,
                          Field field) {
     const Buffer *own = &writer->plan->buffers[buffer];
@@ -9,6 +11,15 @@ static char *field_place(const Writer *writer, int buffer, const char *prefix, c
     if (g_str_equal(type, own->type_name)) return g_strdup_printf("%s%s[%s]", prefix, name, index);
     return g_strdup_printf("*(%s *)((char *)&%s%s[%s] + %d)", type, prefix, name, index,
                            field.offset);
+}
+
+static char *format_initialiser(TableFormat format) {
+    g_autofree char *separators = writer_quoted(format.separators);
+    g_autofree char *missing = writer_quoted(format.missing);
+    g_autofree char *thousands = writer_quoted((char[]){format.thousands, '\0'});
+    return g_strdup_printf("{%d, %s, '%c', *%s, %s, %lld, %s}", format.header_lines, separators,
+                           format.decimal, thousands, missing, format.padded_width,
+                           format.pads_empty_rows ? "true" : "false");
 }
 
 void write_file_contents(Writer *writer, int index) {
@@ -23,18 +34,18 @@ void write_file_contents(Writer *writer, int index) {
         return;
     }
     if (buffer->file_format == FILE_IMAGE) {
-        writer_line(writer, "ww::Numbers file_%s(%s, %lld, true);", name, quoted,
+        writer_line(writer, "ww::Numbers file_%s(%s, %lldL);", name, quoted,
                     count * buffer->type.field_count);
     } else {
-        writer_line(writer, "ww::Numbers file_%s(%s, %d);", name, quoted, buffer->header_lines);
+        g_autofree char *format = format_initialiser(table_format_from_json(buffer->table));
+        writer_line(writer, "ww::Numbers file_%s(%s, ww::TableFormat%s);", name, quoted, format);
     }
     writer_line(writer, "for (long long i = 0; i < %lld; i++) {", count);
     for (guint i = 0; i < buffer->type.field_count; i++) {
         Field field = buffer->type.fields[i];
         g_autofree char *place = field_place(writer, index, "first_", "i", field);
-        // A half cannot be made from a long double, and a large whole number needs one.
-        writer_line(writer, "%s = %sfile_%s.next();", place, field_is_real(field) ? "(double)" : "",
-                    name);
+        writer_line(writer, "%s = file_%s.%s();", place, name,
+                    field_is_real(field) ? "real" : "whole");
     }
     writer_line(writer, "}");
 }

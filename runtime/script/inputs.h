@@ -11,7 +11,9 @@ typedef struct Inputs Inputs;
 Inputs *inputs_new(const char *script);
 void inputs_free(Inputs *inputs);
 
-// What gpu.file tells a script. `wanted` has the "file_name", "line" and perhaps "header".
+// What gpu.file tells a script. `wanted` has the "file_name", "line" and perhaps "header" and
+// "table_options". A script may want only a file's size, so what is wrong with its numbers is no
+// error yet, but the "problem".
 json_t *inputs_describe(Inputs *inputs, const json_t *wanted, GError **error);
 // Completes a draft's buffer that has a "file_name": its "file" becomes the digest, and "format"
 // says how the file was read unless that was byte for byte. Fails unless the file suits the buffer.

@@ -9,5 +9,6 @@ script_sources = files(
   'numbers.c',
   'placeholder.c',
   'sandbox.c',
+  'table.c',
   'wrap.c',
 )

@@ -7,11 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LONGEST_WORD = 400, LONGEST_SHOWN = 24, MOST_SIDE = 1 << 24 };
-
-typedef struct {
-    char text[LONGEST_WORD + 1]; // Cut there, by which it ceases to be a number.
-} Word;
+enum { NUMBER_BYTES = 402, MOST_SIDE = 1 << 24 };
 
 bool numbers_are_text(GBytes *bytes) {
     gsize size = 0;
@@ -25,117 +21,62 @@ bool numbers_are_text(GBytes *bytes) {
     return size > 0 && (high < size / 16 || g_utf8_validate_len(data, size, NULL));
 }
 
-bool numbers_are_image(GBytes *bytes) {
-    gsize size = 0;
-    const char *data = g_bytes_get_data(bytes, &size);
-    return size > 3 && data[0] == 'P' && data[1] && strchr("2356", data[1]) &&
-           g_ascii_isspace(data[2]);
+bool numbers_in_text(const char *name, GBytes *bytes, const TableOptions *options, Numbers *numbers,
+                     GError **error) {
+    *numbers = (Numbers){.channels = 1};
+    return table_open(name, bytes, options, &numbers->table, error);
 }
 
-static bool is_separator(char c) {
-    return g_ascii_isspace(c) || c == ',' || c == ';';
+static bool read_size(TableReader *reader, TableCell *cell, gint64 *value, gint64 most) {
+    char number[NUMBER_BYTES];
+    if (!table_next_cell(reader, cell)) return false;
+    table_spell(&reader->format, *cell, number, sizeof number);
+    return g_ascii_string_to_signed(number, 10, 1, most, value, NULL);
 }
 
-// Whether it is at the last character of a line feed, a carriage return or the two together.
-static bool at_line_end(const Numbers *numbers) {
-    const char *at = numbers->at;
-    return *at == '\n' || (*at == '\r' && (at + 1 == numbers->end || at[1] != '\n'));
-}
-
-static void skip_to_line_end(Numbers *numbers) {
-    while (numbers->at < numbers->end && !at_line_end(numbers)) numbers->at++;
-}
-
-// False at the end. `word` may be NULL.
-static bool next_word(Numbers *numbers, Word *word) {
-    while (numbers->at < numbers->end && (is_separator(*numbers->at) || *numbers->at == '#')) {
-        if (*numbers->at == '#') {
-            skip_to_line_end(numbers);
-            continue;
-        }
-        numbers->line += at_line_end(numbers);
-        numbers->at++;
-    }
-    const char *start = numbers->at;
-    while (numbers->at < numbers->end && !is_separator(*numbers->at) && *numbers->at != '#')
-        numbers->at++;
-    gsize length = (gsize)(numbers->at - start);
-    if (!word) return length > 0;
-    memcpy(word->text, start, MIN(length, LONGEST_WORD));
-    word->text[MIN(length, LONGEST_WORD)] = '\0';
-    if (length > LONGEST_WORD) word->text[LONGEST_WORD - 1] = '?';
-    return length > 0;
-}
-
-static Numbers at_start(const char *name, GBytes *bytes) {
-    gsize size = 0;
-    const char *data = g_bytes_get_data(bytes, &size);
-    return (Numbers){.name = name, .at = data, .end = data + size, .line = 1, .channels = 1};
-}
-
-Numbers numbers_in_text(const char *name, GBytes *bytes, int header_lines) {
-    Numbers numbers = at_start(name, bytes);
-    if (numbers.end - numbers.at >= 3 && memcmp(numbers.at, "\xEF\xBB\xBF", 3) == 0)
-        numbers.at += 3;
-    for (; numbers.line <= header_lines && numbers.at < numbers.end; numbers.line++) {
-        skip_to_line_end(&numbers);
-        numbers.at += numbers.at < numbers.end;
-    }
-    Numbers ahead = numbers;
-    for (int row_line = 0; next_word(&ahead, NULL); row_line = ahead.line) {
-        numbers.count++;
-        numbers.height += ahead.line != row_line;
-        numbers.width += numbers.height == 1;
-    }
-    return numbers;
-}
-
-static bool read_header(Numbers *numbers, gint64 *value, gint64 most) {
-    Word word;
-    return next_word(numbers, &word) &&
-           g_ascii_string_to_signed(word.text, 10, 1, most, value, NULL);
-}
-
-static gint64 count_samples(Numbers numbers) {
-    if (numbers.sample_bytes) return (numbers.end - numbers.at) / numbers.sample_bytes;
+static gint64 count_cells(TableReader reader) {
     gint64 count = 0;
-    while (next_word(&numbers, NULL)) count++;
+    for (TableCell cell; table_next_cell(&reader, &cell);) count++;
     return count;
 }
 
-bool numbers_in_image(const char *name, GBytes *bytes, Numbers *numbers, GError **error) {
-    if (!numbers_are_image(bytes))
-        return error_at(error, name, 0, "this is no PGM or PPM image, which starts with P5 or P6");
-    *numbers = at_start(name, bytes);
-    char kind = numbers->at[1];
-    gint64 brightest = 0;
-    numbers->at += 2;
-    if (!read_header(numbers, &numbers->width, MOST_SIDE) ||
-        !read_header(numbers, &numbers->height, MOST_SIDE) ||
-        !read_header(numbers, &brightest, G_MAXUINT16)) {
-        return error_at(error, name, numbers->line,
-                        "an image starts with its width, height and brightest value");
-    }
-    numbers->channels = kind == '3' || kind == '6' ? 3 : 1;
-    numbers->count = numbers->width * numbers->height * numbers->channels;
-    if (kind >= '5') {
-        numbers->sample_bytes = brightest > G_MAXUINT8 ? 2 : 1;
-        // One blank ends the header. A program on Windows may have written it as two, which shows
-        // only in the file's being a byte too long.
-        gint64 spare = numbers->end - numbers->at - numbers->count * numbers->sample_bytes;
-        bool two = spare == 2 && memcmp(numbers->at, "\r\n", 2) == 0;
-        numbers->at += MIN(two ? 2 : 1, numbers->end - numbers->at);
-    }
-    gint64 present = count_samples(*numbers);
-    return present >= numbers->count ||
-           error_at(error, name, 0, "the image is cut short: it has %s of its %s values",
-                    units_count(present).text, units_count(numbers->count).text);
+// Moves from the header's end to the first of the binary samples, and returns how many there are.
+static gint64 find_samples(Numbers *numbers, const char *header_end, const char *end) {
+    // One blank ends the header. A program on Windows may have written it as two, which shows only
+    // in the file's being a byte too long.
+    gint64 spare = end - header_end - numbers->table.count * numbers->sample_bytes;
+    bool two = spare == 2 && memcmp(header_end, "\r\n", 2) == 0;
+    numbers->table.start.at = header_end + MIN(1 + two, end - header_end);
+    return (end - numbers->table.start.at) / numbers->sample_bytes;
 }
 
-static guint next_sample(Numbers *numbers) {
-    guint sample = 0;
-    for (int i = 0; i < numbers->sample_bytes; i++) sample = sample << 8 | (guint8)*numbers->at++;
-    return sample;
+bool numbers_in_image(const char *name, GBytes *bytes, Numbers *numbers, GError **error) {
+    gsize size = 0;
+    const char *data = g_bytes_get_data(bytes, &size);
+    if (size <= 3 || data[0] != 'P' || !data[1] || !strchr("2356", data[1]) ||
+        !g_ascii_isspace(data[2]))
+        return error_at(error, name, 0, "this is no PGM or PPM image, which starts with P5 or P6");
+    char kind = data[1];
+    *numbers = (Numbers){
+        .table = {.name = name, .start = table_reader(data + 2, (TableFormat){.decimal = '.'})},
+        .channels = kind == '3' || kind == '6' ? 3 : 1,
+    };
+    Table *table = &numbers->table;
+    TableCell last;
+    gint64 brightest = 0;
+    if (!read_size(&table->start, &last, &table->width, MOST_SIDE) ||
+        !read_size(&table->start, &last, &table->height, MOST_SIDE) ||
+        !read_size(&table->start, &last, &brightest, G_MAXUINT16)) {
+        return error_at(error, name, table->start.line,
+                        "an image starts with its width, height and brightest value");
+    }
+    table->count = table->width * table->height * numbers->channels;
+    if (kind >= '5') numbers->sample_bytes = brightest > G_MAXUINT8 ? 2 : 1;
+    gint64 present = numbers->sample_bytes ? find_samples(numbers, last.end, data + size)
+                                           : count_cells(table->start);
+    return present >= table->count ||
+           error_at(error, name, 0, "the image is cut short: it has %s of its %s values",
+                    units_count(present).text, units_count(table->count).text);
 }
 
 // Both return NULL, or else what is wrong with the number.
@@ -148,6 +89,7 @@ static const char *store_whole(Field field, char *element, gint64 value) {
 
 static const char *store_word(Field field, char *element, const char *word) {
     char *end = NULL;
+    if (!*word) return "is not a number of type";
     errno = 0;
     if (!field_is_real(field)) {
         bool huge = field.kind == SCALAR_UNSIGNED && field.size == 8 && *word != '-';
@@ -170,41 +112,58 @@ static const char *store_word(Field field, char *element, const char *word) {
                                : "is outside the range of";
 }
 
-static bool store_next(Numbers *numbers, Field field, char *element, GError **error) {
-    Word word;
-    const char *problem = NULL;
-    if (numbers->sample_bytes) {
-        guint sample = next_sample(numbers);
-        problem = store_whole(field, element, sample);
-        if (problem) g_snprintf(word.text, sizeof word.text, "%u", sample);
-    } else {
-        next_word(numbers, &word);
-        problem = store_word(field, element, word.text);
-    }
-    if (!problem) return true;
-    g_autofree char *shown =
-        g_utf8_make_valid(word.text, (gssize)strnlen(word.text, LONGEST_SHOWN));
+static bool refuse_number(const char *name, int line, TableCell cell, const char *problem,
+                          Field field, GError **error) {
+    g_autofree char *shown = table_cell_shown(cell);
     TypeName type = type_name(&(Type){field.size, 1, {{field.kind, field.size, 0}}});
-    bool heading = numbers->line == 1 && !numbers->sample_bytes && strstr(problem, "not a number");
-    return error_at(error, numbers->name, numbers->sample_bytes ? 0 : numbers->line,
-                    "\"%s\" %s %s%s", shown, problem, type.text,
+    bool heading = line == 1 && strstr(problem, "not a number");
+    return error_at(error, name, line, "\"%s\" %s %s%s", shown, problem, type.text,
                     heading ? "; if this line is a heading, add header = 1" : "");
 }
 
-GBytes *numbers_convert(Numbers numbers, const Type *type, GError **error) {
-    gint64 size = (numbers.count + type->field_count - 1) / type->field_count * type->size;
-    if (size > LIMIT_INPUT_FILE_BYTES) {
-        error_at(error, numbers.name, 0, "its values would take %s, and the limit is %s",
-                 units_bytes((double)size).text, units_bytes((double)LIMIT_INPUT_FILE_BYTES).text);
+static bool store_sample(const Numbers *numbers, TableReader *reader, Field field, char *element,
+                         GError **error) {
+    guint sample = 0;
+    for (int i = 0; i < numbers->sample_bytes; i++) sample = sample << 8 | (guint8)*reader->at++;
+    const char *problem = store_whole(field, element, sample);
+    if (!problem) return true;
+    g_autofree char *number = g_strdup_printf("%u", sample);
+    TableCell cell = {number, number + strlen(number)};
+    return refuse_number(numbers->table.name, 0, cell, problem, field, error);
+}
+
+static bool store_cell(const Numbers *numbers, TableReader *reader, Field field, char *element,
+                       GError **error) {
+    char number[NUMBER_BYTES];
+    TableCell cell;
+    bool counted = table_next_cell(reader, &cell);
+    g_assert(counted);
+    table_spell(&reader->format, cell, number, sizeof number);
+    const char *problem = store_word(field, element, number);
+    if (!problem) return true;
+    if (table_lacks_number(cell)) cell = (TableCell){number, number + strlen(number)};
+    return refuse_number(numbers->table.name, reader->line, cell, problem, field, error);
+}
+
+GBytes *numbers_convert(const Numbers *numbers, const Type *type, GError **error) {
+    const Table *table = &numbers->table;
+    double size = ceil((double)table->count / type->field_count) * type->size;
+    if (size > (double)LIMIT_INPUT_FILE_BYTES) {
+        error_at(error, table->name, 0, "its values would take %s, and the limit is %s",
+                 units_bytes(size).text, units_bytes((double)LIMIT_INPUT_FILE_BYTES).text);
         return NULL;
     }
     g_autofree char *data = g_malloc0((gsize)size);
+    TableReader reader = table->start;
     char *element = data;
-    guint field = 0;
-    for (gint64 i = 0; i < numbers.count; i++) {
-        if (!store_next(&numbers, type->fields[field], element, error)) return NULL;
-        if (++field < type->field_count) continue;
-        field = 0;
+    guint place = 0;
+    for (gint64 i = 0; i < table->count; i++) {
+        Field field = type->fields[place];
+        bool stored = numbers->sample_bytes ? store_sample(numbers, &reader, field, element, error)
+                                            : store_cell(numbers, &reader, field, element, error);
+        if (!stored) return NULL;
+        if (++place < type->field_count) continue;
+        place = 0;
         element += type->size;
     }
     return g_bytes_new_take(g_steal_pointer(&data), (gsize)size);

@@ -34,6 +34,44 @@ TEST("inputs", text_is_read_as_users_save_it) {
     }
 }
 
+TEST("inputs", a_table_that_is_refused_still_has_a_size_in_bytes) {
+    if (!need_worker()) return;
+    write_file("a.csv", "1,2\n3\n");
+    const char *script = "return { kernel = '__global__ void k() {}', program = function(gpu)\n"
+                         "local data = gpu.file('a.csv')\n"
+                         "gpu.launch('k', { grid = 1, block = data.%s }) end }";
+    assert_outcome(WARPWATCH("run", write_file("a.lua", text_of(script, "bytes"))), 0, "");
+    assert_outcome(WARPWATCH("run", write_file("a.lua", text_of(script, "count"))), 2,
+                   "a.lua:3: file .*a.csv:2: this row has 1 number");
+}
+
+// Each file holds the numbers from 1.5 to 4.5, or for an image from 1 to 4.
+TEST("inputs", an_exported_program_reads_the_same_numbers) {
+    static const char *const files[][3] = {
+        {"a.csv", "\357\273\277x,y\r\n\"1.5\",\"2.5\",\r\n,,\r\n3.5, 4.5 # b", "header = 1"},
+        {"b.csv", "1,5;#DIV/0!\n3,5;0.004,5\n", "thousands = '.', missing = 2.5"},
+        {"c.csv", "1.5\n2.5\n\n4.5\n", "missing = 3.5"},
+        {"d.tsv", "1.5\t\n3.5\t4.5\n", "missing = 2.5"},
+        {"e.txt", "1.5,2.5,3.5\n4.5", "ragged = true"},
+        {"f.pgm", "P5\r\n# by hand\r\n2 2\r\n255\r\n\1\2\3\4", ""},
+        {"g.pgm", "P2 2 2 9\n1 2\n3 4\n", ""},
+    };
+    if (!need_worker() || !need_program("nvcc")) return;
+    const char *script = "return { host = false, program = function(gpu)\n";
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+        const char *name = write_file(files[i][0], files[i][1]);
+        script = text_of("%s gpu.launch('twice', { grid = 1, block = 4 }, gpu.inout('%c', 'float',"
+                         " 4, { file = '%s', want = '2 * i + %d', %s }))\n",
+                         script, *name, name, *files[i][2] ? 3 : 2, files[i][2]);
+    }
+    write_file("a.lua", text_of("%s end, kernel = '__global__ void twice(float *x) "
+                                "{ x[threadIdx.x] *= 2; }' }",
+                                script));
+    assert_outcome(WARPWATCH("run", "a.lua"), 0, "All 28 results match");
+    write_file("a.cu", WARPWATCH("export", "a.lua").out);
+    assert_outcome(WARPWATCH("run", "a.cu", "--json"), 0, "result: ok");
+}
+
 TEST("inputs", images_give_their_samples) {
     static const char *const images[] = {"P5 2 2 255 \x0A\x0B\x0C\x0D",
                                          "P5\r\n# by hand\r\n2 2\r\n255\r\n\x0A\x0B\x0C\x0D",

@@ -27,7 +27,7 @@ static bool parse_buffer(const json_t *json, Buffer *buffer) {
         .file = json_text(json, "file"),
         .file_name = json_text_or(json, "file_name", ""),
         .file_format = (FileFormat)format,
-        .header_lines = json_int(json, "header"),
+        .table = json_object_get(json, "table"),
         .file_unread = CLAMP(json_whole(json, "file_unread"), 0, LIMIT_INPUT_FILE_BYTES),
         .want = json_text(json, "want"),
         .unchecked = json_text(json, "unchecked"),

@@ -43,8 +43,9 @@ static json_t *placeless(json_t *value) {
     if (!json_is_object(value)) return json_incref(value);
     json_t *copy = json_object();
     json_object_foreach (value, key, member) {
-        static const char *const places[] = {"line",      "fill_line",   "want_line", "script",
-                                             "file_name", "file_unread", "lines",     NULL};
+        static const char *const places[] = {"line",   "fill_line", "want_line",
+                                             "script", "file_name", "file_unread",
+                                             "lines",  "table",     NULL};
         if (g_strv_contains(places, key)) continue;
         if (g_str_equal(key, "knobs") ||
             g_str_equal(key, "defines")) { // Their keys are the script's own names.

@@ -38,9 +38,9 @@ typedef struct {
     const char *file;      // The digest of its contents.
     const char *file_name; // As the script names it.
     FileFormat file_format;
-    int header_lines;   // Of a text file, which hold no data.
-    gint64 file_unread; // The bytes that the file holds beyond the buffer's.
-    Value *values;      // A fill that is a list, with a value for each field; or NULL.
+    const json_t *table; // How a text file was split into numbers.
+    gint64 file_unread;  // The bytes that the file holds beyond the buffer's.
+    Value *values;       // A fill that is a list, with a value for each field; or NULL.
     int value_count;
     bool has_links; // Some of those values are other buffers, to which its pointers point.
     const char *want, *unchecked;

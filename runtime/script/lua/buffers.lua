@@ -3,7 +3,10 @@ local check = require("check")
 
 local buffers = {}
 
-local OPTIONS = { "fill", "file", "format", "header", "want", "tolerance", "unchecked", "stale" }
+buffers.TEXT_OPTIONS = { "header", "decimal", "thousands", "missing", "ragged" }
+local OPTIONS = {
+  "fill", "file", "format", "want", "tolerance", "unchecked", "stale", table.unpack(buffers.TEXT_OPTIONS),
+}
 
 ---@class View
 ---@field buffer integer The buffer's index, from 0.
@@ -122,19 +125,43 @@ local function set_contents(buffer, options)
     set_expression(buffer, "fill", options.fill)
   end
   buffer.file_name = check.optional(options.file, "string", "file")
-  if (options.format or options.header) and not options.file then
-    check.fail("%s says how to read a file, and %s has none", options.format and "format" or "header", buffer.name)
+  if options.format and not options.file then
+    check.fail("format says how to read a file, and %s has none", buffer.name)
   end
   buffer.format = options.format and check.choice(options.format, { "raw", "text", "image" }, "format")
-  buffer.header = buffers.header(options)
-  if buffer.header and (buffer.format or "text") ~= "text" then check.fail("header counts the lines of a text file") end
+  for _, key in ipairs(buffers.TEXT_OPTIONS) do
+    local given = options[key] and not (key == "header" and options[key] == 0)
+    if given and not options.file then check.fail("%s says how to read a file, and %s has none", key, buffer.name) end
+    if given and (buffer.format or "text") ~= "text" then check.fail("%s is for a text file", key) end
+  end
+  buffer.header, buffer.table_options = buffers.text_options(options)
 end
 
+---@param value any
+---@param marks string[]
+---@param what string
+---@return string?
+local function mark_of(value, marks, what)
+  for _, mark in ipairs(marks) do
+    if value == mark then return mark end
+  end
+  if value ~= nil then check.fail('%s must be "%s", not %s', what, table.concat(marks, '" or "'), check.show(value)) end
+end
+
+---The count of a text's header lines, and its other options. Each is nil if there is none.
 ---@param options table
----@return integer?
-function buffers.header(options)
+---@return integer?, table?
+function buffers.text_options(options)
   local lines = options.header and check.whole(options.header, "header, a count of lines,", 0)
-  return lines ~= 0 and lines or nil
+  local missing = check.optional(options.missing, "number", "missing, the value of an empty cell,")
+  local others = {
+    decimal = mark_of(options.decimal, { ".", "," }, "decimal"),
+    thousands = mark_of(options.thousands, { ",", ".", " ", "'", "" }, "thousands"),
+    missing = missing and (math.type(missing) == "integer" and "%d" or "%.17g"):format(missing),
+    ragged = check.optional(options.ragged, "boolean", "ragged") or nil,
+  }
+  if others.decimal and others.decimal == others.thousands then check.fail("decimal and thousands must differ") end
+  return lines ~= 0 and lines or nil, next(others) and others
 end
 
 ---Adds a buffer to the draft, and returns the script's handle to it.

@@ -99,16 +99,22 @@ end
 ---@return table
 local function file_facts(files, name, options)
   options = check.optional(options, "table", "gpu.file's options") or {}
-  check.keys(options, { "header" }, "file option")
-  local header = buffers.header(options)
-  local key = (header or 0) .. " " .. check.type(name, "string", "a file's name")
-  if not files[key] then
-    program.wanted = program.wanted or { key = key, file_name = name, header = header, line = check.line() }
+  check.keys(options, buffers.TEXT_OPTIONS, "file option")
+  local header, others = buffers.text_options(options)
+  local key = check.type(name, "string", "a file's name")
+  for _, option in ipairs(buffers.TEXT_OPTIONS) do key = tostring(options[option]) .. "|" .. key end
+  local facts = files[key]
+  if not facts then
+    program.wanted = program.wanted
+      or { key = key, file_name = name, header = header, table_options = others, line = check.line() }
     check.fail("%s has not been read yet", name)
   end
-  local names = check.names(files[key])
-  local function refuse(_, fact) check.choice(fact, names, "fact of " .. name .. ",") end
-  return setmetatable(files[key], { __index = refuse })
+  local names = rawget(facts, "problem") and { "bytes", "count", "width", "height", "channels" } or check.names(facts)
+  local function refuse(_, fact)
+    check.choice(fact, names, "fact of " .. name .. ",")
+    check.fail("file %s", facts.problem)
+  end
+  return setmetatable(facts, { __index = refuse })
 end
 
 ---The hazards that a launch means to have, sorted so that their order is no part of the plan.
