@@ -1,8 +1,7 @@
 #include "base/json.h"
 
-#include <string.h>
-
 #include <math.h>
+#include <string.h>
 
 const char *json_text(const json_t *object, const char *key) {
     return json_string_value(json_object_get(object, key));
@@ -111,12 +110,9 @@ static void digest_value(GChecksum *sum, const json_t *value) {
             digest_value(sum, json_object_get(value, keys->pdata[i]));
         }
     } else {
-        char text[G_ASCII_DTOSTR_BUF_SIZE];
-        g_strlcpy(text,
-                  json_is_true(value)    ? "true"
-                  : json_is_false(value) ? "false"
-                                         : "null",
-                  sizeof text);
+        char text[G_ASCII_DTOSTR_BUF_SIZE] = "null";
+        if (json_is_boolean(value))
+            g_strlcpy(text, json_is_true(value) ? "true" : "false", sizeof text);
         if (json_is_integer(value))
             g_snprintf(text, sizeof text, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
         if (json_is_real(value))

@@ -4,7 +4,6 @@ client_sources = files(
   'hop.c',
   'lab.c',
   'playback.c',
-  'recording/line.c',
   'recording/places.c',
   'recording/recording.c',
 )

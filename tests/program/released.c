@@ -1,4 +1,5 @@
 // The files that released versions wrote or shipped still open, and mean the same.
+#include "client/recording/recording.h"
 #include "course.h"
 #include "support/screen.h"
 
@@ -14,6 +15,24 @@ TEST("released", format_1_recordings_open) {
         "18 passed, 0 failed, 0 skipped");
     assert_outcome(WARPWATCH("run", in_source("tests/fixtures/format-1/warm-up.lua")), 0,
                    "recorded 2026-12-25(?s:.*)^printf .* 7.30 ms +864 ns");
+}
+
+TEST("released", a_recording_of_format_1_is_added_to_and_keeps_its_lines) {
+    const char *old = read_file(in_source("tests/fixtures/format-1/recordings/warm-up.jsonl"));
+    const char *path = write_file("recordings/19-races.jsonl", old);
+    g_autoptr(Recording) recording = recording_open(path, NULL);
+    g_autoptr(Run) run = recorded_run("races", "");
+    g_assert_nonnull(run->inspection);
+    recording_add(recording, run);
+    g_assert_true(recording_save(recording, NULL));
+    const char *saved = read_file(path);
+    assert_says(saved, "\\A.*\"warpwatch_recording\":2}$");
+    assert_says(saved, "^{\"date\":\"[-0-9]+\",\"inspection\":.*},\"work\":\"1-\\w+\"}$");
+    g_auto(GStrv) lines = g_strsplit(old, "\n", -1);
+    for (char **line = lines + 1; *line; line++) g_assert_nonnull(strstr(saved, *line));
+    write_file("19-races.lua", read_file(in_source("experiments/19-races.lua")));
+    assert_says(WARPWATCH("run", "19-races.lua", "--source", "recording", "--json", NO_WORKER).out,
+                "\"blocks_searched\": [1-9]");
 }
 
 TEST("released", format_1_progress_opens) {

@@ -1,44 +1,37 @@
 #include "client/recording/recording.h"
 
 #include "base/text.h"
-#include "client/recording/line.h"
 #include "client/recording/places.h"
 #include "model/products.h"
 
 #include <string.h>
 
-// A line after the first. It stays text until a run asks for it.
+// A line after the first. It stays text until a run asks for it, since a run needs three lines, and
+// Jansson would take 7 s and ten times the room for a file of the largest size.
 typedef struct {
-    Slice text, settings;
+    const char *text;
+    gsize length;
     char *own; // The text of a line that has been added since the file was read.
     int number;
-} Entry;
+} RecordedLine;
 
-// The builds' lines, or the plans'.
+// The measurements' lines, or all the others.
 typedef struct {
-    GPtrArray *entries; // In the file's order, so that saving leaves old lines in place.
+    GPtrArray *lines; // In the file's order, so that saving leaves old lines in place.
     GHashTable *by_key;
-} Shelf;
-
-// A work's line passes for a build's, with an empty report, since that is what the first release of
-// format 1 accepts.
-enum { SHELF_COUNT = KEYED_BY_WORK };
-
-static Keying shelf_of(Keying keying) {
-    return keying == KEYED_BY_WORK ? KEYED_BY_BUILD : keying;
-}
+} LineIndex;
 
 struct Recording {
     char *path;
     GBytes *contents;
-    bool has_device;
     Device device;
-    json_t *header;
-    Shelf shelves[SHELF_COUNT];
+    json_t *header; // NULL while it is empty.
+    // Format 1 calls a work's key "build", so the two kinds share an index.
+    LineIndex plans, builds_and_work;
 };
 
-static const char *const key_members[SHELF_COUNT] = {
-    [KEYED_BY_PLAN] = "plan", [KEYED_BY_BUILD] = "build"};
+static const char *const key_members[KEYING_COUNT] = {
+    [KEYED_BY_PLAN] = "plan", [KEYED_BY_BUILD] = "build", [KEYED_BY_WORK] = "work"};
 
 char *recording_path(const char *script) {
     g_autofree char *folder = g_path_get_dirname(script), *file = g_path_get_basename(script);
@@ -46,116 +39,120 @@ char *recording_path(const char *script) {
     return g_strdup_printf("%s/recordings/%s.jsonl", folder, file);
 }
 
-static void entry_free(void *entry) {
-    g_free(((Entry *)entry)->own);
-    g_free(entry);
+static void line_free(void *line) {
+    g_free(((RecordedLine *)line)->own);
+    g_free(line);
+}
+
+static LineIndex index_new(void) {
+    return (LineIndex){g_ptr_array_new_with_free_func(line_free),
+                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+}
+
+static void index_clear(LineIndex *index) {
+    g_ptr_array_unref(index->lines);
+    g_hash_table_unref(index->by_key);
+}
+
+static const LineIndex *index_for(const Recording *recording, Keying keying) {
+    return keying == KEYED_BY_PLAN ? &recording->plans : &recording->builds_and_work;
+}
+
+// Takes the key, and the line's own text. A later line replaces an earlier one of the same key.
+static void index_add(const LineIndex *index, char *key, RecordedLine line) {
+    RecordedLine *slot = g_hash_table_lookup(index->by_key, key);
+    if (!slot) {
+        slot = g_new0(RecordedLine, 1);
+        g_ptr_array_add(index->lines, slot);
+    }
+    g_free(slot->own);
+    *slot = line;
+    g_hash_table_replace(index->by_key, key, slot);
 }
 
 Recording *recording_new(const char *path) {
-    Recording *recording = g_new0(Recording, 1);
-    recording->path = g_strdup(path);
-    for (int keying = 0; keying < SHELF_COUNT; keying++)
-        recording->shelves[keying] =
-            (Shelf){g_ptr_array_new_with_free_func(entry_free),
-                    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    Recording *recording = g_new(Recording, 1);
+    *recording = (Recording){g_strdup(path), .plans = index_new(), .builds_and_work = index_new()};
     return recording;
 }
 
 void recording_free(Recording *recording) {
     if (!recording) return;
-    for (int keying = 0; keying < SHELF_COUNT; keying++) {
-        g_ptr_array_unref(recording->shelves[keying].entries);
-        g_hash_table_unref(recording->shelves[keying].by_key);
-    }
+    index_clear(&recording->plans);
+    index_clear(&recording->builds_and_work);
     g_clear_pointer(&recording->contents, g_bytes_unref);
     json_decref(recording->header);
     g_free(recording->path);
     g_free(recording);
 }
 
-// Takes the key, and the entry's own text. A later line replaces an earlier one of the same key.
-static void shelve(Shelf *shelf, char *key, Entry entry) {
-    Entry *slot = g_hash_table_lookup(shelf->by_key, key);
-    if (!slot) {
-        slot = g_new0(Entry, 1);
-        g_ptr_array_add(shelf->entries, slot);
-    }
-    g_free(slot->own);
-    *slot = entry;
-    g_hash_table_replace(shelf->by_key, key, slot);
-}
-
-static bool refuse_damage(const Recording *recording, int number, const char *cause,
-                          GError **error) {
-    return error_at(error, recording->path, number,
-                    "the recording is damaged (%s); restore it, or record again with --fresh",
-                    cause);
-}
-
-static json_t *parse(const Recording *recording, Slice text, int number, GError **error) {
+static json_t *parse(const Recording *recording, const RecordedLine *line, GError **error) {
     json_error_t problem;
-    g_autofree char *valid = g_utf8_make_valid(text.at, (gssize)text.length);
+    g_autofree char *valid = g_utf8_make_valid(line->text, (gssize)line->length);
     json_t *json = json_loads(valid, 0, &problem);
-    if (!json) refuse_damage(recording, number, problem.text, error);
-    return json;
+    if (json) return json;
+    error_at(error, recording->path, line->number,
+             "the recording is damaged (%s); restore it, or record again with --fresh",
+             problem.text);
+    return NULL;
 }
 
 static void set_header(Recording *recording, json_t *header) {
     recording->header = header;
     recording->device = device_from_json(json_object_get(header, "device"));
-    recording->has_device = true;
 }
 
-static bool take_header(Recording *recording, Slice line, int number, GError **error) {
-    g_autoptr(json_t) header = parse(recording, line, number, error);
+static bool take_header(Recording *recording, const RecordedLine *line, GError **error) {
+    g_autoptr(json_t) header = parse(recording, line, error);
     if (!header) return false;
     int format = json_int(header, "warpwatch_recording");
     if (format > RECORDING_FORMAT)
         return error_at(
-            error, recording->path, number,
+            error, recording->path, line->number,
             "the recording has format %d, and this warpwatch reads up to %d; upgrade it", format,
             RECORDING_FORMAT);
     if (format < 1 || !json_is_object(json_object_get(header, "device")))
-        return error_at(error, recording->path, number, "this is not a warpwatch recording");
+        return error_at(error, recording->path, line->number, "this is not a warpwatch recording");
     set_header(recording, g_steal_pointer(&header));
     return true;
 }
 
-static bool starts_with(Slice value, char first) {
-    return value.at && *value.at == first;
-}
-
-static bool take_entry(Recording *recording, Slice line, int number, GError **error) {
-    LineIndex index;
-    if (!line_index(line, &index)) {
-        // Jansson says what is wrong.
-        g_autoptr(json_t) parsed = parse(recording, line, number, error);
-        return parsed && refuse_damage(recording, number, "it is nested too deeply", error);
+// A line that has its key and both its braces is taken on trust until it is used.
+static bool take_line(Recording *recording, const RecordedLine *line, const GRegex *key_pattern,
+                      GError **error) {
+    g_autoptr(GMatchInfo) match = NULL;
+    bool keyed =
+        g_regex_match_full(key_pattern, line->text, (gssize)line->length, 0, 0, &match, NULL);
+    if (!keyed || line->text[0] != '{' || line->text[line->length - 1] != '}') {
+        g_autoptr(json_t) json = parse(recording, line, error);
+        if (!json) return false;
     }
-    bool is_build = starts_with(index.build, '"') && starts_with(index.report, '{');
-    bool is_plan = starts_with(index.plan, '"') && starts_with(index.measurement, '{');
-    if (!is_build && !is_plan)
-        return error_at(error, recording->path, number,
+    if (!keyed)
+        return error_at(error, recording->path, line->number,
                         "this line is neither a build nor a measurement");
-    Slice quoted = is_build ? index.build : index.plan;
-    shelve(&recording->shelves[is_build ? KEYED_BY_BUILD : KEYED_BY_PLAN],
-           g_strndup(quoted.at + 1, quoted.length - 2),
-           (Entry){.text = line, .settings = index.settings, .number = number});
+    g_autofree char *member = g_match_info_fetch(match, 1);
+    bool is_plan = g_str_equal(member, key_members[KEYED_BY_PLAN]);
+    index_add(is_plan ? &recording->plans : &recording->builds_and_work,
+              g_match_info_fetch(match, 2), *line);
     return true;
 }
 
 static bool take_lines(Recording *recording, const char *text, GError **error) {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    g_autoptr(GRegex) key_pattern =
+        g_regex_new("\"(plan|build|work)\"\\s*:\\s*\"(\\d+-[0-9a-f]{32})\"",
+                    G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
     if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
         text += strlen(byte_order_mark);
     for (int number = 1; *text; number++) {
-        Slice line = {text, strcspn(text, "\r\n")};
+        RecordedLine line = {text, strcspn(text, "\r\n"), .number = number};
         text += line.length;
         text += strspn(text, "\r");
         if (*text == '\n') text++;
-        if (strspn(line.at, " \t") >= line.length) continue;
-        if (!(recording->header ? take_entry : take_header)(recording, line, number, error))
-            return false;
+        if (strspn(line.text, " \t") >= line.length) continue;
+        bool taken = recording->header ? take_line(recording, &line, key_pattern, error)
+                                       : take_header(recording, &line, error);
+        if (!taken) return false;
     }
     return true;
 }
@@ -175,10 +172,10 @@ Recording *recording_open(const char *path, GError **error) {
     return !length || take_lines(recording, text, error) ? g_steal_pointer(&recording) : NULL;
 }
 
-static void append_shelf(GString *text, const Shelf *shelf) {
-    for (guint i = 0; i < shelf->entries->len; i++) {
-        const Entry *entry = shelf->entries->pdata[i];
-        g_string_append_len(text, entry->text.at, (gssize)entry->text.length);
+static void append_lines(GString *text, const LineIndex *index) {
+    for (guint i = 0; i < index->lines->len; i++) {
+        const RecordedLine *line = index->lines->pdata[i];
+        g_string_append_len(text, line->text, (gssize)line->length);
         g_string_append_c(text, '\n');
     }
 }
@@ -186,17 +183,17 @@ static void append_shelf(GString *text, const Shelf *shelf) {
 bool recording_save(const Recording *recording, GError **error) {
     g_autofree char *header = json_line(recording->header);
     g_autoptr(GString) text = g_string_append_c(g_string_new(header), '\n');
-    append_shelf(text, &recording->shelves[KEYED_BY_BUILD]);
-    append_shelf(text, &recording->shelves[KEYED_BY_PLAN]);
+    append_lines(text, &recording->builds_and_work);
+    append_lines(text, &recording->plans);
     return text_write(recording->path, text->str, error);
 }
 
 const Device *recording_device(const Recording *recording) {
-    return recording->has_device ? &recording->device : NULL;
+    return recording->header ? &recording->device : NULL;
 }
 
 guint recording_plan_count(const Recording *recording) {
-    return recording->shelves[KEYED_BY_PLAN].entries->len;
+    return recording->plans.lines->len;
 }
 
 static json_t *keyed_part(const Plan *plan, Keying keying) {
@@ -214,8 +211,8 @@ static json_t *look_up(const Recording *recording, Keying keying, const json_t *
     g_autofree char *digest = plan_key(part);
     for (int method = RECORDING_METHOD; method >= oldest_method; method--) {
         g_autofree char *key = key_of(method, digest);
-        const Entry *entry = g_hash_table_lookup(recording->shelves[shelf_of(keying)].by_key, key);
-        if (entry) return parse(recording, entry->text, entry->number, error);
+        const RecordedLine *line = g_hash_table_lookup(index_for(recording, keying)->by_key, key);
+        if (line) return parse(recording, line, error);
     }
     return NULL;
 }
@@ -237,33 +234,25 @@ static void add_line(Recording *recording, const Run *run, Keying keying) {
     // A plan's line is dated by its times, and a later product leaves the date alone.
     bool measured = run_has(run, PRODUCT_TIMES);
     if (keying == KEYED_BY_PLAN && !line && !measured) return;
-    if (!line) line = json_object();
+    if (!line || keying == KEYED_BY_WORK) json_replace(&line, json_object());
     g_autofree char *digest = plan_key(part);
     char *key = key_of(RECORDING_METHOD, digest);
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *date = g_date_time_format(now, "%F");
-    json_put_text(line, key_members[shelf_of(keying)], key);
+    json_put_text(line, key_members[keying], key);
     if (keying != KEYED_BY_PLAN || measured) json_put_text(line, "date", date);
-    if (keying == KEYED_BY_BUILD) {
-        json_object_set(line, "report", run->report->json);
-    } else if (keying == KEYED_BY_WORK) {
-        json_object_set_new(line, "report", json_object());
-    } else {
+    if (keying == KEYED_BY_BUILD) json_object_set(line, "report", run->report->json);
+    if (keying == KEYED_BY_PLAN)
         json_object_set_new(line, "settings", settings_to_json(run->settings, NULL));
-    }
     products_write(run, keying, line);
-    Entry entry = {.own = json_line(line)};
-    entry.text = (Slice){entry.own, strlen(entry.own)};
-    LineIndex index;
-    line_index(entry.text, &index);
-    entry.settings = index.settings;
-    shelve(&recording->shelves[shelf_of(keying)], key, entry);
+    char *text = json_line(line);
+    index_add(index_for(recording, keying), key, (RecordedLine){text, strlen(text), .own = text});
 }
 
 void recording_add(Recording *recording, const Run *run) {
     if (!recording->header)
-        set_header(recording, json_pack("{s:i, s:o}", "warpwatch_recording", RECORDING_FORMAT,
-                                        "device", device_to_json(&run->device)));
+        set_header(recording, json_pack("{s:o}", "device", device_to_json(&run->device)));
+    json_put_whole(recording->header, "warpwatch_recording", RECORDING_FORMAT);
     for (Keying keying = 0; keying < KEYING_COUNT; keying++) add_line(recording, run, keying);
 }
 
@@ -274,20 +263,19 @@ static void take_date(Run *run, const json_t *line) {
 bool recording_play_build(const Recording *recording, const json_t *build, Run *run,
                           GError **error) {
     const char *script = run->origin->path;
-    if (!recording->has_device)
+    if (!recording->header)
         return error_set(error, ERROR_UNRECORDED, "%s has no recording", script);
     run->device = recording->device;
     g_autoptr(GError) damage = NULL;
     g_autoptr(json_t) line = look_up(recording, KEYED_BY_BUILD, build, 1, &damage);
-    const GPtrArray *builds = recording->shelves[KEYED_BY_BUILD].entries;
+    const GPtrArray *builds = recording->builds_and_work.lines;
     if (damage) {
         g_propagate_error(error, g_steal_pointer(&damage));
         return false;
     }
     if (!line) {
         // The heading still names the recording that was tried.
-        const Entry *first = builds->len ? builds->pdata[0] : NULL;
-        g_autoptr(json_t) other = first ? parse(recording, first->text, first->number, NULL) : NULL;
+        g_autoptr(json_t) other = builds->len ? parse(recording, builds->pdata[0], NULL) : NULL;
         take_date(run, other);
         return error_set(error, ERROR_UNRECORDED, "%s is not recorded with this kernel", script);
     }
@@ -319,10 +307,10 @@ bool recording_play_products(const Recording *recording, Run *run, GError **erro
 
 GPtrArray *recording_settings(const Recording *recording, const Settings *like) {
     GPtrArray *list = g_ptr_array_new_with_free_func((GDestroyNotify)settings_unref);
-    const GPtrArray *entries = recording->shelves[KEYED_BY_PLAN].entries;
-    for (guint i = 0; i < entries->len; i++) {
-        Slice text = ((const Entry *)entries->pdata[i])->settings;
-        g_autoptr(json_t) json = text.at ? json_loadb(text.at, text.length, 0, NULL) : NULL;
+    const GPtrArray *lines = recording->plans.lines;
+    for (guint i = 0; i < lines->len; i++) {
+        g_autoptr(json_t) line = parse(recording, lines->pdata[i], NULL);
+        const json_t *json = json_object_get(line, "settings");
         bool complete = json != NULL;
         for (int knob = 0; complete && knob < like->knob_count; knob++)
             complete = json_object_get(json, like->knobs[knob].name) != NULL;

@@ -4,7 +4,7 @@
 
 #include "model/run.h"
 
-#define RECORDING_FORMAT 1
+#define RECORDING_FORMAT 2
 // Goes up when a plan comes to be measured in another way. Samples from an earlier method still
 // play, and `record` replaces them.
 #define RECORDING_METHOD 1
@@ -14,8 +14,8 @@ typedef struct Recording Recording;
 // Where a script's recording belongs. Free with g_free.
 char *recording_path(const char *script);
 Recording *recording_new(const char *path);
-// A file that is not there gives an empty recording; one that is damaged, or of a later format, an
-// error.
+// A file that is not there gives an empty recording; one that is cut short, or of a later format,
+// an error. Damage within a line is an error when that line is played.
 Recording *recording_open(const char *path, GError **error);
 void recording_free(Recording *recording);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recording, recording_free)
