@@ -19,6 +19,7 @@ libraries = [
   cc.find_library('dl', required: false),
 ]
 lua = dependency('lua5.4', 'lua-5.4', 'lua54', 'lua', version: ['>=5.4', '<5.5'], include_type: 'system')
+crypto = dependency('libcrypto', include_type: 'system')
 curses = dependency('ncursesw', include_type: 'system')
 
 # dependency('cuda') knows neither conda's layout nor an rpath, so the libraries are found under a root.

@@ -3,7 +3,6 @@ base_sources = files(
   'error.c',
   'json.c',
   'room.c',
-  'sha256.c',
   'text.c',
   'units.c',
   'wire.c',

@@ -1,5 +1,5 @@
 // Buffers that are filled from files and lists, and the calls that labs need.
-#include "base/sha256.h"
+#include "script/inputs.h"
 #include "support/support.h"
 
 // Runs a program around a kernel that copies `count` elements of x, each of which must be `want`.
@@ -173,13 +173,10 @@ TEST("gpu", yardsticks_are_timed_and_checked) {
     }
 }
 
-TEST("unit", the_quick_digest_is_sha256) {
-    guint8 data[300];
-    g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    for (size_t i = 0; i < sizeof data; i++) data[i] = (guint8)g_rand_int(random);
-    for (size_t size = 0; size < sizeof data; size++) {
-        g_autoptr(GBytes) bytes = g_bytes_new_static(data + 1, size);
-        g_assert_cmpstr(keep(sha256_of(bytes)), ==,
-                        keep(g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes)));
-    }
+// Recordings of scripts that read files are keyed by it.
+TEST("unit", an_input_is_known_by_its_sha256) {
+    Inputs *inputs = inputs_new("a.lua");
+    g_assert_cmpstr(keep(inputs_add(inputs, g_bytes_new("abc", 3))), ==,
+                    "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+    inputs_free(inputs);
 }
