@@ -319,7 +319,7 @@ static bool get_plan(Lab *lab, Run *run, GError **error) {
         return run->plan ||
                playback_answer(&lab->playback, lab->experiment, lab->draft, run, error);
     if (!can_ask(lab, run, error)) return false;
-    run->device = run->source == SOURCE_GPU ? lab->device : device_generic();
+    run->device = run->source == SOURCE_GPU ? lab->device : device_cpu();
     if (run->plan) return true;
     return draft_fit_card(lab->experiment, &lab->draft, run->settings, &run->device, error) &&
            make_plan(lab, run, error);

@@ -27,6 +27,7 @@ explain_sources = files(
   'lanes/table.c',
   'race_cures.c',
   'race_words.c',
+  'refusals.c',
   'roofline.c',
   'scale.c',
   'sweep.c',

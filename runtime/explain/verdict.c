@@ -1,6 +1,7 @@
 #include "explain/verdict.h"
 
 #include "explain/hazard_words.h"
+#include "explain/refusals.h"
 #include "explain/words.h"
 #include "model/plan/waits.h"
 
@@ -18,7 +19,8 @@ const Op *verdict_refused(const Run *run) {
 
 char *verdict_refusal(const Run *run) {
     const Op *launch = verdict_refused(run);
-    char *limit = device_refusal(&run->device, report_kernel(run->report, launch->name), launch);
+    char *limit =
+        refusal_words(&run->device, launch_needs(report_kernel(run->report, launch->name), launch));
     return limit ? limit : g_strdup_printf("the driver said %s.", run->check.fault.text);
 }
 

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { LONGEST_LOOP_BODY = 8, FEWEST_ROUNDS = 3, PLAIN_SHARED_BYTES = 48 * 1024 };
+enum { LONGEST_LOOP_BODY = 8, FEWEST_ROUNDS = 3 };
 
 char *writer_stopwatch(int watch) {
     return watch < WATCH_LABEL ? g_strconcat("t_", watch_key(watch), NULL)

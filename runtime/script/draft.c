@@ -34,11 +34,8 @@ static bool has_op(const json_t *ops, const char *kind) {
     return false;
 }
 
-// With no GPU a script still needs figures, and small ones keep the simulator quick.
-static json_t *card_facts(const Device *card) {
-    static const Device modest = {
-        .arch = 75, .sms = 16, .threads_per_sm = 1024, .l2_bytes = 1 << 20, .memory_mb = 4096};
-    if (!card || !card->sms) card = &modest;
+static json_t *card_facts(const Device *device) {
+    const Device *card = device_card(device);
     return json_pack("{s:i, s:i, s:I, s:i, s:I}", "arch", card->arch, "multiprocessors", card->sms,
                      "threads", (json_int_t)card->sms * card->threads_per_sm, "l2_bytes",
                      card->l2_bytes, "memory_bytes", (json_int_t)card->memory_mb * MIB);

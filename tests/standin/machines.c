@@ -444,5 +444,6 @@ TEST("posing", older_cards_grant_shared_memory_in_larger_units) {
                  .registers_per_sm = 65536,
                  .shared_per_sm = 65536};
     Kernel kernel = {.registers = 16, .shared_bytes = 4900};
-    g_assert_cmpint(device_occupancy(&t4, &kernel, &(Op){.block = {32, 1, 1}}).blocks, ==, 12);
+    g_assert_cmpint(device_occupancy(&t4, launch_needs(&kernel, &(Op){.block = {32, 1, 1}})).blocks,
+                    ==, 12);
 }

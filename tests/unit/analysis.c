@@ -3,6 +3,7 @@
 #include "explain/bars.h"
 #include "explain/comparison.h"
 #include "explain/fit.h"
+#include "explain/refusals.h"
 #include "explain/verdict.h"
 #include "script/placeholder.h"
 #include "support/support.h"
@@ -166,15 +167,18 @@ TEST("unit", comparisons_stay_on_one_device_and_heed_the_spread) {
 TEST("unit", occupancy_names_its_limit) {
     g_autoptr(Run) run = recorded_run("vector-add", "");
     Op launch = {.grid = {1000, 1, 1}, .block = {256, 1, 1}};
-    Occupancy by_registers = device_occupancy(&run->device, &(Kernel){.registers = 128}, &launch);
+    Occupancy by_registers =
+        device_occupancy(&run->device, launch_needs(&(Kernel){.registers = 128}, &launch));
     g_assert_cmpint(by_registers.blocks, ==, 2);
     g_assert_cmpstr(by_registers.limiter, ==, "registers");
     g_assert_cmpstr(
-        device_occupancy(&run->device, &(Kernel){.registers = 16, .shared_bytes = 100000}, &launch)
+        device_occupancy(&run->device,
+                         launch_needs(&(Kernel){.registers = 16, .shared_bytes = 100000}, &launch))
             .limiter,
         ==, "shared memory");
     launch.block[0] = 1024;
-    assert_says(keep(device_refusal(&run->device, &(Kernel){.registers = 128}, &launch)),
-                "128 registers each.*65,536.*blocks of 256");
-    g_assert_null(device_refusal(&run->device, &(Kernel){.registers = 64}, &launch));
+    assert_says(
+        keep(refusal_words(&run->device, launch_needs(&(Kernel){.registers = 128}, &launch))),
+        "128 registers each.*65,536.*blocks of 256");
+    g_assert_false(device_refuses(&run->device, &(Kernel){.registers = 64}, &launch));
 }

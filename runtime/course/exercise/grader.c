@@ -96,7 +96,7 @@ static Run *run_from(const Grader *grader, const Test *test, const Plan *plan,
                      const json_t *outcome) {
     const Origin *origin = grader->submission->origin;
     g_autoptr(Run) run = run_new(origin, test->settings, SOURCE_CPU, GOAL_MEASURE);
-    run->device = device_generic();
+    run->device = device_cpu();
     run->plan = plan_with_source(plan, origin->kernel_source, origin->path, NULL);
     run->report = report_parse(json_object_get(outcome, "report"), NULL);
     if (!run->plan || !run->report) return NULL;

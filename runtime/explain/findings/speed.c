@@ -98,8 +98,8 @@ void find_gpu_underfilled(const Run *run, Findings *findings) {
         find_thin_blocks(run, launch, findings);
         return;
     }
-    Occupancy occupancy =
-        device_occupancy(&run->device, report_kernel(run->report, launch->name), launch);
+    Occupancy occupancy = device_occupancy(
+        &run->device, launch_needs(report_kernel(run->report, launch->name), launch));
     double lanes = (double)launch->block[0] * (double)launch->block[1] * (double)launch->block[2];
     double running = 0;
     Finding finding = {.bar_ms = run_ms(run, COLUMN_STOPWATCH, launch->watch)};

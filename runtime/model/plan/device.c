@@ -1,8 +1,7 @@
 #include "model/plan/device.h"
 
-#include "base/units.h"
-
 #include <math.h>
+#include <string.h>
 
 #define FACT(name)                                                                                 \
     { #name, offsetof(Device, name) }
@@ -35,17 +34,51 @@ static const struct {
 
 enum { WARP = 32, REGISTER_GRAIN = 256, SCHEDULERS = 4 };
 
-Device device_generic(void) {
-    return (Device){.name = "CPU",
-                    .threads_per_block = 1024,
-                    .registers_per_block = 65536,
-                    .shared_per_block = 227 * 1024,
-                    .block_x = 1024,
-                    .block_y = 1024,
-                    .block_z = 64,
-                    .grid_x = G_MAXINT32,
-                    .grid_y = 65535,
-                    .grid_z = 65535};
+// Sizes are in KiB, and clocks in MHz. The limits at the end are those of every current GPU.
+#define CARD(title, generation, sm_count, threads, blocks, shared, l2, memory, clock,              \
+             memory_clock, bits)                                                                   \
+    .name = title, .arch = (generation), .sms = (sm_count), .threads_per_sm = (threads),           \
+    .blocks_per_sm = (blocks), .shared_per_sm = (shared)*1024,                                     \
+    .shared_reserved = ((generation) >= 80) * 1024,                                                \
+    .shared_per_block = ((shared) - ((generation) >= 80)) * 1024, .l2_bytes = (l2)*1024,           \
+    .memory_mb = (memory), .clock_khz = (clock)*1000, .memory_khz = (memory_clock)*1000,           \
+    .bus_bits = (bits), .registers_per_sm = 65536, .registers_per_block = 65536,                   \
+    .threads_per_block = 1024, .block_x = 1024, .block_y = 1024, .block_z = 64,                    \
+    .grid_x = G_MAXINT32, .grid_y = 65535, .grid_z = 65535
+
+// The H100's row was read from a real one. The others follow the makers' data sheets.
+static const struct {
+    const char *key;
+    Device device;
+} cards[] = {
+    {"h100",
+     {CARD("NVIDIA H100 80GB HBM3", 90, 132, 2048, 32, 228, 51200, 81079, 1980, 2619, 5120)}},
+    {"t4", {CARD("Tesla T4", 75, 40, 1024, 16, 64, 4096, 15102, 1590, 5001, 256)}},
+    {"rtx3050",
+     {CARD("NVIDIA GeForce RTX 3050 Ti Laptop GPU", 86, 20, 1536, 16, 100, 2048, 3902, 1485, 6001,
+           128)}},
+    {"rtx4090",
+     {CARD("NVIDIA GeForce RTX 4090", 89, 128, 1536, 24, 100, 73728, 24210, 2520, 10501, 384)}},
+    {"l4", {CARD("NVIDIA L4", 89, 58, 1536, 24, 100, 49152, 22491, 2040, 6251, 192)}},
+    {"a100-mig",
+     {CARD("NVIDIA A100-SXM4-40GB MIG 1g.5gb", 80, 14, 2048, 32, 164, 5120, 4864, 1410, 1215,
+           640)}},
+    {"jetson", {CARD("Orin", 87, 8, 1536, 16, 164, 2048, 7620, 624, 624, 128), .integrated = true}},
+};
+
+const Device *device_known(const char *key) {
+    for (size_t i = 0; i < G_N_ELEMENTS(cards); i++) {
+        if (g_str_equal(cards[i].key, key)) return &cards[i].device;
+    }
+    return NULL;
+}
+
+Device device_cpu(void) {
+    return (Device){.name = "CPU"};
+}
+
+const Device *device_card(const Device *device) {
+    return device && device->sms ? device : device_known("h100");
 }
 
 json_t *device_to_json(const Device *device) {
@@ -90,26 +123,46 @@ static double product(const gint64 extent[3]) {
     return (double)extent[0] * (double)extent[1] * (double)extent[2];
 }
 
+static gint64 count_in(const gint64 extent[3]) {
+    return (gint64)MIN(product(extent), 1e18);
+}
+
+LaunchNeeds launch_needs(const Kernel *kernel, const Op *launch) {
+    LaunchNeeds needs = {.static_shared = kernel->shared_bytes,
+                         .dynamic_shared = launch->shared,
+                         .dynamic_allowed = G_MAXINT64,
+                         .registers = kernel->registers,
+                         .launch_bounds = kernel->most_threads,
+                         .cooperative = launch->cooperative};
+    memcpy(needs.grid, launch->grid, sizeof needs.grid);
+    memcpy(needs.block, launch->block, sizeof needs.block);
+    return needs;
+}
+
 // Registers go to whole warps, in equal shares to each of a multiprocessor's schedulers.
-static double warps_that_fit(int registers, const Kernel *kernel) {
-    double per_warp = round_up(MAX(kernel->registers, 1) * (double)WARP, REGISTER_GRAIN);
+static double warps_that_fit(int registers, LaunchNeeds needs) {
+    double per_warp = round_up(MAX(needs.registers, 1) * (double)WARP, REGISTER_GRAIN);
     return floor((double)registers / SCHEDULERS / per_warp) * SCHEDULERS;
 }
 
-Occupancy device_occupancy(const Device *device, const Kernel *kernel, const Op *launch) {
-    double warps = MAX(ceil(product(launch->block) / WARP), 1),
-           most_warps = MAX(device->threads_per_sm / WARP, 1);
+static double shared_of(LaunchNeeds needs) {
+    return (double)needs.static_shared + (double)needs.dynamic_shared;
+}
+
+Occupancy device_occupancy(const Device *device, LaunchNeeds needs) {
+    const Device *card = device_card(device);
+    double warps = MAX(ceil(product(needs.block) / WARP), 1);
+    double most_warps = MAX(card->threads_per_sm / WARP, 1);
     double shared =
-        round_up((double)kernel->shared_bytes + (double)launch->shared + device->shared_reserved,
-                 device->arch >= 80 ? 128 : 256);
+        round_up(shared_of(needs) + card->shared_reserved, card->arch >= 80 ? 128 : 256);
     const struct {
         double blocks;
         const char *name;
     } limits[] = {
         {most_warps / warps, "the block size"},
-        {device->blocks_per_sm, "the number of blocks that a multiprocessor holds"},
-        {warps_that_fit(device->registers_per_sm, kernel) / warps, "registers"},
-        {device->shared_per_sm / MAX(shared, 1), "shared memory"},
+        {card->blocks_per_sm, "the number of blocks that a multiprocessor holds"},
+        {warps_that_fit(card->registers_per_sm, needs) / warps, "registers"},
+        {card->shared_per_sm / MAX(shared, 1), "shared memory"},
     };
     size_t least = 0;
     for (size_t i = 1; i < G_N_ELEMENTS(limits); i++) {
@@ -119,70 +172,38 @@ Occupancy device_occupancy(const Device *device, const Kernel *kernel, const Op 
     return (Occupancy){blocks, blocks * warps / most_warps, limits[least].name};
 }
 
-static char *with_shape(char *problem, const Op *launch, double most_threads) {
-    g_autofree char *owned = problem;
-    double block = MAX(MIN(most_threads, 256), 1);
-    return g_strdup_printf("%s. %s blocks of %.0f threads would work.", owned,
-                           units_count((gint64)MIN(ceil(op_threads(launch) / block), 1e18)).text,
-                           block);
-}
-
-static char *block_refusal(const Device *device, const Kernel *kernel, const Op *launch,
-                           const char *card) {
-    double threads = product(launch->block),
-           by_registers = warps_that_fit(device->registers_per_block, kernel) * WARP;
+int device_most_threads(const Device *device, LaunchNeeds needs) {
+    const Device *card = device_card(device);
     double most =
-        MIN(by_registers, kernel->most_threads ? kernel->most_threads : device->threads_per_block);
-    Figure count = units_count((gint64)MIN(threads, 1e18));
-    char *problem = NULL;
-    if (threads > device->threads_per_block) {
-        problem = g_strdup_printf("a block of %s threads is over the limit of %s on %s", count.text,
-                                  units_count(device->threads_per_block).text, card);
-    } else if (kernel->most_threads && threads > kernel->most_threads) {
-        problem = g_strdup_printf(
-            "a block of %s threads is over the kernel's own __launch_bounds__ of %d", count.text,
-            kernel->most_threads);
-    } else if (threads > by_registers) {
-        problem = g_strdup_printf(
-            "%s threads with %d registers each are over the limit of %s registers a block on %s",
-            count.text, kernel->registers, units_count(device->registers_per_block).text, card);
-    }
-    return problem ? with_shape(problem, launch, most) : NULL;
+        MIN(warps_that_fit(card->registers_per_block, needs) * WARP, card->threads_per_block);
+    return (int)(needs.launch_bounds ? MIN(most, needs.launch_bounds) : most);
 }
 
-char *device_refusal(const Device *device, const Kernel *kernel, const Op *launch) {
-    const char *card = device->sms ? "this GPU" : "every GPU";
-    const int most_block[] = {device->block_x, device->block_y, device->block_z};
-    const int most_grid[] = {device->grid_x, device->grid_y, device->grid_z};
-    if (op_threads(launch) == 0) {
-        return g_strdup("a grid or block of 0 launches nothing, and the least is 1. Round up, as "
-                        "gpu.blocks does.");
+Refusal device_check(const Device *device, LaunchNeeds needs) {
+    const Device *card = device_card(device);
+    gint64 threads = count_in(needs.block), blocks = count_in(needs.grid);
+    gint64 resident = (gint64)device_occupancy(card, needs).blocks * card->sms;
+    if (!threads || !blocks) return (Refusal){REFUSAL_EMPTY};
+    const Refusal limits[] = {
+        {REFUSAL_THREADS, threads, card->threads_per_block},
+        {REFUSAL_BLOCK_AXIS, needs.block[0], card->block_x, 0},
+        {REFUSAL_BLOCK_AXIS, needs.block[1], card->block_y, 1},
+        {REFUSAL_BLOCK_AXIS, needs.block[2], card->block_z, 2},
+        {REFUSAL_GRID_AXIS, needs.grid[0], card->grid_x, 0},
+        {REFUSAL_GRID_AXIS, needs.grid[1], card->grid_y, 1},
+        {REFUSAL_GRID_AXIS, needs.grid[2], card->grid_z, 2},
+        {REFUSAL_LAUNCH_BOUNDS, threads, needs.launch_bounds ? needs.launch_bounds : threads},
+        {REFUSAL_REGISTERS, threads, device_most_threads(card, needs)},
+        {REFUSAL_SHARED, (gint64)MIN(shared_of(needs), 1e18), card->shared_per_block},
+        {REFUSAL_SHARED_UNASKED, needs.dynamic_shared, needs.dynamic_allowed},
+        {REFUSAL_COOPERATIVE, blocks, needs.cooperative ? resident : blocks},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
+        if (limits[i].asked > limits[i].most) return limits[i];
     }
-    char *problem = block_refusal(device, kernel, launch, card);
-    for (int axis = 0; axis < 3 && !problem; axis++) {
-        bool block = launch->block[axis] > most_block[axis];
-        if (!block && launch->grid[axis] <= most_grid[axis]) continue;
-        problem = g_strdup_printf(
-            "%s.%c is %s, over the limit of %s on %s. %s", block ? "block" : "grid", 'x' + axis,
-            units_count(block ? launch->block[axis] : launch->grid[axis]).text,
-            units_count(block ? most_block[axis] : most_grid[axis]).text, card,
-            axis ? "Put the long dimension in x." : "Use larger blocks, or a loop in each thread.");
-    }
-    if (problem) return problem;
-    gint64 shared = kernel->shared_bytes + launch->shared;
-    if (shared > device->shared_per_block) {
-        return g_strdup_printf("%s bytes of shared memory a block are over the limit of %s on %s. "
-                               "shared = %s would work.",
-                               units_count(shared).text, units_count(device->shared_per_block).text,
-                               card,
-                               units_count(device->shared_per_block - kernel->shared_bytes).text);
-    }
-    gint64 resident = (gint64)device_occupancy(device, kernel, launch).blocks * device->sms;
-    if (launch->cooperative && device->sms && product(launch->grid) > (double)resident) {
-        return g_strdup_printf("a cooperative launch must fit on the GPU at once, and the limit is "
-                               "%s of these blocks. "
-                               "Use that many, with a loop in each thread.",
-                               units_count(resident).text);
-    }
-    return NULL;
+    return (Refusal){REFUSAL_NONE};
+}
+
+bool device_refuses(const Device *device, const Kernel *kernel, const Op *launch) {
+    return device_check(device, launch_needs(kernel, launch)).kind != REFUSAL_NONE;
 }

@@ -13,7 +13,6 @@ standin_sources = files(
   'api/textures.c',
   'core/array.c',
   'core/call.c',
-  'core/cards.c',
   'core/copy.c',
   'core/event.c',
   'core/fatbin.c',

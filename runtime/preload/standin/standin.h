@@ -23,7 +23,7 @@
 //   ptx        Files of optimised PTX. Their kernels replace the program's own, after an edit.
 //   budget     Warp instructions for the whole run. A launch that would not fit is sampled.
 //   threads    The most threads that the simulator may use.
-//   card       The card to pose as, by its key in cards.c.
+//   card       The card to pose as, by its key in model/plan/device.c, or as its facts.
 #define STANDIN_OPTIONS "WARPWATCH_STANDIN"
 
 // The report is replaced whole, soon after each change and when the program ends or crashes.

@@ -70,9 +70,7 @@ static bool launch(Marking *marking, const Op *op) {
             marking, "signature",
             g_strdup_printf("%s must be a kernel with the starter's parameters.", op->name));
     }
-    Device limits = device_generic();
-    g_autofree char *refusal = device_refusal(&limits, reported, op);
-    if (refusal) {
+    if (device_refuses(NULL, reported, op)) {
         machine_note_refusal(&marking->measurement, data->plan, op, "");
         return true;
     }

@@ -16,7 +16,6 @@ typedef struct {
 typedef struct {
     Machine machine;
     Module kernels;
-    Device limits;
     Memory *memory;
     char **addresses;
     int count;
@@ -98,8 +97,7 @@ static void copy(Cpu *cpu, const Op *op) {
 static gint64 launch(Cpu *cpu, const Op *op, Measurement *measurement) {
     const Data *data = cpu->machine.data;
     const Kernel *kernel = report_kernel(data->report, op->name);
-    g_autofree char *refusal = device_refusal(&cpu->limits, kernel, op);
-    if (refusal) {
+    if (device_refuses(NULL, kernel, op)) {
         machine_note_refusal(measurement, data->plan, op, "");
         return 0;
     }
@@ -176,6 +174,5 @@ static bool cpu_guards(Machine *machine, int buffer, guint8 *bands, G_GNUC_UNUSE
 Machine *cpu_machine_new(Data *data) {
     Cpu *cpu = g_new0(Cpu, 1);
     cpu->machine = (Machine){data, cpu_load, cpu_run, cpu_output, cpu_guards};
-    cpu->limits = device_generic();
     return &cpu->machine;
 }

@@ -4,8 +4,6 @@
 #include "model/plan/arguments.h"
 
 // Dynamic shared memory beyond this must be asked for.
-enum { PLAIN_SHARED_BYTES = 48 * 1024 };
-
 typedef struct {
     void *address, *first_value; // Both on the device.
     size_t bytes;

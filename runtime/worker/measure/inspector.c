@@ -37,10 +37,8 @@ static unsigned allowed_by(const Op *op) {
 
 static void launch(Inspector *inspector, const Op *op) {
     const Kernel *kernel = report_kernel(inspector->simulation->data->report, op->name);
-    Device limits = device_generic();
-    g_autofree char *refusal = device_refusal(&limits, kernel, op);
     inspector->launches_left--;
-    if (refusal) return;
+    if (device_refuses(NULL, kernel, op)) return;
     Visit visit = {
         .name = op->name,
         .symbol = kernel->symbol,

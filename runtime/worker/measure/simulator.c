@@ -167,9 +167,7 @@ static bool launch(Pass *pass, const Op *op) {
 }
 
 static bool is_refused(const Data *data, const Op *op) {
-    Device limits = device_generic();
-    g_autofree char *refusal = device_refusal(&limits, report_kernel(data->report, op->name), op);
-    return refusal != NULL;
+    return device_refuses(NULL, report_kernel(data->report, op->name), op);
 }
 
 static bool perform_all(Simulator *simulator, Measurement *measurement) {

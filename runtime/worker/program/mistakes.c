@@ -1,6 +1,7 @@
 #include "worker/program/mistakes.h"
 
 #include "base/units.h"
+#include "explain/refusals.h"
 #include "worker/program/memory.h"
 
 #include <cuda_runtime_api.h>
@@ -246,12 +247,11 @@ static void report_refusal(const Inquiry *inquiry, const Call *call) {
         launch.block[axis] = call->log.block[axis];
     }
     const Kernel *kernel = call->site->kernel;
-    g_autofree char *limit = kernel ? device_refusal(inquiry->device, kernel, &launch) : NULL;
+    LaunchNeeds needs = launch_needs(kernel ? kernel : &(Kernel){0}, &launch);
+    if (call->log.error == cudaErrorInvalidValue)
+        needs.dynamic_allowed = MAX(PLAIN_SHARED_BYTES - needs.static_shared, 0);
+    g_autofree char *limit = refusal_words(inquiry->device, needs);
     g_autofree char *error = mistakes_error_text(call->site, call->log.error);
-    bool needs_leave = launch.shared > 48 * 1024 && call->log.error == cudaErrorInvalidValue;
-    if (!limit && needs_leave)
-        limit = g_strdup("more than 48 KB of shared memory must first be asked for, with "
-                         "cudaFuncSetAttribute.");
     report(inquiry, MISTAKE_LAUNCH_FAILED, call, 0, "%s, launched on line %d, never ran: %s%s",
            call->site->name, call->site->place.line, limit ? limit : error, limit ? "" : ".");
 }

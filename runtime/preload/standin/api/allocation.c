@@ -146,7 +146,7 @@ CALL(cudaHostGetDevicePointer, (void **device, void *host, unsigned flags),
 CALL(cudaHostGetFlags, (unsigned *flags, void *host),
      is_pinned(host) ?: ANSWER(flags, memory_find(address_of(host)).flags))
 CALL(cudaMemGetInfo, (size_t * unused, size_t *total),
-     ANSWER(unused, memory_free_bytes()) ?: ANSWER(total, (size_t)context_card()->memory_mib << 20))
+     ANSWER(unused, memory_free_bytes()) ?: ANSWER(total, (size_t)context_card()->memory_mb << 20))
 
 #if CUDART_VERSION >= 13000
 typedef struct cudaMemLocation Location;

@@ -11,34 +11,34 @@ enum { FIRST_BUS = 0x10, LAST_ATTRIBUTE = 160 };
 static _Thread_local int current_device;
 
 static struct cudaDeviceProp facts_of(int device) {
-    const Card *card = context_card();
+    const Device *card = context_card();
     struct cudaDeviceProp facts = {
         .uuid = {{'s', 't', 'a', 'n', 'd', '-', 'i', 'n', [15] = (char)device}},
-        .totalGlobalMem = (size_t)card->memory_mib << 20,
+        .totalGlobalMem = (size_t)card->memory_mb << 20,
         .major = card->arch / 10,
         .minor = card->arch % 10,
         .multiProcessorCount = card->sms,
         .integrated = card->integrated,
         .memoryBusWidth = card->bus_bits,
-        .l2CacheSize = card->l2_kib * 1024,
+        .l2CacheSize = card->l2_bytes,
         .maxThreadsPerMultiProcessor = card->threads_per_sm,
         .maxBlocksPerMultiProcessor = card->blocks_per_sm,
-        .sharedMemPerMultiprocessor = (size_t)card->shared_kib_per_sm * 1024,
-        .sharedMemPerBlockOptin = (size_t)card->shared_kib_per_block * 1024,
-        .reservedSharedMemPerBlock = (size_t)card_reserved_shared_bytes(card),
+        .sharedMemPerMultiprocessor = (size_t)card->shared_per_sm,
+        .sharedMemPerBlockOptin = (size_t)card->shared_per_block,
+        .reservedSharedMemPerBlock = (size_t)card->shared_reserved,
         // The slices of one card share its address.
         .pciBusID = FIRST_BUS + (strstr(card->name, "MIG") ? 0 : device),
         .concurrentManagedAccess = !card->integrated,
 
-        .sharedMemPerBlock = 48 * 1024,
+        .sharedMemPerBlock = PLAIN_SHARED_BYTES,
         .totalConstMem = 64 * 1024,
-        .regsPerBlock = 65536,
-        .regsPerMultiprocessor = 65536,
+        .regsPerBlock = card->registers_per_block,
+        .regsPerMultiprocessor = card->registers_per_sm,
         .warpSize = 32,
         .memPitch = INT32_MAX,
-        .maxThreadsPerBlock = 1024,
-        .maxThreadsDim = {1024, 1024, 64},
-        .maxGridSize = {INT32_MAX, 65535, 65535},
+        .maxThreadsPerBlock = card->threads_per_block,
+        .maxThreadsDim = {card->block_x, card->block_y, card->block_z},
+        .maxGridSize = {card->grid_x, card->grid_y, card->grid_z},
         .textureAlignment = 512,
         .surfaceAlignment = 512,
         .texturePitchAlignment = 32,
@@ -59,8 +59,8 @@ static struct cudaDeviceProp facts_of(int device) {
         .hostRegisterSupported = true,
         .memoryPoolsSupported = true,
 #if CUDART_VERSION < 13000
-        .clockRate = card->clock_mhz * 1000,
-        .memoryClockRate = card->memory_mhz * 1000,
+        .clockRate = card->clock_khz,
+        .memoryClockRate = card->memory_khz,
         .deviceOverlap = true,
 #endif
     };
@@ -130,8 +130,8 @@ static const struct {
 
 // Any other attribute names a feature that the stand-in lacks, and is 0.
 static int attribute_of(enum cudaDeviceAttr attribute, int device) {
-    if (attribute == cudaDevAttrClockRate) return context_card()->clock_mhz * 1000;
-    if (attribute == cudaDevAttrMemoryClockRate) return context_card()->memory_mhz * 1000;
+    if (attribute == cudaDevAttrClockRate) return context_card()->clock_khz;
+    if (attribute == cudaDevAttrMemoryClockRate) return context_card()->memory_khz;
     struct cudaDeviceProp facts = facts_of(device);
     int value = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(attributes); i++) {

@@ -93,15 +93,33 @@ cudaError_t __cudaGetKernel(const void **kernel, const void *key) {
 
 // ---- Launches ----
 
+static cudaError_t check_cluster(const Launch *launch, dim3 cluster) {
+    enum { FIRST_ARCH = 90, PORTABLE_BLOCKS = 8, MOST_BLOCKS = 16 };
+    Function *function = NULL;
+    cudaError_t status = function_find(launch->function, &function);
+    double blocks = (double)cluster.x * cluster.y * cluster.z;
+    if (status || !(cluster.x || cluster.y || cluster.z)) return status;
+    int most = function->large_clusters ? MOST_BLOCKS : PORTABLE_BLOCKS;
+    if (context_card()->arch < FIRST_ARCH) most = 1;
+    if (blocks < 1 || blocks > most) return cudaErrorInvalidClusterSize;
+    dim3 grid = launch->grid;
+    return REQUIRE(grid.x % cluster.x == 0 && grid.y % cluster.y == 0 && grid.z % cluster.z == 0,
+                   cudaErrorInvalidClusterSize);
+}
+
 static cudaError_t launch_configured(const cudaLaunchConfig_t *how, const void *key,
                                      void **arguments) {
     Launch launch = {key, how->gridDim, how->blockDim, how->dynamicSmemBytes, arguments};
+    dim3 cluster = {0};
     for (unsigned i = 0; i < how->numAttrs; i++) {
         const cudaLaunchAttribute *attribute = &how->attrs[i];
         if (attribute->id == cudaLaunchAttributeCooperative)
             launch.cooperative = attribute->val.cooperative;
+        if (attribute->id == cudaLaunchAttributeClusterDimension)
+            cluster = (dim3){attribute->val.clusterDim.x, attribute->val.clusterDim.y,
+                             attribute->val.clusterDim.z};
     }
-    return launch_submit(launch, how->stream);
+    return check_cluster(&launch, cluster) ?: launch_submit(launch, how->stream);
 }
 
 #define LAUNCH_CALL(name, cooperative)                                                             \
@@ -119,31 +137,36 @@ STREAM_CALL(cudaLaunchKernelExC, (const cudaLaunchConfig_t *how, const void *key
 
 // ---- Attributes ----
 
-// Only ptxas knows how many registers a kernel takes. This many never limit a launch.
-enum { ASSUMED_REGISTERS = 32 };
+static struct cudaFuncAttributes attributes_of(const Function *function) {
+    Build build = function->optimised;
+    return (struct cudaFuncAttributes){
+        .sharedSizeBytes = (size_t)function->needs.static_shared,
+        .localSizeBytes = sim_kernel_local_bytes(build.module, build.kernel),
+        .maxThreadsPerBlock = device_most_threads(context_card(), function->needs),
+        .numRegs = function->needs.registers,
+        .ptxVersion = function->arch,
+        .binaryVersion = context_card()->arch,
+        .maxDynamicSharedSizeBytes = (int)function->needs.dynamic_allowed,
+        .preferredShmemCarveout = function->carveout,
+    };
+}
 
 static cudaError_t describe(struct cudaFuncAttributes *about, const void *key) {
     Function *function = NULL;
-    return function_find(key, &function)
-               ?: ANSWER(about,
-                         ((struct cudaFuncAttributes){
-                             .sharedSizeBytes = function->static_shared_bytes,
-                             .localSizeBytes = sim_kernel_local_bytes(function->optimised.module,
-                                                                      function->optimised.kernel),
-                             .maxThreadsPerBlock = (int)function->most_threads,
-                             .numRegs = ASSUMED_REGISTERS,
-                             .ptxVersion = function->arch,
-                             .binaryVersion = context_card()->arch,
-                             .maxDynamicSharedSizeBytes = (int)function->most_dynamic_shared_bytes,
-                             .preferredShmemCarveout = -1,
-                         }));
+    return function_find(key, &function) ?: ANSWER(about, attributes_of(function));
 }
 
 static cudaError_t set_attribute(const void *key, enum cudaFuncAttribute which, int value) {
     Function *function = NULL;
     cudaError_t status = function_find(key, &function);
-    if (status || which != cudaFuncAttributeMaxDynamicSharedMemorySize) return status;
-    return launch_allow_shared_bytes(function, value);
+    if (status) return status;
+    if (which == cudaFuncAttributeMaxDynamicSharedMemorySize)
+        return launch_allow_shared_bytes(function, value);
+    if (which == cudaFuncAttributePreferredSharedMemoryCarveout)
+        return VALID(value >= -1 && value <= 100) ?: DONE(function->carveout = value);
+    if (which == cudaFuncAttributeNonPortableClusterSizeAllowed) function->large_clusters = value;
+    return VALID(which > cudaFuncAttributeMaxDynamicSharedMemorySize &&
+                 which < cudaFuncAttributeMax);
 }
 
 static cudaError_t occupancy(int *blocks, const void *key, int threads, size_t shared_bytes) {

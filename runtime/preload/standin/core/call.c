@@ -81,8 +81,8 @@ cudaError_t context_error(void) {
     return spoilt;
 }
 
-const Card *context_card(void) {
-    return options_get()->card;
+const Device *context_card(void) {
+    return &options_get()->card;
 }
 
 int context_device_count(void) {

@@ -1,7 +1,7 @@
 // What every call into the stand-in shares: one lock, the last error, and a spoilt context.
 #pragma once
 
-#include "preload/standin/core/cards.h"
+#include "model/plan/device.h"
 #include "preload/standin/core/observer.h"
 
 #include <cuda_runtime_api.h>
@@ -57,7 +57,7 @@ bool context_is_used(void);
 void context_spoil(cudaError_t error);
 cudaError_t context_error(void);
 
-const Card *context_card(void);
+const Device *context_card(void);
 int context_device_count(void);
 cudaError_t context_has_device(int device);
 int64_t context_now_ns(void);

@@ -25,43 +25,50 @@ static void watch_launch(const Work *work, Serial serial) {
     const LaunchWork *own = (const LaunchWork *)work;
     for (size_t i = 0; i < own->function->optimised.kernel->parameter_bytes / 8; i++) {
         Region region = memory_find(own->arguments[i]);
-        memory_watch(WATCH_KERNEL, region.start, region.bytes, serial, work->call);
+        memory_watch(WATCH_KERNEL_MEMORY, region.start, region.bytes, serial, work->call);
     }
     function_watch_variables(own->function, serial, work->call);
 }
 
-static bool fits(dim3 shape, unsigned x, unsigned y, unsigned z) {
-    return shape.x && shape.y && shape.z && shape.x <= x && shape.y <= y && shape.z <= z;
+static LaunchNeeds needs_of(const Launch *launch, const Function *function) {
+    LaunchNeeds needs = function->needs;
+    const gint64 grid[] = {launch->grid.x, launch->grid.y, launch->grid.z};
+    const gint64 block[] = {launch->block.x, launch->block.y, launch->block.z};
+    memcpy(needs.grid, grid, sizeof grid);
+    memcpy(needs.block, block, sizeof block);
+    needs.dynamic_shared = (gint64)MIN(launch->shared_bytes, G_MAXINT64);
+    needs.cooperative = launch->cooperative;
+    return needs;
 }
 
-static double volume(dim3 shape) {
-    return (double)shape.x * shape.y * shape.z;
-}
-
-int launch_resident_blocks(const Function *function, long threads, size_t shared_bytes) {
-    if (threads > function->most_threads || shared_bytes > function->most_dynamic_shared_bytes)
-        return 0;
-    return card_resident_blocks(context_card(), threads,
-                                (long)shared_bytes + function->static_shared_bytes);
+int launch_resident_blocks(const Function *function, int threads, size_t shared_bytes) {
+    Launch launch = {NULL, {1, 1, 1}, {(unsigned)threads, 1, 1}, shared_bytes};
+    LaunchNeeds needs = needs_of(&launch, function);
+    if (device_check(context_card(), needs).kind) return 0;
+    return device_occupancy(context_card(), needs).blocks;
 }
 
 cudaError_t launch_allow_shared_bytes(Function *function, int bytes) {
-    long most = context_card()->shared_kib_per_block * 1024L - function->static_shared_bytes;
-    if (bytes < 0 || bytes > most) return cudaErrorInvalidValue;
-    function->most_dynamic_shared_bytes = (uint32_t)bytes;
+    if (bytes < 0 || bytes > context_card()->shared_per_block - function->needs.static_shared)
+        return cudaErrorInvalidValue;
+    function->needs.dynamic_allowed = bytes;
     return cudaSuccess;
 }
 
 static cudaError_t check(const Launch *launch, const Function *function) {
-    if (!fits(launch->grid, INT32_MAX, 65535, 65535) || !fits(launch->block, 1024, 1024, 64) ||
-        volume(launch->block) > 1024)
-        return BAD_SHAPE;
-    int resident =
-        launch_resident_blocks(function, (long)volume(launch->block), launch->shared_bytes);
-    if (!resident || (!launch->arguments && function->optimised.kernel->parameter_count))
-        return cudaErrorInvalidValue;
-    return REQUIRE(!launch->cooperative || volume(launch->grid) <= resident * context_card()->sms,
-                   cudaErrorCooperativeLaunchTooLarge);
+    static const cudaError_t errors[] = {
+        [REFUSAL_EMPTY] = BAD_SHAPE,
+        [REFUSAL_THREADS] = BAD_SHAPE,
+        [REFUSAL_BLOCK_AXIS] = BAD_SHAPE,
+        [REFUSAL_GRID_AXIS] = BAD_SHAPE,
+        [REFUSAL_LAUNCH_BOUNDS] = cudaErrorInvalidValue,
+        [REFUSAL_REGISTERS] = cudaErrorLaunchOutOfResources,
+        [REFUSAL_SHARED] = cudaErrorInvalidValue,
+        [REFUSAL_SHARED_UNASKED] = cudaErrorInvalidValue,
+        [REFUSAL_COOPERATIVE] = cudaErrorCooperativeLaunchTooLarge,
+    };
+    return errors[device_check(context_card(), needs_of(launch, function)).kind]
+               ?: VALID(launch->arguments || !function->optimised.kernel->parameter_count);
 }
 
 cudaError_t launch_work(Launch launch, Work **work) {

@@ -17,5 +17,5 @@ cudaError_t launch_work(Launch launch, Work **work);
 cudaError_t launch_submit(Launch launch, cudaStream_t stream);
 
 // How many blocks one multiprocessor holds; 0 if they cannot be launched.
-int launch_resident_blocks(const Function *function, long threads, size_t shared_bytes);
+int launch_resident_blocks(const Function *function, int threads, size_t shared_bytes);
 cudaError_t launch_allow_shared_bytes(Function *function, int bytes);

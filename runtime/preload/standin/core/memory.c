@@ -69,7 +69,7 @@ bool region_holds(Region region, uint64_t address, uint64_t bytes) {
 }
 
 uint64_t memory_free_bytes(void) {
-    return ((uint64_t)context_card()->memory_mib << 20) - state.device_bytes;
+    return ((uint64_t)context_card()->memory_mb << 20) - state.device_bytes;
 }
 
 static void count(const Region *region, int sign) {

@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PLAIN_SHARED_BYTES = 48 * 1024, MOST_THREADS = 1024 };
+// Only ptxas knows how many registers a kernel takes. This many never limit a launch.
+enum { ASSUMED_REGISTERS = 32 };
 
 struct CUmod_st {
     const void *image;
@@ -78,7 +79,7 @@ cudaError_t module_load(Module *module) {
 
 Function *module_add_function(Module *module, const char *symbol, const void *key) {
     Function *function = g_new(Function, 1);
-    *function = (Function){module, g_strdup(symbol)};
+    *function = (Function){module, g_strdup(symbol), .carveout = cudaSharedmemCarveoutDefault};
     g_hash_table_insert(state.functions, function, function);
     if (key) g_hash_table_insert(state.functions, (void *)key, function);
     return function;
@@ -131,7 +132,7 @@ void function_watch_variables(const Function *function, Serial serial, int64_t c
     g_hash_table_iter_init(&variables, function->module->managed);
     while (g_hash_table_iter_next(&variables, NULL, &pointer)) {
         Region region = memory_find(address_of(pointer));
-        memory_watch(WATCH_KERNEL, region.start, region.bytes, serial, call);
+        memory_watch(WATCH_KERNEL_MEMORY, region.start, region.bytes, serial, call);
     }
 }
 
@@ -188,10 +189,13 @@ static cudaError_t resolve(Function *function) {
     Build edited = other_build(function->module, own, options_get()->ptx);
     Build build = function->optimised = edited.kernel ? edited : own;
     function->arch = function->module->arch;
-    function->static_shared_bytes = sim_kernel_shared_bytes(build.module, build.kernel);
-    function->most_dynamic_shared_bytes =
-        PLAIN_SHARED_BYTES - MIN(function->static_shared_bytes, PLAIN_SHARED_BYTES);
-    function->most_threads = build.kernel->max_threads ?: MOST_THREADS;
+    gint64 shared = sim_kernel_shared_bytes(build.module, build.kernel);
+    function->needs = (LaunchNeeds){
+        .static_shared = shared,
+        .dynamic_allowed = MAX(PLAIN_SHARED_BYTES - shared, 0),
+        .registers = options_registers(function->symbol) ?: ASSUMED_REGISTERS,
+        .launch_bounds = (int)build.kernel->max_threads,
+    };
     return cudaSuccess;
 }
 

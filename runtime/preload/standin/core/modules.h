@@ -16,8 +16,10 @@ typedef struct CUfunc_st {
     char *symbol;
     // The rest is set by function_find.
     Build optimised;
-    int arch; // Of its PTX.
-    uint32_t static_shared_bytes, most_dynamic_shared_bytes, most_threads;
+    int arch;          // Of its PTX.
+    LaunchNeeds needs; // Those of all its launches, which add their shapes.
+    int carveout;
+    bool large_clusters;     // It has been allowed more than the portable size.
     struct History *history; // For simulate.c.
 } Function;
 

@@ -22,14 +22,25 @@ static GStrv strings_of(const json_t *array) {
     return g_strv_builder_end(builder);
 }
 
+static Device card_of(const json_t *card, const char *path) {
+    if (!json_is_string(card)) {
+        Device given = device_from_json(card);
+        return *device_card(&given);
+    }
+    const Device *known = device_known(json_string_value(card));
+    if (!known) refuse(path, "the stand-in knows no such card");
+    return *known;
+}
+
 static Options read_options(const char *path) {
     json_error_t error;
     json_t *json = path ? json_load_file(path, 0, &error) : json_object();
     json_t *files = NULL, *debug_ptx = NULL, *ptx = NULL, *names = NULL, *registers = NULL;
-    const char *report = NULL, *card = "h100";
+    const char *report = NULL;
+    json_t *card = NULL;
     json_int_t budget = DEFAULT_BUDGET;
     int threads = 0;
-    if (!json || json_unpack_ex(json, &error, 0, "{s?s, s?o, s?o, s?o, s?I, s?i, s?s, s?O, s?O}",
+    if (!json || json_unpack_ex(json, &error, 0, "{s?s, s?o, s?o, s?o, s?I, s?i, s?o, s?O, s?O}",
                                 "report", &report, "files", &files, "debug_ptx", &debug_ptx, "ptx",
                                 &ptx, "budget", &budget, "threads", &threads, "card", &card,
                                 "names", &names, "registers", &registers) != 0)
@@ -44,9 +55,8 @@ static Options read_options(const char *path) {
         .ptx = strings_of(ptx),
         .budget = (uint64_t)MAX(budget, 0),
         .threads = (unsigned)MAX(threads, 0),
-        .card = card_find(card),
+        .card = card_of(card, path),
     };
-    if (!options.card) refuse(path, "the stand-in knows no such card");
     json_decref(json);
     return options;
 }

@@ -1,7 +1,7 @@
 // The options of standin.h, read once.
 #pragma once
 
-#include "preload/standin/core/cards.h"
+#include "model/plan/device.h"
 
 #include <glib.h>
 #include <jansson.h>
@@ -14,7 +14,7 @@ typedef struct {
     GStrv files, debug_ptx, ptx;
     uint64_t budget;
     unsigned threads;
-    const Card *card;
+    Device card;
 } Options;
 
 // Options that cannot be read end the process with a message, since nothing could report them.

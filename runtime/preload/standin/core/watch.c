@@ -19,44 +19,45 @@ typedef struct {
     const void *pc;
     uint32_t word;  // What was there before the work that is running.
     bool rechecked; // It has been protected again, to see whether the host spins.
-} Watch;
+} WatchedRange;
 
 static struct {
-    Watch watches[MOST_WATCHES];
+    WatchedRange watches[MOST_WATCHES];
     int count, protections;
     struct sigaction previous;
     void (*run_queue)(void);
 } state;
 
 #define FOR_EACH_WATCH(watch)                                                                      \
-    for (Watch * (watch) = state.watches; (watch) < state.watches + state.count; (watch)++)
+    for (WatchedRange * (watch) = state.watches; (watch) < state.watches + state.count; (watch)++)
 
-static void protect(Watch *watch, bool armed) {
+static void protect(WatchedRange *watch, bool armed) {
     int closed = watch->range.kind == WATCH_COPY_SOURCE ? PROT_READ : PROT_NONE;
     mprotect(host_pointer(watch->range.first_page), watch->range.end_page - watch->range.first_page,
              armed ? closed : PROT_READ | PROT_WRITE);
     watch->armed = armed;
 }
 
-static bool covers(const Watch *watch, uint64_t address) {
+static bool covers(const WatchedRange *watch, uint64_t address) {
     return address >= watch->range.first_page && address < watch->range.end_page;
 }
 
-static uint32_t touched_word(const Watch *watch) {
+static uint32_t touched_word(const WatchedRange *watch) {
     uint32_t word = 0;
     memcpy(&word, host_pointer(watch->touched & ~(uint64_t)3), sizeof word);
     return word;
 }
 
-static void report(const Watch *watch, int64_t call) {
+static void report(const WatchedRange *watch, int64_t call) {
     static const char *const texts[] = {
         [WATCH_COPY_SOURCE] = "The host changed a pinned buffer that an asynchronous copy had not "
                               "read yet. Wait for the copy's stream first.",
         [WATCH_COPY_TARGET] =
             "The host used a buffer that an asynchronous call had not filled yet. "
             "Call cudaStreamSynchronize or cudaDeviceSynchronize first.",
-        [WATCH_KERNEL] = "The host used memory that a kernel had not written yet, since a launch "
-                         "returns at once. Call cudaDeviceSynchronize first.",
+        [WATCH_KERNEL_MEMORY] =
+            "The host used memory that a kernel had not written yet, since a launch "
+            "returns at once. Call cudaDeviceSynchronize first.",
     };
     notes_add((Note){"missing-wait", call, .pc = watch->pc}, "%s", texts[watch->range.kind]);
 }
@@ -65,7 +66,8 @@ static void *recheck(G_GNUC_UNUSED void *unused) {
     g_usleep(POLLING_MS * 1000);
     call_lock();
     FOR_EACH_WATCH(watch) {
-        if (!watch->touched || watch->rechecked || watch->range.kind != WATCH_KERNEL) continue;
+        if (!watch->touched || watch->rechecked || watch->range.kind != WATCH_KERNEL_MEMORY)
+            continue;
         watch->rechecked = true;
         protect(watch, true);
     }
@@ -74,7 +76,7 @@ static void *recheck(G_GNUC_UNUSED void *unused) {
 }
 
 // Returns whether the host is spinning.
-static bool touch(Watch *watch, uint64_t address, const void *pc, bool surely_a_write) {
+static bool touch(WatchedRange *watch, uint64_t address, const void *pc, bool surely_a_write) {
     if (watch->touched == address && watch->rechecked) {
         watch->touched = 0;
         return true;
@@ -82,7 +84,7 @@ static bool touch(Watch *watch, uint64_t address, const void *pc, bool surely_a_
     if (watch->touched || address < watch->range.start || address >= watch->range.end) return false;
     watch->touched = address;
     watch->pc = pc;
-    if (watch->range.kind == WATCH_KERNEL)
+    if (watch->range.kind == WATCH_KERNEL_MEMORY)
         g_thread_unref(g_thread_new("watch", recheck, NULL));
     else if (watch->range.kind == WATCH_COPY_TARGET || surely_a_write)
         report(watch, watch->call);
@@ -142,7 +144,7 @@ void watch_add(WatchRange range, Serial serial, int64_t call) {
     }
     if (state.count == MOST_WATCHES) return;
     install_handler();
-    state.watches[state.count++] = (Watch){range, serial, call};
+    state.watches[state.count++] = (WatchedRange){range, serial, call};
 }
 
 void watch_before_work(void) {
@@ -157,7 +159,7 @@ void watch_before_work(void) {
 void watch_after_work(Serial serial, int64_t call) {
     int kept = 0;
     FOR_EACH_WATCH(watch) {
-        bool changed = watch->touched && watch->range.kind == WATCH_KERNEL &&
+        bool changed = watch->touched && watch->range.kind == WATCH_KERNEL_MEMORY &&
                        serial <= watch->serial && touched_word(watch) != watch->word;
         if (changed) report(watch, call);
         if (!changed && watch->serial != serial) state.watches[kept++] = *watch;
@@ -167,7 +169,7 @@ void watch_after_work(Serial serial, int64_t call) {
 
 void watch_arm(void) {
     // Where ranges overlap, the stricter protection must come last.
-    for (WatchKind kind = WATCH_COPY_SOURCE; state.count && kind <= WATCH_KERNEL; kind++) {
+    for (WatchKind kind = WATCH_COPY_SOURCE; state.count && kind <= WATCH_KERNEL_MEMORY; kind++) {
         FOR_EACH_WATCH(watch) {
             if (watch->range.kind != kind || watch->armed || watch->touched) continue;
             state.protections++;

@@ -9,9 +9,9 @@
 #include <stdint.h>
 
 typedef enum {
-    WATCH_COPY_SOURCE, // The host may read it.
-    WATCH_COPY_TARGET, // The host may not touch it.
-    WATCH_KERNEL,      // The host may touch what the kernel turns out to leave alone.
+    WATCH_COPY_SOURCE,   // The host may read it.
+    WATCH_COPY_TARGET,   // The host may not touch it.
+    WATCH_KERNEL_MEMORY, // The host may touch what the kernel turns out to leave alone.
 } WatchKind;
 
 typedef struct {

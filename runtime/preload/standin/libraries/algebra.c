@@ -181,7 +181,7 @@ static void run(const Work *work) {
 
 static void watch(const Work *work, Serial serial) {
     const Operand *c = &((const AlgebraWork *)work)->algebra.c;
-    memory_watch(WATCH_KERNEL, start_of(c, 0), reach_of(c), serial, work->call);
+    memory_watch(WATCH_KERNEL_MEMORY, start_of(c, 0), reach_of(c), serial, work->call);
 }
 
 static double take_scalar(Operand *operand, bool on_host) {

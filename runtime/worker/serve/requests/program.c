@@ -26,7 +26,7 @@ static json_t *first_task(const Worker *worker, const Request *request) {
         .contents = contents,
         .toggles = json_object_get(request->plan, "toggles"),
         .on_gpu = request->on_gpu,
-        .device = request->on_gpu ? worker->gpu.device : device_generic(),
+        .device = request->on_gpu ? worker->gpu.device : device_cpu(),
         .device_index = worker->gpu.index,
         .bus_id = request->on_gpu ? worker->gpu.bus_id : NULL,
         .timeout_s = request->timeout_s,
