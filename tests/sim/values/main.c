@@ -5,6 +5,7 @@
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     arithmetic_add_tests();
+    digests_add_tests();
     textures_add_tests();
     merging_add_tests();
     libraries_add_tests();

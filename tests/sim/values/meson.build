@@ -1,6 +1,6 @@
 values_tests = executable(
-  'warpwatch-values-tests', 'arithmetic.c', 'driver.c', 'libraries.c', 'main.c', 'merging.c', 'operands.c',
-  'spellings.c', 'textures.c', 'trial.c',
+  'warpwatch-values-tests', 'arithmetic.c', 'digests.c', 'driver.c', 'libraries.c', 'main.c', 'merging.c',
+  'operands.c', 'spellings.c', 'textures.c', 'trial.c',
   dependencies: [sim, cc.find_library('dl', required: false)], build_by_default: false)
 test_programs += values_tests
 

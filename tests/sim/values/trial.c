@@ -37,7 +37,7 @@ Trial *trial_new(unsigned cases) {
 
 void trial_free(Trial *trial) {
     bool was_open = trial->driver || trial->answers;
-    if (was_open && !trial->compared && !g_test_failed())
+    if (was_open && !trial->spellings && !g_test_failed())
         g_test_skip("there are no answers for this card");
     if (trial->compared)
         g_test_message("Compared %" G_GUINT64_FORMAT " results of %u spellings with %s.",
@@ -110,9 +110,8 @@ uint64_t *trial_simulate(Trial *trial, const Row *row, uint64_t third_argument) 
     return results;
 }
 
-// NULL if this card, or the saved answers, lack the row.
-static uint64_t *ask_gpu(Trial *trial, const Row *row, uint64_t third_argument,
-                         const char *setting) {
+uint64_t *trial_ask_gpu(Trial *trial, const Row *row, uint64_t third_argument,
+                        const char *setting) {
     size_t bytes = result_bytes(trial, row);
     g_autofree char *key = g_strconcat(row->ptx, setting, NULL);
     g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA1, key, -1);
@@ -169,7 +168,7 @@ static void show_difference(const Trial *trial, const RowResult *result, unsigne
 }
 
 void trial_compare(Trial *trial, const Row *row, Twin third_argument, const char *setting) {
-    g_autofree uint64_t *theirs = ask_gpu(trial, row, third_argument.real, setting);
+    g_autofree uint64_t *theirs = trial_ask_gpu(trial, row, third_argument.real, setting);
     g_autofree uint64_t *ours =
         theirs ? trial_simulate(trial, row, third_argument.simulated) : NULL;
     if (!ours) return;

@@ -37,5 +37,7 @@ Twin trial_texture(Trial *trial, const SimTexture *shape, const void *texels, bo
 
 // The row's results, which the caller frees. NULL, with the test failed, after a fault.
 uint64_t *trial_simulate(Trial *trial, const Row *row, uint64_t third_argument);
+// The same from the GPU. NULL if this card, or the saved answers, lack the row.
+uint64_t *trial_ask_gpu(Trial *trial, const Row *row, uint64_t third_argument, const char *setting);
 // Fails the test, and says where, if the two differ. `setting` tells runs of one row apart.
 void trial_compare(Trial *trial, const Row *row, Twin third_argument, const char *setting);
