@@ -226,7 +226,7 @@ static void add_program(Lab *lab, json_t *request) {
 }
 
 // A quick first inspection is only for somebody who is watching.
-static bool wants_glance(const Lab *lab, const Run *run) {
+static bool wants_first_look(const Lab *lab, const Run *run) {
     return lab->listener && run_awaits(run, PRODUCT_INSPECTION);
 }
 
@@ -252,7 +252,7 @@ static json_t *product_request(Lab *lab, const Run *run, ProductId product) {
     // With no times wanted, the simulator makes the check as it inspects.
     json_put_flag(request, "check",
                   product == PRODUCT_INSPECTION && run_awaits(run, PRODUCT_CHECK));
-    json_put_flag(request, "glance", wants_glance(lab, run));
+    json_put_flag(request, "first_look", wants_first_look(lab, run));
     json_put_flag(request, "every_block", lab->options.every_block);
     return request;
 }
@@ -282,7 +282,7 @@ static bool make_plan(Lab *lab, Run *run, GError **error) {
     g_free(lab->build_key);
     lab->build_key = g_steal_pointer(&key);
     json_object_set_new(request, "to_run", json_boolean(run_awaits(run, PRODUCT_CHECK)));
-    json_put_flag(request, "glance", wants_glance(lab, run));
+    json_put_flag(request, "first_look", wants_first_look(lab, run));
     ask(lab, ASKED_COMPILE, g_steal_pointer(&request));
     return false;
 }

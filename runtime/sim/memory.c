@@ -83,6 +83,10 @@ void memory_forget(SimMemory *memory, Allocation *allocation) {
     g_tree_remove(memory->allocations, GSIZE_TO_POINTER(allocation->array.is.address));
 }
 
+bool sim_memory_is_all_in_footprints(const SimMemory *memory) {
+    return memory->heap_bytes == 0 && g_hash_table_size(memory->textures) == 0;
+}
+
 uint64_t *memory_heap_bytes(SimMemory *memory) {
     return &memory->heap_bytes;
 }

@@ -46,6 +46,10 @@ bool sim_memory_find(const SimMemory *memory, uint64_t address, SimAllocation *f
 void sim_memory_rename(SimMemory *memory, uint64_t address, const char *name,
                        unsigned element_bytes);
 
+// False while there is a texture or a surface, or a kernel's malloc has memory out, since a
+// footprint does not say what a launch reached through those.
+bool sim_memory_is_all_in_footprints(const SimMemory *memory);
+
 // Each is false, and does nothing, unless the range lies within one live allocation.
 bool sim_memory_write(SimMemory *memory, uint64_t address, const void *from, uint64_t bytes);
 bool sim_memory_read(const SimMemory *memory, uint64_t address, void *to, uint64_t bytes);

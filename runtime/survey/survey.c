@@ -1,330 +1,364 @@
 #include "survey/survey.h"
 
-#include <stdlib.h>
+#include "survey/allowance.h"
+#include "survey/doubt.h"
+#include "survey/hazards.h"
+
 #include <string.h>
 
-// One block may take this many times the budget before it is cut short, since a part of a block
-// says little.
-enum { BLOCK_OVERDRAFT = 2 };
+enum {
+    LAUNCH_INSTRUCTIONS = 400, // What starting a launch costs.
+    // One block may take this many times an allowance before it is cut short, since a part of a
+    // block says little.
+    BLOCK_OVERDRAFT = 2,
+    // Launches that repeat an earlier one's arguments have this part of the search's allowance.
+    REPEATS_SHARE = 4,
+    // Debug code takes up to this many times the instructions of optimised code. After a run that
+    // met its limit, a short search is enough to draw the loop.
+    DEBUG_FACTOR = 10,
+    AFTER_LIMIT_INSTRUCTIONS = 200 * 1000,
+};
+
+// The reports on one launch. Any may be NULL, and the last two may be one.
+typedef struct {
+    SimReport *searched, *counted, *run;
+} LaunchRuns;
 
 struct Survey {
     SimMemory *memory;
+    Policy policy;
     Ledger *ledger;
-    Budget budget, spent;
-    GHashTable *excused, *doubted; // Of allocations' addresses.
-    bool ended;
+    Doubts *doubts;
+    GHashTable *excused;    // Of allocations' addresses.
+    GHashTable *identities; // Of the launches so far.
+    GHashTable *costs; // From each SimKernel to the instructions that a thread of it last took.
+    Allowance searching, searching_repeats, counting;
+    gint64 results_left;
+    bool has_all_results;
+
+    LaunchRuns last;
+    char *last_trouble;
+    uint64_t repeatable; // The last launch's identity, while running it again would change nothing.
 };
 
-static gpointer key_of(uint64_t address) {
-    return GSIZE_TO_POINTER(address); // NOLINT(performance-no-int-to-ptr)
+// The launch in hand.
+typedef struct {
+    const KernelLaunch *launch;
+    const SimKernel *kernel;
+    SimLaunch sim; // With the policy's limits, and the warps that the ledger wants traced.
+    bool is_new;   // No earlier launch had its shape and arguments.
+} Pending;
+
+Survey *survey_new(SimMemory *memory, const char *source, Policy policy) {
+    Survey *survey = g_new(Survey, 1);
+    *survey = (Survey){
+        .memory = memory,
+        .policy = policy,
+        .ledger = ledger_new(source),
+        .doubts = doubts_new(memory),
+        .excused = g_hash_table_new(NULL, NULL),
+        .identities = g_hash_table_new(NULL, NULL),
+        .costs = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .searching = {policy.searching},
+        .searching_repeats = {policy.searching / REPEATS_SHARE},
+        .counting = {policy.counting},
+        .results_left = policy.results,
+        .has_all_results = true,
+    };
+    return survey;
 }
 
-Survey *survey_new(SimMemory *memory, Ledger *ledger, Budget budget) {
-    Survey *survey = g_new(Survey, 1);
-    *survey = (Survey){.memory = memory,
-                       .ledger = ledger,
-                       .budget = budget,
-                       .excused = g_hash_table_new(NULL, NULL),
-                       .doubted = g_hash_table_new(NULL, NULL)};
-    return survey;
+static void forget_last(Survey *survey) {
+    sim_report_free(survey->last.searched);
+    if (survey->last.counted != survey->last.run) sim_report_free(survey->last.counted);
+    sim_report_free(survey->last.run);
+    survey->last = (LaunchRuns){0};
+    g_clear_pointer(&survey->last_trouble, g_free);
+    survey->repeatable = 0;
 }
 
 void survey_free(Survey *survey) {
     if (!survey) return;
+    forget_last(survey);
+    ledger_free(survey->ledger);
+    doubts_free(survey->doubts);
     g_hash_table_unref(survey->excused);
-    g_hash_table_unref(survey->doubted);
+    g_hash_table_unref(survey->identities);
+    g_hash_table_unref(survey->costs);
     g_free(survey);
 }
 
-bool survey_has_ended(const Survey *survey) {
-    return survey->ended;
+// ---- The three runs ----
+
+static double threads_in(double blocks, SimDim block) {
+    return blocks * block.x * block.y * block.z;
 }
 
-void survey_excuse(Survey *survey, uint64_t address) {
-    g_hash_table_add(survey->excused, key_of(address));
+static SimLaunch plain_launch(const Survey *survey, const KernelLaunch *launch,
+                              const SimKernel *kernel) {
+    SimLaunch sim = launch->sim;
+    sim.footprints = true;
+    sim.threads = survey->policy.threads;
+    sim.max_block_instructions = (uint64_t)survey->policy.block_instructions;
+    ledger_ask_for_trace(survey->ledger, launch->name, launch_last_wanted_thread(&sim, kernel),
+                         &sim);
+    return sim;
 }
 
-bool survey_doubts(const Survey *survey, uint64_t address) {
-    return g_hash_table_contains(survey->doubted, key_of(address));
+// The two builds are given the same bytes, and a submission's macros could make them differ.
+static bool take_same_arguments(const SimKernel *a, const SimKernel *b) {
+    return a->parameter_count == b->parameter_count &&
+           (!a->parameter_count ||
+            memcmp(a->parameters, b->parameters, a->parameter_count * sizeof *a->parameters) == 0);
 }
 
-void survey_set_doubt(Survey *survey, uint64_t address, bool doubtful) {
-    if (doubtful) {
-        g_hash_table_add(survey->doubted, key_of(address));
-    } else {
-        g_hash_table_remove(survey->doubted, key_of(address));
+static void keep_within(SimLaunch *sim, const Survey *survey, const Allowance *allowance) {
+    sim->max_blocks = (uint64_t)survey->policy.blocks;
+    sim->sample_instructions = (uint64_t)MAX(allowance->left, 1);
+    sim->max_instructions = (uint64_t)(BLOCK_OVERDRAFT * allowance->full);
+    if (survey->policy.never_samples)
+        sim->max_instructions = (uint64_t)MAX(survey->results_left, 1);
+}
+
+static gint64 cost_of(const SimReport *report) {
+    return (gint64)report->instructions_run + LAUNCH_INSTRUCTIONS;
+}
+
+static SimReport *search(Survey *survey, const Pending *pending) {
+    const KernelLaunch *launch = pending->launch;
+    Allowance *allowance = pending->is_new ? &survey->searching : &survey->searching_repeats;
+    if (!launch->debug || launch->is_toolkits || allowance->left <= 0) return NULL;
+    const SimKernel *kernel = launch_find_kernel(launch->debug, launch->symbol);
+    if (!kernel || !take_same_arguments(kernel, pending->kernel)) return NULL;
+    SimLaunch sim = pending->sim;
+    sim.hazards = sim.dry = true;
+    sim.trace.count = 0;
+    sim.footprints = doubts_exist(survey->doubts);
+    keep_within(&sim, survey, allowance);
+    if (survey->policy.never_samples) {
+        bool met_limit = ending_of(survey->last.counted, &survey->policy) == ENDING_ENDLESS;
+        sim.max_instructions = DEBUG_FACTOR * (uint64_t)survey->policy.results;
+        if (met_limit) sim.max_instructions = AFTER_LIMIT_INSTRUCTIONS;
+        sim.max_block_instructions = sim.max_instructions;
     }
-}
-
-// A namespace with no name is mangled as its length and a text that each compile makes up anew.
-static char *without_made_up_names(const char *symbol) {
-    GString *text = g_string_new(symbol);
-    for (char *name; (name = strstr(text->str, "_GLOBAL__N_"));) {
-        char *start = name;
-        while (start > text->str && name - start < 3 && g_ascii_isdigit(start[-1])) start--;
-        size_t length = MIN(strtoul(start, NULL, 10), strlen(name));
-        g_string_erase(text, start - text->str, name - start + (gssize)MAX(length, 1));
-    }
-    return g_string_free(text, false);
-}
-
-const SimKernel *survey_find_kernel(const SimModule *module, const char *symbol) {
-    const SimKernel *kernel = sim_module_kernel(module, symbol);
-    if (kernel) return kernel;
-    g_autofree char *wanted = without_made_up_names(symbol);
-    for (unsigned i = 0; (kernel = sim_module_kernel_at(module, i)); i++) {
-        g_autofree char *own = without_made_up_names(kernel->name);
-        if (g_str_equal(own, wanted)) break;
-    }
-    return kernel;
-}
-
-static const char *argument_of(const SimLaunch *launch, const SimKernel *kernel, unsigned index) {
-    if (launch->arguments) return launch->arguments[index];
-    return (const char *)launch->packed_arguments + kernel->parameters[index].offset;
-}
-
-static uint64_t *pointers_of(const SimLaunch *launch, const SimKernel *kernel) {
-    uint64_t *pointers = g_new0(uint64_t, kernel->parameter_count + 1);
-    for (unsigned i = 0; i < kernel->parameter_count; i++) {
-        if (kernel->parameters[i].bytes == sizeof *pointers)
-            memcpy(&pointers[i], argument_of(launch, kernel, i), sizeof *pointers);
-    }
-    return pointers;
-}
-
-typedef bool PatternTest(const SimPattern *pattern, const void *data);
-
-static bool any_pattern(const SimReport *report, PatternTest *test, const void *data) {
-    for (unsigned i = 0; report && i < report->line_count; i++) {
-        for (unsigned k = 0; k < report->lines[i].pattern_count; k++) {
-            const SimPattern *pattern = &report->lines[i].patterns[k];
-            if (pattern->array.space == SIM_SPACE_GLOBAL && test(pattern, data)) return true;
-        }
-    }
-    return false;
-}
-
-static bool loads_from(const SimPattern *pattern, const void *address) {
-    return pattern->access == SIM_LOAD && pattern->array.address == *(const uint64_t *)address;
-}
-
-static bool reads_doubted(const SimPattern *pattern, const void *survey) {
-    return pattern->access != SIM_STORE && survey_doubts(survey, pattern->array.address);
-}
-
-static bool doubt_if_written(const SimPattern *pattern, const void *survey) {
-    if (pattern->access != SIM_LOAD)
-        survey_set_doubt((Survey *)survey, pattern->array.address, true);
-    return false;
-}
-
-static void doubt_unless_read(Survey *survey, uint64_t address, const SimReport *counted) {
-    SimAllocation found;
-    if (!sim_memory_find(survey->memory, address, &found) || found.freed) return;
-    if (!any_pattern(counted, loads_from, &found.address))
-        survey_set_doubt(survey, found.address, true);
-}
-
-// Blocks that did not run might have written anything that the kernel can reach, save what the
-// others were seen only to read. `counted` may be NULL.
-static void doubt_results(Survey *survey, const Visit *visit, const SimKernel *kernel,
-                          const SimReport *counted) {
-    any_pattern(counted, doubt_if_written, survey);
-    for (unsigned i = 0; i < kernel->parameter_count; i++) {
-        // A struct that is passed by value may hold pointers too.
-        for (uint64_t at = 0, word; at + sizeof word <= kernel->parameters[i].bytes;
-             at += sizeof word) {
-            memcpy(&word, argument_of(&visit->launch, kernel, i) + at, sizeof word);
-            doubt_unless_read(survey, word, counted);
-        }
-    }
-    const SimVariable *variable;
-    for (unsigned i = 0; (variable = sim_module_variable_at(visit->optimised, i)); i++) {
-        // The text of a printf is a variable too, and has a name that no user could give.
-        bool is_users = *variable->name != '$' && !g_str_has_prefix(variable->name, "__");
-        if (!variable->constant && is_users) doubt_unless_read(survey, variable->address, counted);
-    }
-}
-
-static void mark_doubted(Survey *survey, bool written) {
-    GHashTableIter iterator;
-    gpointer key;
-    g_hash_table_iter_init(&iterator, survey->doubted);
-    while (g_hash_table_iter_next(&iterator, &key, NULL)) {
-        SimAllocation found;
-        bool lives = sim_memory_find(survey->memory, GPOINTER_TO_SIZE(key), &found) && !found.freed;
-        if (lives) sim_memory_mark(survey->memory, found.address, found.bytes, written);
-        if (!lives) g_hash_table_iter_remove(&iterator);
-    }
-}
-
-// A launch may take half of what is left, so that the first of many small launches all run whole,
-// and the last of a few large ones still get a share.
-static void ration(SimLaunch *launch, const Visit *visit, gint64 budget, gint64 spent) {
-    if (budget == 0) return;
-    gint64 left = MAX(budget - spent, 0);
-    gint64 share = visit->launches_after > 0 ? left / 2 : left;
-    launch->sample_instructions = (uint64_t)MAX(share, 1);
-    launch->max_instructions = (uint64_t)(BLOCK_OVERDRAFT * budget);
-}
-
-static bool is_spent(const Survey *survey, const Visit *visit, gint64 budget, gint64 spent) {
-    return budget > 0 && spent >= budget && ledger_knows(survey->ledger, visit->name);
-}
-
-// Doubted data counts as unwritten meanwhile, so the report tells whether it steered the kernel.
-static SimReport *search(Survey *survey, const Visit *visit) {
-    const SimKernel *kernel = visit->debug ? survey_find_kernel(visit->debug, visit->symbol) : NULL;
-    if (!kernel || is_spent(survey, visit, survey->budget.searching, survey->spent.searching))
-        return NULL;
-    SimLaunch launch = visit->launch;
-    launch.hazards = launch.dry = true;
-    launch.max_blocks = (uint64_t)survey->budget.blocks;
-    ration(&launch, visit, survey->budget.searching, survey->spent.searching);
-    mark_doubted(survey, false);
-    SimReport *report = sim_launch(visit->debug, kernel, &launch);
-    mark_doubted(survey, true);
-    survey->spent.searching += (gint64)report->instructions_run;
+    doubts_mark(survey->doubts, false);
+    SimReport *report = sim_launch(launch->debug, kernel, &sim);
+    doubts_mark(survey->doubts, true);
+    allowance->left -= cost_of(report);
     return report;
 }
 
-// The thread that a guard such as `if (i < n)` would be the last to let through, or -1.
-static gint64 last_wanted_thread(const SimLaunch *launch, const SimKernel *kernel) {
-    gint64 threads = (gint64)launch->grid.x * launch->block.x;
-    for (unsigned i = 0; i < kernel->parameter_count; i++) {
-        guint32 n; // The low half will do for a size_t.
-        if (kernel->parameters[i].bytes < sizeof n) continue;
-        memcpy(&n, argument_of(launch, kernel, i), sizeof n);
-        if (n < threads && n > threads - launch->block.x) return (gint64)n - 1;
+static SimReport *run_optimised(Survey *survey, const Pending *pending, SimLaunch sim) {
+    const KernelLaunch *launch = pending->launch;
+    bool is_charged = sim.counts;
+    sim.counts &= !launch->is_toolkits;
+    if (!sim.counts) sim.trace.count = 0;
+    SimReport *report = sim_launch(launch->optimised, pending->kernel, &sim);
+    if (is_charged) survey->counting.left -= cost_of(report);
+    double threads = threads_in((double)MAX(report->blocks_run, 1), sim.block);
+    double each = (double)report->instructions_run / threads;
+    g_hash_table_insert(survey->costs, (void *)pending->kernel, g_memdup2(&each, sizeof each));
+    return report;
+}
+
+static SimReport *count_sample(Survey *survey, const Pending *pending, bool dry) {
+    SimLaunch sim = pending->sim;
+    sim.counts = true;
+    sim.dry = dry;
+    keep_within(&sim, survey, &survey->counting);
+    return run_optimised(survey, pending, sim);
+}
+
+// To go by the kernel's last run; or -1 before its first.
+static double expected_instructions(const Survey *survey, const Pending *pending) {
+    const double *each = g_hash_table_lookup(survey->costs, pending->kernel);
+    const SimLaunch *sim = &pending->launch->sim;
+    return each ? *each * threads_in(launch_blocks(sim), sim->block) : -1;
+}
+
+static bool is_affordable(const Survey *survey, double instructions) {
+    return instructions < (double)MIN(survey->results_left, survey->policy.launch_results);
+}
+
+// One that is too large still runs a sample, whose first block shows whether it would ever end.
+static SimReport *run_for_results(Survey *survey, const Pending *pending, bool counts) {
+    const Policy *policy = &survey->policy;
+    SimLaunch sim = pending->sim;
+    sim.counts = counts;
+    sim.max_instructions = (uint64_t)MAX(survey->results_left, 1);
+    if (!policy->never_samples && !is_affordable(survey, expected_instructions(survey, pending)))
+        sim.sample_instructions = (uint64_t)MIN(policy->counting, policy->launch_results / 8) + 1;
+    SimReport *report = run_optimised(survey, pending, sim);
+    survey->results_left -=
+        policy->never_samples ? (gint64)report->instructions_run : cost_of(report);
+    return report;
+}
+
+static void run_with_results(Survey *survey, const Pending *pending) {
+    LaunchRuns *runs = &survey->last;
+    const Policy *policy = &survey->policy;
+    double expected = expected_instructions(survey, pending);
+    bool is_small = expected >= 0 && expected < (double)survey->counting.left;
+    bool counts_all = !policy->never_samples && (is_small || policy->counting == POLICY_UNLIMITED);
+    // Other arguments may make it far shorter, so it is not given up without a try.
+    bool needs_trial = pending->is_new && !is_affordable(survey, expected);
+    if (!counts_all && (survey->counting.left > 0 || needs_trial))
+        runs->counted = count_sample(survey, pending, true);
+    runs->searched = search(survey, pending);
+    runs->run = run_for_results(survey, pending, counts_all);
+    if (counts_all) runs->counted = runs->run;
+}
+
+static void run_sample_only(Survey *survey, const Pending *pending) {
+    LaunchRuns *runs = &survey->last;
+    runs->searched = search(survey, pending);
+    // What the search found is judged beside the counted run, so neither goes without the other.
+    if (runs->searched || survey->counting.left > 0)
+        runs->run = runs->counted = count_sample(survey, pending, false);
+}
+
+static void allow_for(Survey *survey, const Pending *pending) {
+    if (!pending->is_new) {
+        allowance_add_launch(&survey->searching_repeats);
+        return;
     }
-    return -1;
+    allowance_add_launch(&survey->searching);
+    allowance_add_launch(&survey->counting);
+    if (expected_instructions(survey, pending) >= 0) return;
+    allowance_add_kernel(&survey->searching);
+    allowance_add_kernel(&survey->counting);
 }
 
-static SimLaunch counting_launch(const Survey *survey, const Visit *visit,
-                                 const SimKernel *kernel) {
-    SimLaunch launch = visit->launch;
-    launch.counts = true;
-    launch.max_blocks = (uint64_t)survey->budget.blocks;
-    ledger_ask_for_trace(survey->ledger, visit->name, last_wanted_thread(&launch, kernel), &launch);
-    if (visit->needed_instructions > 0) {
-        launch.sample_instructions = (uint64_t)visit->needed_instructions;
-    } else {
-        ration(&launch, visit, survey->budget.counting, survey->spent.counting);
+// ---- What they showed ----
+
+// It read only what it did not write, and only memory that the host cannot change unseen.
+static bool is_repeatable(const Survey *survey) {
+    const SimReport *run = survey->last.run;
+    if (!run || *run->output || run->hazard_count) return false;
+    for (unsigned i = 0; i < run->footprint_count; i++) {
+        const SimFootprint *footprint = &run->footprints[i];
+        SimAllocation found;
+        if (footprint->updated.bytes || (footprint->read.bytes && footprint->written.bytes))
+            return false;
+        if (!sim_memory_find(survey->memory, footprint->array.address, &found) || found.mapped)
+            return false;
     }
-    return launch;
+    return sim_memory_is_all_in_footprints(survey->memory);
 }
 
-static uint64_t blocks_finished(const SimReport *report) {
-    bool stopped = report->fault.kind != SIM_FAULT_NONE && report->blocks_run > 0;
-    return report->blocks_run - stopped;
+static void add_trouble(Survey *survey, const char *name, const SimReport *report, Ending ending) {
+    g_autofree char *text = g_strdup_printf("%s: %s", name, report->fault.message);
+    ledger_add_trouble(survey->ledger, ending_trouble(ending), report->fault.place, text);
 }
 
-static unsigned bit_of(const SimHazard *hazard) {
-    HazardKind kind = 0;
-    while (!g_str_equal(hazard_id(kind), sim_hazard_id(hazard->kind))) kind++;
-    return 1U << kind;
+static void enter(Survey *survey, const Pending *pending, bool reads_doubt, bool doubtful) {
+    const KernelLaunch *launch = pending->launch;
+    const LaunchRuns *runs = &survey->last;
+    if (launch->is_toolkits) return;
+    g_autofree uint64_t *pointers = launch_pointers(&launch->sim, pending->kernel);
+    Entry entry = {launch->name, &pending->sim, pointers, pending->kernel->parameter_count};
+    ledger_add_launch(survey->ledger, &entry, runs->counted, doubtful);
+    if (runs->counted) runs->counted->step_count = 0; // A repeat has no new trace to give.
+    if (doubtful || !runs->run) return;
+    HazardFilter filter = {launch->allowed, survey->excused, reads_doubt};
+    hazards_enter(survey->ledger, &entry, filter, runs->searched, runs->run);
 }
 
-static void add_hazard(Survey *survey, const Visit *visit, const Entry *entry,
-                       const SimHazard *hazard) {
-    bool excused = hazard->array.space == SIM_SPACE_GLOBAL &&
-                   g_hash_table_contains(survey->excused, key_of(hazard->array.address));
-    ledger_add_hazard(survey->ledger, entry, hazard, excused || visit->allowed & bit_of(hazard));
-}
+static LaunchResult judge(Survey *survey, const Pending *pending) {
+    const LaunchRuns *runs = &survey->last;
+    const char *name = pending->launch->name;
+    // The runs may have sampled different blocks, so each is asked.
+    bool reads_doubt = doubts_were_read(survey->doubts, runs->searched) ||
+                       doubts_were_read(survey->doubts, runs->run);
+    bool doubtful = reads_doubt && (!runs->searched || runs->searched->steered);
+    enter(survey, pending, reads_doubt, doubtful);
 
-static void add_hazards(Survey *survey, const Visit *visit, const Entry *entry,
-                        const SimReport *searched, const SimReport *counted, bool reads_doubt) {
-    unsigned found = 0;
-    for (unsigned i = 0; searched && i < searched->hazard_count; i++) {
-        const SimHazard *hazard = &searched->hazards[i];
-        if (reads_doubt && hazard->kind == SIM_UNINITIALISED) continue;
-        add_hazard(survey, visit, entry, hazard);
-        found |= bit_of(hazard);
+    Ending ending = ending_of(runs->run, &survey->policy);
+    bool is_trouble = ending_trouble(ending) != TROUBLE_NONE;
+    if (is_trouble && doubtful && ending != ENDING_UNSUPPORTED) {
+        ending = ENDING_IN_PART;
+    } else if (is_trouble) {
+        add_trouble(survey, name, runs->run, ending);
+        survey->last_trouble = ending_describe(ending, name, runs->run, &survey->policy);
     }
-    // The optimised run checks bounds and barriers too, and may have run more blocks.
-    for (unsigned i = 0; i < counted->hazard_count; i++) {
-        const SimHazard *hazard = &counted->hazards[i];
-        bool more_blocks = !searched || blocks_finished(searched) < searched->blocks;
-        if (more_blocks && !(found & bit_of(hazard))) add_hazard(survey, visit, entry, hazard);
-    }
-    if (searched) ledger_add_search(survey->ledger, entry, blocks_finished(searched));
-}
-
-static TroubleKind trouble_of(const SimReport *report) {
-    switch (report->fault.kind) {
-    case SIM_FAULT_NONE:
-    case SIM_FAULT_LIMIT:
-    case SIM_FAULT_LAUNCH:
-    case SIM_FAULT_CANCELLED: return TROUBLE_NONE;
-    case SIM_FAULT_UNSUPPORTED:
-    case SIM_FAULT_MEMORY: return TROUBLE_UNSUPPORTED;
-    case SIM_FAULT_ENDLESS:
-    case SIM_FAULT_DEADLOCK: return TROUBLE_ENDLESS;
-    case SIM_FAULT_ADDRESS:
-    case SIM_FAULT_MISALIGNED:
-    case SIM_FAULT_ASSERT:
-    case SIM_FAULT_TRAP:
-    case SIM_FAULT_STACK: break;
-    }
-    return TROUBLE_FAULT;
-}
-
-static void add_trouble(Survey *survey, const Visit *visit, const SimReport *report,
-                        TroubleKind kind) {
-    g_autofree char *text = g_strdup_printf("%s: %s", visit->name, report->fault.message);
-    ledger_add_trouble(survey->ledger, kind, report->fault.place, text);
-}
-
-static void add_troubles(Survey *survey, const Visit *visit, const SimReport *searched,
-                         const SimReport *counted) {
-    TroubleKind kind = trouble_of(counted);
-    if (kind != TROUBLE_NONE) add_trouble(survey, visit, counted, kind);
     // Debug code needs more stack and more instructions, so its other faults prove nothing.
-    if (searched && trouble_of(searched) == TROUBLE_UNSUPPORTED)
-        add_trouble(survey, visit, searched, TROUBLE_UNSUPPORTED);
-    survey->ended |= kind == TROUBLE_FAULT || kind == TROUBLE_ENDLESS;
+    if (ending_of(runs->searched, &survey->policy) == ENDING_UNSUPPORTED)
+        add_trouble(survey, name, runs->searched, ENDING_UNSUPPORTED);
+
+    if (reads_doubt || ending != ENDING_WHOLE)
+        doubts_add_launch(survey->doubts, pending->launch, pending->kernel, runs->run);
+    survey->has_all_results &= ending == ENDING_WHOLE;
+    return (LaunchResult){ending, survey->last_trouble, runs->run};
 }
 
-// The two runs may have sampled different blocks, so each is asked.
-static bool has_read_doubted(const Survey *survey, const SimReport *searched,
-                             const SimReport *counted) {
-    for (unsigned i = 0; searched && i < searched->hazard_count; i++) {
-        const SimHazard *hazard = &searched->hazards[i];
-        if (hazard->kind == SIM_UNINITIALISED && survey_doubts(survey, hazard->array.address))
-            return true;
+LaunchResult survey_launch(Survey *survey, const KernelLaunch *launch) {
+    Pending pending = {launch, launch_find_kernel(launch->optimised, launch->symbol)};
+    if (!pending.kernel) {
+        forget_last(survey);
+        survey->last_trouble = g_strdup_printf("the PTX of %s is missing", launch->name);
+        survey_add_trouble(survey, survey->last_trouble);
+        survey->has_all_results = false;
+        return (LaunchResult){ENDING_UNSUPPORTED, survey->last_trouble};
     }
-    return any_pattern(counted, reads_doubted, survey);
+    pending.sim = plain_launch(survey, launch, pending.kernel);
+    uint64_t identity = launch_identity(&launch->sim, pending.kernel);
+    // The simulator is deterministic, so the last launch's reports are this one's too.
+    if (identity == survey->repeatable) return judge(survey, &pending);
+
+    forget_last(survey);
+    pending.is_new = g_hash_table_add(survey->identities, address_key(identity));
+    allow_for(survey, &pending);
+    bool has_room = survey->results_left > 0 || survey->policy.never_samples;
+    if (survey->has_all_results && has_room) {
+        run_with_results(survey, &pending);
+    } else {
+        run_sample_only(survey, &pending);
+    }
+    LaunchResult result = judge(survey, &pending);
+    // A mark's limit is for all that the GPU would do.
+    if (result.ending == ENDING_WHOLE && !survey->policy.never_samples && is_repeatable(survey))
+        survey->repeatable = identity;
+    return result;
 }
 
-SimReport *survey_launch(Survey *survey, const Visit *visit) {
-    const SimKernel *kernel = survey_find_kernel(visit->optimised, visit->symbol);
-    if (!kernel) {
-        g_autofree char *text = g_strdup_printf("%s: its PTX is missing.", visit->name);
-        ledger_add_trouble(survey->ledger, TROUBLE_UNSUPPORTED, (SimPlace){0}, text);
-        return NULL;
-    }
-    g_autofree uint64_t *pointers = pointers_of(&visit->launch, kernel);
-    SimLaunch launch = counting_launch(survey, visit, kernel);
-    Entry entry = {visit->name, &launch, pointers, kernel->parameter_count};
-    if (visit->needed_instructions == 0 &&
-        is_spent(survey, visit, survey->budget.counting, survey->spent.counting)) {
-        ledger_add_launch(survey->ledger, &entry, NULL, false);
-        doubt_results(survey, visit, kernel, NULL);
-        return NULL;
-    }
-    g_autoptr(SimReport) searched = search(survey, visit);
-    SimReport *counted = sim_launch(visit->optimised, kernel, &launch);
-    survey->spent.counting += (gint64)counted->instructions_run;
+// ---- Other work ----
 
-    bool reads_doubt = has_read_doubted(survey, searched, counted);
-    bool doubtful = reads_doubt && (!searched || searched->steered);
-    ledger_add_launch(survey->ledger, &entry, counted, doubtful);
-    if (!doubtful) {
-        add_hazards(survey, visit, &entry, searched, counted, reads_doubt);
-        add_troubles(survey, visit, searched, counted);
-    }
-    if (reads_doubt || blocks_finished(counted) < counted->blocks)
-        doubt_results(survey, visit, kernel, counted);
-    return counted;
+// Doubt follows the data, and ends when all of an allocation is replaced.
+void survey_copy(Survey *survey, const SurveyCopy *copy) {
+    SimAllocation to, from;
+    if (!sim_memory_find(survey->memory, copy->to, &to)) return;
+    survey->repeatable = 0;
+    bool doubtful = copy->is_unfinished || (sim_memory_find(survey->memory, copy->from, &from) &&
+                                            doubts_hold(survey->doubts, from.address));
+    bool replaces_all = copy->bytes == to.bytes && !copy->may_come_back;
+    if (doubtful || replaces_all) doubts_set(survey->doubts, to.address, doubtful);
+}
+
+void survey_release(Survey *survey, uint64_t address) {
+    survey->repeatable = 0;
+    doubts_set(survey->doubts, address, false);
+}
+
+void survey_excuse(Survey *survey, uint64_t address) {
+    g_hash_table_add(survey->excused, address_key(address));
+}
+
+bool survey_afford(Survey *survey, double instructions) {
+    survey->has_all_results &= is_affordable(survey, instructions);
+    if (survey->has_all_results) survey->results_left -= (gint64)instructions;
+    return survey->has_all_results;
+}
+
+bool survey_has_all_results(const Survey *survey) {
+    return survey->has_all_results;
+}
+
+void survey_add_trouble(Survey *survey, const char *text) {
+    ledger_add_trouble(survey->ledger, TROUBLE_UNSUPPORTED, (SimPlace){0}, text);
+}
+
+json_t *survey_to_json(const Survey *survey) {
+    // A first look that missed nothing is the whole answer.
+    bool preliminary = survey->policy.preliminary && !ledger_is_whole(survey->ledger);
+    return ledger_to_json(survey->ledger, preliminary);
 }

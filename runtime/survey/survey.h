@@ -1,49 +1,49 @@
-// Inspects a program's launches one at a time, within a budget, and enters them in a ledger.
+// The only caller of the simulator. It is told of a run's launches and copies one at a time,
+// simulates as much of each as its policy allows, and enters what it sees in a ledger.
 //
-// Each launch runs twice: built with -G, for hazards and with no effect on memory, and then
-// optimised, for counts and for its results. A launch that would overrun the budget is sampled.
-// What it wrote is then in doubt, and a later launch that such data steers raises no alarm.
+// A launch is run up to three times: built with -G for its hazards, optimised for its counts, and
+// optimised for its results. Only the last of these changes memory, and where the counts cover
+// every block, or are all that is wanted, one run serves for both.
 #pragma once
 
+#include "survey/ending.h"
 #include "survey/ledger.h"
-
-// In warp instructions, so that a busy machine gives the same answer. 0 is no limit.
-typedef struct {
-    gint64 searching, counting;
-    gint64 blocks; // Of one launch. Each costs the pages that it touches, however short it is.
-} Budget;
 
 typedef struct Survey Survey;
 
+// It owns nothing, and holds until the survey's next launch.
 typedef struct {
-    const char *name, *symbol; // The kernel's, in the source and in the PTX.
-    SimModule *optimised;
-    SimModule *debug; // With the variables of `optimised`. For NULL, no hazards are sought.
-    // Its shape, arguments, threads and limits on one block. The survey sets the rest.
-    SimLaunch launch;
-    unsigned allowed;      // 1 << HazardKind for each kind that the program means to have.
-    gint64 launches_after; // How many are still to come, which share the budget; a guess will do.
-    // The caller needs its results: it runs even once the budget is spent, and is sampled only if
-    // it takes more than this many instructions. 0 leaves it to the budget.
-    gint64 needed_instructions;
-} Visit;
+    Ending ending;
+    const char *trouble;     // What ending_describe says, or NULL.
+    const SimReport *report; // Of the run that changed memory; NULL if the launch was left out.
+} LaunchResult;
 
-// Both must outlive it.
-Survey *survey_new(SimMemory *memory, Ledger *ledger, Budget budget);
+// `memory` must outlive it, and so must `source`, which is as ledger_new has it.
+Survey *survey_new(SimMemory *memory, const char *source, Policy policy);
 void survey_free(Survey *survey);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)
 
-// Returns the report of the optimised run, for its output and its fault; the caller frees it. NULL
-// when the launch was only noted, since the budget was spent or the module lacks the kernel.
-SimReport *survey_launch(Survey *survey, const Visit *visit);
-// The kernel of a symbol that another compile of the same source gave, or NULL.
-const SimKernel *survey_find_kernel(const SimModule *module, const char *symbol);
-// Whether a launch has faulted in a way that would end the program on a GPU.
-bool survey_has_ended(const Survey *survey);
+LaunchResult survey_launch(Survey *survey, const KernelLaunch *launch);
 
-// These take the address at which an allocation starts.
+// A copy or a memset that the caller makes. An end that is outside the simulator's memory is 0.
+typedef struct {
+    uint64_t to, from, bytes;
+    bool is_unfinished; // What it writes is not what a GPU would, since some work was left out.
+    bool may_come_back; // Its bytes are the host's, but may have been copied out of the same place.
+} SurveyCopy;
+
+void survey_copy(Survey *survey, const SurveyCopy *copy);
+// These two take the address at which an allocation starts. Call this before it is freed.
+void survey_release(Survey *survey, uint64_t address);
 // Hazards in it are shown, and leave the verdict alone.
 void survey_excuse(Survey *survey, uint64_t address);
-bool survey_doubts(const Survey *survey, uint64_t address);
-// For the caller's own copies: doubt follows the data, and ends when all of it is replaced.
-void survey_set_doubt(Survey *survey, uint64_t address, bool doubtful);
+// Takes work that is no launch out of the limit on results. If it does not fit, results are lost,
+// and the caller leaves it out.
+bool survey_afford(Survey *survey, double instructions);
+
+// Whether all work so far has been run in full.
+bool survey_has_all_results(const Survey *survey);
+// For what cannot be surveyed at all. Only the first trouble counts.
+void survey_add_trouble(Survey *survey, const char *text);
+// The inspection's stored form. It may be called at any time.
+json_t *survey_to_json(const Survey *survey);

@@ -130,7 +130,7 @@ TEST("inspect", work_too_large_to_check_still_gets_counts) {
     g_assert_cmpint(json_int(kernel_of(outcome, "k"), "blocks"), ==, 65536);
 }
 
-TEST("inspect", one_long_thread_is_checked_though_the_simulator_is_too_slow) {
+TEST("inspect", one_long_thread_is_checked_within_a_limit_in_instructions) {
     if (!need_worker()) return;
     write_file("serial.lua",
                "return { host = false, kernel = [=[\n"
@@ -140,10 +140,23 @@ TEST("inspect", one_long_thread_is_checked_though_the_simulator_is_too_slow) {
                "    *y = v / 100;\n"
                "  }]=], program = function(gpu)\n"
                "    gpu.launch('k', { grid = 1, block = 1 }, gpu.output('y', 'unsigned', 1, { want "
-               "= 1 }), 2^25)\n"
+               "= 1 }), 2^22)\n"
                "  end }\n");
     assert_outcome(WARPWATCH("run", "serial.lua", "--source", "cpu", "--timeout", "2"), 0,
                    "The result matches");
+    assert_outcome(WARPWATCH("run", "serial.lua", "--source", "cpu", "--timeout", "0.2"), 1,
+                   "within\\s+the\\s+limit\\s+of\\s+8,000,000\\s+warp");
+}
+
+TEST("inspect", one_thread_that_is_still_walking_its_data_is_not_called_endless) {
+    if (!need_worker()) return;
+    write_file("walk.lua",
+               "return { host = false, kernel = [=[\n"
+               "  __global__ void k(int *y, int n) { for (int i = 0; i < n; i++) y[i] = i; }]=],\n"
+               "  program = function(gpu) gpu.launch('k', { grid = 1, block = 1 },\n"
+               "    gpu.output('y', 'int', 2^23, { want = 'i' }), 2^23) end }\n");
+    assert_outcome(WARPWATCH("run", "walk.lua", "--source", "cpu", "--timeout", "0.2"), 0,
+                   "too large to simulate whole");
 }
 
 TEST("inspect", claims_and_placeholders_see_counts) {

@@ -21,7 +21,8 @@
 //   registers  From each kernel's symbol to the registers that ptxas gave a thread of it.
 //   debug_ptx  Files of PTX built with -G. Hazards are sought in these, by the kernels' symbols.
 //   ptx        Files of optimised PTX. Their kernels replace the program's own, after an edit.
-//   budget     Warp instructions for the whole run. A launch that would not fit is sampled.
+//   policy     What is simulated, by its name in survey/policy.c, and `timeout_s`, which scales it.
+//   budget     Warp instructions for all results, in place of the policy's own limit.
 //   threads    The most threads that the simulator may use.
 //   card       The card to pose as, by its key in model/plan/device.c, or as its facts.
 #define STANDIN_OPTIONS "WARPWATCH_STANDIN"

@@ -77,29 +77,17 @@ Batch batch_from_json(const json_t *json) {
     };
 }
 
-json_t *inspect_task(const Inspect *inspect) {
-    return json_pack("{s:s, s:s*, s:I, s:I, s:I, s:b}", "op", "inspect", "debug",
-                     inspect->debug_path, "searching", (json_int_t)inspect->budget.searching,
-                     "counting", (json_int_t)inspect->budget.counting, "blocks",
-                     (json_int_t)inspect->budget.blocks, "glance", inspect->is_glance);
+json_t *survey_task(SurveyTask task) {
+    return json_pack("{s:s, s:s, s:s*, s:b}", "op", "survey", "policy", policy_name(task.policy),
+                     "debug", task.debug_path, "checks", task.checks);
 }
 
-Inspect inspect_from_json(const json_t *json) {
-    return (Inspect){
+SurveyTask survey_task_from_json(const json_t *json) {
+    return (SurveyTask){
+        .policy = policy_named(json_text(json, "policy")),
         .debug_path = json_text(json, "debug"),
-        .budget = {json_whole(json, "searching"), json_whole(json, "counting"),
-                   json_whole(json, "blocks")},
-        .is_glance = json_flag(json, "glance"),
+        .checks = json_flag(json, "checks"),
     };
-}
-
-void simulated_write(Simulated simulated, json_t *reply) {
-    json_object_set_new(reply, "saw_hazard", json_boolean(simulated.saw_hazard));
-    json_object_set_new(reply, "retry_s", json_real(simulated.retry_s));
-}
-
-Simulated simulated_read(const json_t *reply) {
-    return (Simulated){json_flag(reply, "saw_hazard"), json_number(reply, "retry_s")};
 }
 
 void sign_give(double limit_s) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "model/plan/device.h"
-#include "survey/survey.h"
+#include "survey/policy.h"
 
 // The descriptor on which a child talks to the worker. Its standard output and error are captured.
 enum { RUNNER_FD = 3 };
@@ -53,29 +53,16 @@ typedef struct {
 json_t *batch_task(Batch batch);
 Batch batch_from_json(const json_t *json);
 
-// "inspect": the reply is an inspection of the plan that is loaded.
+// "survey": run the plan that is loaded in the simulator. The reply is a measurement, with the
+// "inspection" beside it, and "complete" if no more results could be had by running more blocks.
 typedef struct {
+    PolicyId policy;
     const char *debug_path; // Of its PTX built with -G; NULL if there is none.
-    Budget budget;
-    bool is_glance; // A fuller one will follow, if this one has to sample.
-    // For grading, which calls the inspector directly: the limit on one launch, and the host's
-    // threads. 0 leaves either as usual.
-    gint64 most_instructions;
-    unsigned threads;
-} Inspect;
+    bool checks;            // "verify" follows, and what the kernels print is wanted.
+} SurveyTask;
 
-json_t *inspect_task(const Inspect *inspect);
-Inspect inspect_from_json(const json_t *json);
-
-// "simulate": run every block once, for "verify" to check. The reply is a measurement, and this.
-typedef struct {
-    bool saw_hazard; // A bad index or a barrier that hangs, which an inspection can explain.
-    // The simulator gave up, and the kernel built for the CPU might finish in this long; else 0.
-    double retry_s;
-} Simulated;
-
-void simulated_write(Simulated simulated, json_t *reply);
-Simulated simulated_read(const json_t *reply);
+json_t *survey_task(SurveyTask task);
+SurveyTask survey_task_from_json(const json_t *json);
 
 // A child's sign that has its time limit start afresh. A `limit_s` above 0 also shortens the limit
 // until the next sign.

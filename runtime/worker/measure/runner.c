@@ -6,7 +6,6 @@
 #include "worker/measure/gpu_busy.h"
 #include "worker/measure/gpu_device.h"
 #include "worker/measure/gpu_program.h"
-#include "worker/measure/inspector.h"
 #include "worker/measure/sampler.h"
 #include "worker/measure/tracer.h"
 #include "worker/measure/verify.h"
@@ -99,16 +98,17 @@ json_t *task_sample(Runner *runner, const json_t *task, GError **error) {
     return sampler_take_batch(executor, batch, &part, error) ? measurement_to_json(&part) : NULL;
 }
 
-json_t *task_inspect(Runner *runner, const json_t *task, GError **error) {
-    Inspect inspect = inspect_from_json(task);
-    return inspector_run(runner->simulator, &inspect, error);
-}
-
-json_t *task_simulate(Runner *runner, G_GNUC_UNUSED const json_t *task, GError **error) {
-    g_auto(Measurement) part = {0};
-    if (!run_once(runner, &part, error)) return NULL;
-    json_t *reply = measurement_to_json(&part);
-    simulated_write(runner->simulator->outcome, reply);
+json_t *task_survey(Runner *runner, const json_t *task, GError **error) {
+    SurveyTask wanted = survey_task_from_json(task);
+    Simulator *simulator = runner->simulator;
+    if (!simulator_reset(simulator, wanted.checks ? START_AS_PLANNED : START_UNTOUCHED, error))
+        return NULL;
+    Policy policy = policy_of(wanted.policy, simulator->timeout_s);
+    g_auto(SimulatedRun) run = simulator_survey(simulator, policy, wanted.debug_path);
+    if (wanted.checks) fputs(run.output->str, stdout);
+    json_t *reply = measurement_to_json(&run.measurement);
+    json_object_set(reply, "inspection", run.inspection);
+    json_put_flag(reply, "complete", run.ending == ENDING_WHOLE || run.ending == ENDING_CRASHED);
     return reply;
 }
 

@@ -29,12 +29,11 @@ void runner_catch_up(Runner *runner);
 // Returns the reply, or NULL with an error. Each is a row of `tasks` in worker/serve/tasks.c.
 typedef json_t *Task(Runner *runner, const json_t *task, GError **error);
 
-// The first five are described in messages.h.
+// The first four are described in messages.h.
 Task task_open;
 Task task_load;
 Task task_sample;
-Task task_inspect;
-Task task_simulate;
+Task task_survey;
 // Checks the last sample against the right answers at the path "expected", if there is one.
 Task task_verify;
 // Writes the right answers to the path "expected".

@@ -2,23 +2,14 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "model/inspection/stored.h"
 #include "model/plan/device.h"
 
 #include <malloc.h>
 #include <signal.h>
 #include <string.h>
 
-enum {
-    PROBE_INSTRUCTIONS = 200 * 1000, // Enough to tell how long a launch will take.
-    PROBED_THREADS = 1 << 17,        // A smaller launch is simply tried.
-    // A block that is this long for each second of the time limit is taken to be endless.
-    BLOCK_INSTRUCTIONS_A_SECOND = 40 * 1000 * 1000,
-    // The time limit is meant for a GPU, so a simulation that is getting on may take a few of them.
-    LIMITS_FOR_LARGE = 3,
-    LIMITS_BEYOND_ANY_CPU = 30,
-    RETRY_ENDLESS_SECONDS = 2,
-    SIGN_MS = 200,
-};
+enum { SIGN_MS = 200 };
 
 static volatile sig_atomic_t interrupted;
 
@@ -26,109 +17,46 @@ static void note_interruption(G_GNUC_UNUSED int number) {
     interrupted = true;
 }
 
-bool simulator_is_interrupted(G_GNUC_UNUSED void *unused) {
+// One run on its way through a plan.
+typedef struct {
+    Simulator *simulator;
+    Survey *survey;
+    SimModule *debug;
+    SimulatedRun run;
+    gint64 signed_ns;
+} PlanWalk;
+
+void simulated_run_clear(SimulatedRun *run) {
+    measurement_clear(&run->measurement);
+    if (run->output) g_string_free(run->output, true);
+    json_decref(run->inspection);
+}
+
+// The policy bounds the work, so the worker's time limit need only catch a simulator that hangs.
+static bool must_stop(void *data) {
+    PlanWalk *walk = data;
+    if (clock_ms_since(walk->signed_ns) > SIGN_MS) {
+        sign_give(0);
+        walk->signed_ns = clock_ns();
+    }
     return interrupted;
 }
 
-typedef struct {
-    Simulator *simulator;
-    Check *check;
-    GHashTable *pace_s; // For each kernel's name, the seconds that one thread takes.
-    gint64 began_ns, launched_ns, signed_ns;
-    double expected_s; // Of the launch in hand.
-} Pass;
-
-static double seconds_since(gint64 start_ns) {
-    return clock_ms_since(start_ns) / 1000;
-}
-
-static bool is_stuck(const Pass *pass) {
-    double allowed_s = MAX(pass->simulator->limit_s, LIMITS_FOR_LARGE * pass->expected_s);
-    return seconds_since(pass->launched_ns) > allowed_s;
-}
-
-static bool must_stop(void *data) {
-    Pass *pass = data;
-    if (clock_ms_since(pass->signed_ns) > SIGN_MS) {
-        sign_give(0);
-        pass->signed_ns = clock_ns();
+static unsigned allowed_by(const Op *op) {
+    const json_t *names = json_object_get(op->json, "allow");
+    unsigned allowed = 0;
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        int kind = stored_choice(hazard_names, json_string_value(json_array_get(names, i)));
+        if (kind >= 0) allowed |= 1U << kind;
     }
-    return interrupted || is_stuck(pass) ||
-           seconds_since(pass->began_ns) > LIMITS_FOR_LARGE * pass->simulator->limit_s;
-}
-
-static double expect_s(Pass *pass, const Op *op, const SimKernel *kernel, SimLaunch launch) {
-    if (op_threads(op) < PROBED_THREADS || op->cooperative) return 0;
-    double *pace_s = g_hash_table_lookup(pass->pace_s, op->name);
-    if (!pace_s) {
-        launch.dry = true;
-        launch.sample_instructions = PROBE_INSTRUCTIONS;
-        gint64 start = clock_ns();
-        g_autoptr(SimReport) probe = sim_launch(pass->simulator->last->module, kernel, &launch);
-        double share = (double)probe->blocks_run / (double)probe->blocks;
-        // A few blocks cannot keep every thread of the host busy, as the whole grid will.
-        double threads = probe->blocks_run < 4ULL * launch.threads ? launch.threads : 1;
-        pace_s = g_new0(double, 1);
-        if (probe->fault.kind == SIM_FAULT_NONE)
-            *pace_s = seconds_since(start) / share / threads / op_threads(op);
-        g_hash_table_insert(pass->pace_s, (char *)op->name, pace_s);
-    }
-    return *pace_s * op_threads(op);
-}
-
-static void note_too_large(Pass *pass) {
-    double limit_s = pass->simulator->limit_s;
-    g_autofree char *text = g_strdup_printf("it is too large to simulate whole within the time "
-                                            "limit of %g s; choose a smaller size, or "
-                                            "raise --timeout",
-                                            limit_s);
-    text_replace(&pass->check->skipped, text);
-    if (pass->expected_s < LIMITS_BEYOND_ANY_CPU * limit_s)
-        pass->simulator->outcome.retry_s = limit_s;
-}
-
-static void note_endless(Pass *pass, const Op *op, const char *place) {
-    double limit_s = pass->simulator->limit_s;
-    g_autofree char *text = g_strdup_printf("the kernel %s would not end within the time limit of "
-                                            "%g s%s; look for an endless loop, or raise --timeout",
-                                            op->name, limit_s, place);
-    check_set_fault(pass->check, FAULT_TIMEOUT, 0, text);
-    // One thread's long loop costs the simulator a whole warp's work.
-    pass->simulator->outcome.retry_s = MIN(limit_s, MAX(RETRY_ENDLESS_SECONDS, limit_s / 4));
-}
-
-static void note_fault(Pass *pass, const Op *op, const SimFault *fault) {
-    g_autofree char *place =
-        fault->place.line ? g_strdup_printf(", on line %d", fault->place.line) : g_strdup("");
-    g_autofree char *cause = g_strdup(fault->message ? fault->message : "");
-    if (g_str_has_suffix(cause, ".")) cause[strlen(cause) - 1] = '\0';
-    if (*cause && !g_ascii_isupper(cause[1])) *cause = g_ascii_tolower(*cause);
-    g_autofree char *text = NULL;
-    if (fault->kind == SIM_FAULT_ENDLESS ||
-        (fault->kind == SIM_FAULT_CANCELLED && is_stuck(pass))) {
-        note_endless(pass, op, place);
-    } else if (fault->kind == SIM_FAULT_CANCELLED) {
-        note_too_large(pass);
-    } else if (fault->kind == SIM_FAULT_UNSUPPORTED || fault->kind == SIM_FAULT_MEMORY) {
-        text = g_strdup_printf("the simulator stopped in %s%s: %s", op->name, place, cause);
-        text_replace(&pass->check->skipped, text);
-        pass->simulator->outcome.retry_s = pass->simulator->limit_s;
-    } else if (fault->kind == SIM_FAULT_DEADLOCK) {
-        text = g_strdup_printf("the threads of %s wait for ever%s", op->name, place);
-        text_replace(&pass->check->skipped, text);
-    } else {
-        const char *kind = fault->kind == SIM_FAULT_ADDRESS ? " with a bad pointer" : "";
-        text = g_strdup_printf("the kernel %s crashed%s%s: %s", op->name, kind, place, cause);
-        check_set_fault(pass->check, FAULT_CRASH, 0, text);
-    }
+    return allowed;
 }
 
 // The simulator drops a store that misses its buffer. A GPU would have made it in a guard band.
-static void note_hazards(Simulator *simulator, const SimReport *report) {
+static void note_stray_stores(Simulator *simulator, const SimReport *report) {
     for (unsigned i = 0; i < report->hazard_count; i++) {
         const SimHazard *hazard = &report->hazards[i];
-        int buffer = simulation_buffer_at(simulator->last, hazard->array.address);
-        simulator->outcome.saw_hazard = true;
+        int buffer = plan_memory_buffer_at(simulator->memory, hazard->array.address);
         if (hazard->kind != SIM_OUT_OF_BOUNDS || hazard->at.access == SIM_LOAD || buffer < 0)
             continue;
         gint64 element = hazard->array.element_bytes, *reach = simulator->reach[buffer];
@@ -138,91 +66,140 @@ static void note_hazards(Simulator *simulator, const SimReport *report) {
     }
 }
 
-// Returns whether the program goes on.
-static bool launch(Pass *pass, const Op *op) {
-    Simulator *simulator = pass->simulator;
-    const Kernel *reported = report_kernel(simulator->machine.data->report, op->name);
-    const SimKernel *kernel = survey_find_kernel(simulator->last->module, reported->symbol);
-    if (!kernel) {
-        note_fault(pass, op, &(SimFault){SIM_FAULT_UNSUPPORTED, "its PTX is missing"});
-        return false;
-    }
-    SimLaunch launch = simulation_launch(simulator->last, op);
-    G_GNUC_UNUSED g_autofree void *arguments = (void *)launch.arguments;
-    launch.max_block_instructions = (uint64_t)(simulator->limit_s * BLOCK_INSTRUCTIONS_A_SECOND);
-    launch.cancelled = must_stop;
-    launch.data = pass;
-    pass->launched_ns = clock_ns();
-    pass->expected_s = 0;
-    pass->expected_s = expect_s(pass, op, kernel, launch);
-    if (seconds_since(pass->began_ns) + pass->expected_s > LIMITS_FOR_LARGE * simulator->limit_s) {
-        note_too_large(pass);
-        return false;
-    }
-    g_autoptr(SimReport) report = sim_launch(simulator->last->module, kernel, &launch);
-    fputs(report->output, stdout);
-    note_hazards(simulator, report);
-    if (report->fault.kind != SIM_FAULT_NONE) note_fault(pass, op, &report->fault);
-    return report->fault.kind == SIM_FAULT_NONE;
+static void keep_output(GString *output, const SimReport *report) {
+    if (output->len <= LIMIT_OUTPUT_BYTES) g_string_append(output, report->output);
+    if (report->output_cut && output->len <= LIMIT_OUTPUT_BYTES)
+        g_string_append_printf(output, "%*s", (int)(LIMIT_OUTPUT_BYTES + 1 - output->len), "");
 }
 
-static bool is_refused(const Data *data, const Op *op) {
-    return device_refuses(NULL, report_kernel(data->report, op->name), op);
+static void note_ending(SimulatedRun *run, LaunchResult result) {
+    Check *check = &run->measurement.check;
+    if (result.ending == ENDING_WHOLE) return;
+    run->ending = result.ending;
+    if (result.ending == ENDING_CRASHED) {
+        check_set_fault(check, FAULT_CRASH, 0, result.trouble);
+    } else if (result.ending == ENDING_ENDLESS) {
+        check_set_fault(check, FAULT_TIMEOUT, 0, result.trouble);
+    } else if (result.trouble) {
+        text_replace(&check->skipped, result.trouble);
+    } else if (!check->skipped) {
+        check->skipped = g_strdup("it is too large to simulate whole; choose a smaller size, or "
+                                  "raise the limit with --timeout");
+    }
 }
 
-static bool perform_all(Simulator *simulator, Measurement *measurement) {
-    const Data *data = simulator->machine.data;
-    g_autoptr(GPtrArray) ops = simulation_ops(data->plan);
-    g_autoptr(GHashTable) pace_s = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    Pass pass = {simulator, &measurement->check, pace_s, clock_ns(), clock_ns(), clock_ns()};
-    for (guint i = 0; i < ops->len; i++) {
-        const Op *op = g_ptr_array_index(ops, i);
-        if (op->kind != OP_LAUNCH) {
-            simulation_perform(simulator->last, op);
-        } else if (is_refused(data, op)) {
-            machine_note_refusal(measurement, data->plan, op, "");
-        } else if (!launch(&pass, op)) {
-            return false;
+static void launch(PlanWalk *walk, const Op *op) {
+    PlanMemory *memory = walk->simulator->memory;
+    const Kernel *kernel = report_kernel(memory->data->report, op->name);
+    if (device_refuses(NULL, kernel, op)) {
+        machine_note_refusal(&walk->run.measurement, memory->data->plan, op, "");
+        return;
+    }
+    KernelLaunch launch = {
+        .name = op->name,
+        .symbol = kernel->symbol,
+        .optimised = memory->module,
+        .debug = walk->debug,
+        .sim = plan_memory_launch(memory, op),
+        .allowed = allowed_by(op),
+    };
+    launch.sim.cancelled = must_stop;
+    launch.sim.data = walk;
+    LaunchResult result = survey_launch(walk->survey, &launch);
+    g_free((void *)launch.sim.arguments);
+    note_ending(&walk->run, result);
+    if (!result.report) return;
+    keep_output(walk->run.output, result.report);
+    note_stray_stores(walk->simulator, result.report);
+}
+
+static bool goes_on(PlanWalk *walk) {
+    if (must_stop(walk)) note_ending(&walk->run, (LaunchResult){ENDING_CANCELLED});
+    // Other kernels still have counts and hazards to give.
+    return walk->run.ending <= ENDING_UNSUPPORTED && !interrupted;
+}
+
+static void walk_plan(PlanWalk *walk) {
+    PlanMemory *memory = walk->simulator->memory;
+    const Plan *plan = memory->data->plan;
+    for (int i = 0; i < plan->buffer_count; i++) {
+        if (plan->buffers[i].unchecked) survey_excuse(walk->survey, memory->buffers[i].address);
+    }
+    const OpList lists[] = {plan->before, plan->program, plan->after};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        FOR_EACH_OP (op, lists[i]) {
+            if (!goes_on(walk)) return;
+            if (op->kind == OP_LAUNCH) {
+                launch(walk, op);
+            } else if (op_traits(op->kind)->works && !op_traits(op->kind)->launches) {
+                SurveyCopy copy = plan_memory_copy(memory, op);
+                survey_copy(walk->survey, &copy);
+            }
         }
     }
-    return true;
 }
 
-static bool simulator_run(Machine *machine, int start, Measurement *measurement, GError **error) {
-    Simulator *simulator = (Simulator *)machine;
-    g_auto(Measurement) unwanted = {0};
-    g_autoptr(GError) failure = NULL;
-    simulation_free(simulator->last);
-    g_free(simulator->reach);
-    simulator->reach = g_malloc0_n((gsize)machine->data->count + 1, sizeof *simulator->reach);
-    simulator->outcome = (Simulated){0};
-    simulator->last =
-        simulation_new(machine->data, g_mapped_file_get_contents(simulator->ptx), start, &failure);
-    if (measurement && g_error_matches(failure, WW_ERROR, ERROR_UNAVAILABLE)) {
-        text_replace(&measurement->check.skipped, failure->message);
-        simulator->outcome.retry_s = simulator->limit_s;
-        return true;
+// With no debug build there are still counts, and the inspection says why there is no more.
+static SimModule *load_debug(const PlanWalk *walk, const char *path) {
+    if (!path) {
+        survey_add_trouble(walk->survey, "the kernel does not compile with -G");
+        return NULL;
     }
-    if (failure) g_propagate_error(error, g_steal_pointer(&failure));
-    if (!simulator->last) return false;
-    // With no measurement, this repeats a run that ended well.
-    return perform_all(simulator, measurement ? measurement : &unwanted) || measurement ||
-           error_set(error, interrupted ? ERROR_INPUT : ERROR_LOST,
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(GMappedFile) ptx = g_mapped_file_new(path, false, &failure);
+    SimModule *debug = NULL;
+    if (ptx)
+        debug = plan_memory_add_module(walk->simulator->memory, g_mapped_file_get_contents(ptx),
+                                       &failure);
+    if (!debug) survey_add_trouble(walk->survey, failure->message);
+    return debug;
+}
+
+SimulatedRun simulator_survey(Simulator *simulator, Policy policy, const char *debug_path) {
+    const char *source = json_text_or(simulator->machine.data->plan->build, "source", "");
+    g_autoptr(Survey) survey = survey_new(simulator->memory->memory, source, policy);
+    PlanWalk walk = {simulator, survey, .run.output = g_string_new(NULL), .signed_ns = clock_ns()};
+    if (policy.searching > 0) walk.debug = load_debug(&walk, debug_path);
+    walk_plan(&walk);
+    walk.run.inspection = survey_to_json(survey);
+    g_clear_pointer(&walk.debug, sim_module_free);
+    return walk.run;
+}
+
+bool simulator_reset(Simulator *simulator, int start, GError **error) {
+    Data *data = simulator->machine.data;
+    plan_memory_free(simulator->memory);
+    g_free(simulator->reach);
+    simulator->reach = g_malloc0_n((gsize)data->count + 1, sizeof *simulator->reach);
+    simulator->memory =
+        plan_memory_new(data, g_mapped_file_get_contents(simulator->ptx), start, error);
+    return simulator->memory != NULL;
+}
+
+// Only the check calls this, to repeat a run that ended well.
+static bool simulator_run(Machine *machine, int start, G_GNUC_UNUSED Measurement *measurement,
+                          GError **error) {
+    Simulator *simulator = (Simulator *)machine;
+    if (!simulator_reset(simulator, start, error)) return false;
+    Policy policy = policy_of(POLICY_RESULTS, simulator->timeout_s);
+    g_auto(SimulatedRun) run = simulator_survey(simulator, policy, NULL);
+    if (run.ending == ENDING_WHOLE) return true;
+    return error_set(error, interrupted ? ERROR_INPUT : ERROR_LOST,
                      "the kernel ends only for some contents of its unwritten memory");
 }
 
 static bool simulator_load(Machine *machine, const Load *load, GError **error) {
     Simulator *simulator = (Simulator *)machine;
     interrupted = false;
-    g_clear_pointer(&simulator->last, simulation_free);
+    g_clear_pointer(&simulator->memory, plan_memory_free);
     g_clear_pointer(&simulator->ptx, g_mapped_file_unref);
-    simulator->limit_s = load->host_limit_s;
+    simulator->timeout_s = load->host_limit_s;
     simulator->ptx = g_mapped_file_new(load->kernels.path, false, error);
     return simulator->ptx != NULL;
 }
 
 static const char *simulator_output(Machine *machine, int buffer, G_GNUC_UNUSED GError **error) {
-    return ((Simulator *)machine)->last->buffers[buffer].host;
+    return ((Simulator *)machine)->memory->buffers[buffer].host;
 }
 
 static bool simulator_guards(Machine *machine, int buffer, guint8 *bands,

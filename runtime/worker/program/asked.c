@@ -6,7 +6,7 @@ json_t *asked_to_json(const Asked *asked) {
         "program", asked->program, "contents", asked->contents, "toggles", asked->toggles, "on_gpu",
         asked->on_gpu, "device", device_to_json(&asked->device), "index", asked->device_index,
         "bus_id", asked->bus_id, "timeout_s", asked->timeout_s, "most_samples", asked->most_samples,
-        "glance", asked->glance, "every_block", asked->every_block);
+        "first_look", asked->first_look, "every_block", asked->every_block);
 }
 
 Asked asked_from_json(const json_t *json) {
@@ -21,7 +21,7 @@ Asked asked_from_json(const json_t *json) {
         .bus_id = json_text(json, "bus_id"),
         .timeout_s = json_number(json, "timeout_s"),
         .most_samples = json_int(json, "most_samples"),
-        .glance = json_flag(json, "glance"),
+        .first_look = json_flag(json, "first_look"),
         .every_block = json_flag(json, "every_block"),
     };
 }

@@ -18,7 +18,7 @@ typedef struct {
     const char *bus_id;
     double timeout_s;
     int most_samples;
-    bool glance;      // Somebody is watching, and wants a quick first inspection.
+    bool first_look;  // Somebody is watching, and wants a quick first inspection.
     bool every_block; // The inspection is to take no sample.
 } Asked;
 

@@ -17,7 +17,7 @@ worker_sources += files(
   'queues.c',
   'replay.c',
   'session.c',
-  'simulated.c',
+  'standin_run.c',
   'sources.c',
   'stopwatches.c',
   'takes.c',

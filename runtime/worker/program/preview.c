@@ -4,12 +4,12 @@
 #include "source/gather.h"
 #include "source/outline.h"
 #include "worker/compile/kernels.h"
-#include "worker/program/simulated.h"
+#include "worker/program/standin_run.h"
 
 #include <string.h>
 
-// Both keep it to a glance, since nvcc starts only afterwards. The budget is in warp instructions.
-static const double BUDGET = 3e6, MOST_SECONDS = 0.5;
+// nvcc starts only afterwards.
+static const double MOST_SECONDS = 0.5;
 
 static void add_host_side(GChecksum *sum, const char *text) {
     g_autoptr(Outline) outline = outline_new(text);
@@ -119,8 +119,9 @@ json_t *preview_inspect(const Binary *binary, const Sources *sources, ProcessOpt
     g_autoptr(json_t) report = NULL;
     options.repeat = true;
     options.timeout_s = options.standin_s = MOST_SECONDS;
-    process_free(simulated_run(binary, sources, options, &(Simulation){ptx, debug_ptx, BUDGET},
-                               &report, NULL));
+    process_free(standin_run(binary, sources, options,
+                             &(StandinOptions){ptx, debug_ptx, POLICY_PROGRAM_FIRST_LOOK}, &report,
+                             NULL));
     json_t *inspection = json_object_get(report, "inspection");
     json_put_flag(inspection, "preliminary", true);
     return json_incref(inspection);

@@ -6,7 +6,7 @@
 #include "worker/program/listings.h"
 #include "worker/program/preview.h"
 #include "worker/program/replay.h"
-#include "worker/program/simulated.h"
+#include "worker/program/standin_run.h"
 #include "worker/program/takes.h"
 #include "worker/program/workshop.h"
 #include "worker/program/written.h"
@@ -73,16 +73,16 @@ static bool begin(Session *session, json_t *request, GError **error) {
     session->asked = asked_from_json(request);
     settings_replace(&session->settings, settings_with_json(usual, session->asked.toggles));
     session->answered = session->previews = false;
-    if (session->asked.glance && !session->is_warm)
+    if (session->asked.first_look && !session->is_warm)
         session->warm_up = g_thread_new("nvrtc", warm_nvrtc, NULL);
-    session->is_warm |= session->asked.glance;
+    session->is_warm |= session->asked.first_look;
     if (!workshop_holds(workshop, &session->asked)) {
         takes_clear(&session->takes);
         json_replace(&session->inspection, NULL);
         json_replace(&session->measurement, NULL);
         capture_clear(&session->hazards);
         if (!workshop_take(workshop, &session->asked, error)) return false;
-        session->previews = session->asked.glance && workshop_can_preview(workshop);
+        session->previews = session->asked.first_look && workshop_can_preview(workshop);
     }
     if (session->asked.want != WANT_MEASUREMENT) return true;
     // Whoever asks for the same again wants the program run again.
@@ -138,9 +138,10 @@ static bool disassemble(Session *session, json_t *reply, G_GNUC_UNUSED GError **
 
 static Process *simulate(Session *session, ProcessOptions options, json_t **report,
                          GError **error) {
-    const Simulation simulation = {.budget = session->asked.every_block ? 1e18 : 0};
-    Process *process = simulated_run(session->workshop.binary, session->workshop.sources, options,
-                                     &simulation, report, error);
+    const StandinOptions standin = {.policy = session->asked.every_block ? POLICY_EVERY_BLOCK
+                                                                         : POLICY_PROGRAM};
+    Process *process = standin_run(session->workshop.binary, session->workshop.sources, options,
+                                   &standin, report, error);
     if (process)
         json_replace(&session->inspection,
                      json_incref(json_member(*report, "inspection", json_object)));
@@ -212,7 +213,7 @@ static bool inspect(Session *session, G_GNUC_UNUSED json_t *reply, GError **erro
     const Workshop *workshop = &session->workshop;
     g_autoptr(History) history = history_new(process, workshop->binary, workshop->sources);
     capture_init(&session->hazards);
-    simulated_add_hazards(&session->hazards, report, history, workshop->binary, workshop->sources);
+    standin_add_hazards(&session->hazards, report, history, workshop->binary, workshop->sources);
     return true;
 }
 

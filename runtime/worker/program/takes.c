@@ -6,7 +6,7 @@
 #include "worker/program/outcome.h"
 #include "worker/program/queues.h"
 #include "worker/program/replay.h"
-#include "worker/program/simulated.h"
+#include "worker/program/standin_run.h"
 #include "worker/program/stopwatches.h"
 #include "worker/program/written.h"
 
@@ -57,8 +57,8 @@ static void describe(Takes *takes, const Workshop *workshop) {
     capture_clear(capture);
     capture_init(capture);
     capture->on_standin = takes->report != NULL;
-    simulated_add_limits(capture, takes->report, plain);
-    simulated_add_hazards(capture, takes->report, plain, workshop->binary, sources);
+    standin_add_limits(capture, takes->report, plain);
+    standin_add_hazards(capture, takes->report, plain, workshop->binary, sources);
     outcome_judge(&takes->check, capture, takes->plain.process, plain);
     // On the stand-in, a call may have failed only for something that it lacks.
     if (takes->check.fault.kind != FAULT_NONE || !mistakes_first_failure(plain))

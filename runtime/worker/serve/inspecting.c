@@ -1,18 +1,12 @@
 #include "worker/serve/inspecting.h"
 
+#include "base/text.h"
+
 #include <signal.h>
 
 enum {
     SILENCE_SECONDS = 30, // The simulator gives signs for as long as it gets on.
     QUICK_TO_FILL_BYTES = 16 * 1024 * 1024,
-};
-
-// In warp instructions. Debug code with every check is several times as slow as counting.
-static const Budget budgets[] = {
-    [DEPTH_GLANCE] = {.searching = 100000, .counting = 200000, .blocks = 64},
-    [DEPTH_USUAL] = {.searching = 12000000, .counting = 16000000},
-    [DEPTH_EVERY_RESULT] = {.searching = 12000000},
-    [DEPTH_EVERY_BLOCK] = {0},
 };
 
 // Warm compilers stop at PTX sooner than the third reaches machine code, so they are done before
@@ -29,18 +23,18 @@ static bool has_room_for_ptx(const Worker *worker, const Request *request) {
 }
 
 void inspecting_compile_early(Worker *worker, const Request *request, const json_t *build) {
-    if (request->glance && has_room_for_ptx(worker, request))
+    if (request->first_look && has_room_for_ptx(worker, request))
         builds_start_ptx(&worker->builds, build, worker_arch(worker, request->on_gpu));
 }
 
 static const Blob *ptx_of(Job *job, bool debug, GError **error) {
     int arch = worker_arch(job->worker, job->request->on_gpu);
-    bool watched = job->request->glance;
+    bool watched = job->request->first_look;
     if (watched) builds_start_ptx(&job->worker->builds, job->plan->build, arch);
     return builds_ptx(&job->worker->builds, job->plan->build, arch, debug, watched, error);
 }
 
-bool inspecting_load(Job *job) {
+static bool load(Job *job) {
     // It starts up while the compiler works.
     child_start(job->children, CHILD_SIMULATOR);
     const Blob *ptx = ptx_of(job, false, &job->error);
@@ -51,46 +45,84 @@ bool inspecting_load(Job *job) {
     return true;
 }
 
-json_t *inspecting_ask(Job *job, json_t *task) {
-    json_t *reply = job_ask(job, CHILD_SIMULATOR, task, SILENCE_SECONDS);
+// A newer request stops the task and spares the child, which holds the data.
+static json_t *ask(Job *job, SurveyTask task) {
+    if (!load(job)) return NULL;
+    g_autoptr(GError) failure = NULL;
+    if (task.policy != POLICY_RESULTS) task.debug_path = blob_ref(ptx_of(job, true, &failure)).path;
+    if (link_interrupted_by(failure)) {
+        job->error = g_steal_pointer(&failure);
+        return NULL;
+    }
+    json_t *reply = job_ask(job, CHILD_SIMULATOR, survey_task(task), SILENCE_SECONDS);
     const Child *child = &job->children->each[CHILD_SIMULATOR];
     if (child->owes) kill(child->pid, SIGUSR1);
     return reply;
 }
 
-static json_t *inspect_afresh(Job *job, Depth depth) {
-    if (!inspecting_load(job)) return NULL;
-    g_autoptr(GError) failure = NULL;
-    const Blob *debug = ptx_of(job, true, &failure);
-    if (link_interrupted_by(failure)) {
-        job->error = g_steal_pointer(&failure);
-        return NULL;
-    }
-    Inspect inspect = {blob_ref(debug).path, budgets[depth], depth == DEPTH_GLANCE};
-    return inspecting_ask(job, inspect_task(&inspect));
+static char *inspection_key(const Job *job) {
+    return job_key(json_pack("[ob]", plan_work(job->plan), job->request->on_gpu));
 }
 
-json_t *inspecting_run(Job *job, Depth depth) {
+// The inspection that the worker keeps of this plan, if it is at least as thorough as `policy`.
+static json_t *find_kept(const Job *job, PolicyId policy) {
+    g_autofree char *key = inspection_key(job);
+    const json_t *kept = json_object_get(job->worker->inspections, key);
+    if (json_int(kept, "policy") < (int)policy) return NULL;
+    return json_object_get(kept, "inspection");
+}
+
+// A survey that left nothing out is worth as much as a fuller one.
+static PolicyId worth_of(const json_t *reply, PolicyId policy) {
+    bool is_final = !json_flag(json_object_get(reply, "inspection"), "preliminary");
+    if (is_final && json_flag(reply, "complete")) return MAX(policy, POLICY_SCRIPT);
+    if (policy == POLICY_SCRIPT) return POLICY_USUAL;
+    return is_final ? MAX(policy, POLICY_USUAL) : policy;
+}
+
+static json_t *survey(Job *job, SurveyTask task) {
     Worker *worker = job->worker;
-    g_autofree char *key = job_key(
-        json_pack("[obb]", plan_work(job->plan), job->request->on_gpu, depth == DEPTH_EVERY_BLOCK));
-    json_t *known = json_object_get(worker->inspections, key);
-    bool suffices =
-        depth == DEPTH_GLANCE || (depth != DEPTH_EVERY_RESULT && !json_flag(known, "preliminary"));
-    json_t *inspection = known && suffices ? json_incref(known) : inspect_afresh(job, depth);
-    if (inspection) json_object_set_new(worker->inspections, key, inspection);
-    if (!link_interrupted_by(job->error)) {
-        g_free(worker->inspected_build);
-        worker->inspected_build = plan_key(job->plan->build);
+    json_t *reply = ask(job, task);
+    if (reply && task.policy != POLICY_RESULTS) {
+        g_autofree char *key = inspection_key(job);
+        json_object_set_new(worker->inspections, key,
+                            json_pack("{s:i, s:O}", "policy", worth_of(reply, task.policy),
+                                      "inspection", json_object_get(reply, "inspection")));
     }
-    return inspection;
+    return reply;
 }
 
-bool inspecting_publish(Job *job, Depth depth) {
+json_t *inspecting_run(Job *job, PolicyId policy) {
+    if (!find_kept(job, policy)) json_decref(survey(job, (SurveyTask){policy}));
+    if (!link_interrupted_by(job->error)) {
+        g_free(job->worker->inspected_build);
+        job->worker->inspected_build = plan_key(job->plan->build);
+    }
+    return find_kept(job, policy);
+}
+
+bool inspecting_is_complete(const Job *job) {
+    return find_kept(job, POLICY_SCRIPT) != NULL;
+}
+
+bool inspecting_run_for_check(Job *job) {
+    PolicyId policy = job->request->every_block ? POLICY_EVERY_BLOCK : POLICY_SCRIPT;
+    if (find_kept(job, policy)) policy = POLICY_RESULTS;
+    g_autoptr(json_t) reply = survey(job, (SurveyTask){policy, .checks = true});
+    if (reply) check_read(&job->measurement.check, reply);
+    if (!g_error_matches(job->error, WW_ERROR, ERROR_UNAVAILABLE)) return reply != NULL;
+    // The simulator cannot read the kernel, which leaves the host bar to be measured.
+    text_replace(&job->measurement.check.skipped, job->error->message);
+    g_clear_error(&job->error);
+    return true;
+}
+
+bool inspecting_first_look(Job *job) {
+    if (!job->request->first_look) return true;
     // Whatever goes wrong here will be reported in its turn, by the step that it belongs to.
     Check real = job->measurement.check;
     job->measurement.check = (Check){0};
-    json_t *inspection = inspecting_run(job, depth);
+    json_t *inspection = inspecting_run(job, POLICY_FIRST_LOOK);
     check_clear(&job->measurement.check);
     job->measurement.check = real;
     if (inspection)
@@ -99,15 +131,10 @@ bool inspecting_publish(Job *job, Depth depth) {
     return !job->error;
 }
 
-bool inspecting_glance(Job *job) {
-    if (!job->request->glance) return true;
-    return inspecting_publish(job, DEPTH_GLANCE);
-}
-
 bool inspecting_follows_edit(const Job *job) {
     const char *last_build = job->worker->inspected_build;
     g_autofree char *build = plan_key(job->plan->build);
     bool has_data = g_strcmp0(job->children->each[CHILD_SIMULATOR].warmed, job->data_key) == 0;
-    return job->request->glance && last_build && !g_str_equal(last_build, build) &&
+    return job->request->first_look && last_build && !g_str_equal(last_build, build) &&
            !job->report->by_nvcc && (has_data || plan_bytes(job->plan) <= QUICK_TO_FILL_BYTES);
 }

@@ -98,44 +98,12 @@ bool measure_kernel_as_host(Job *job) {
     return !job->error;
 }
 
-// Where the simulator gave up, a kernel whose threads never meet can still be run as a loop nest.
-// If that fails too, what the simulator said stands.
-static bool check_as_loops(Job *job, double limit_s) {
-    Check *check = &job->measurement.check;
-    g_auto(Check) simulated = *check;
-    *check = (Check){.host_output = g_strdup(simulated.host_output)};
-    g_autofree char *why = NULL;
-    const Blob *module = build_for_cpu(job, &why);
-    g_autoptr(json_t) run = module && job_load(job, CHILD_CPU, module)
-                                ? job_ask(job, CHILD_CPU, batch_task((Batch){.most = 1}), limit_s)
-                                : NULL;
-    if (run) {
-        // Its time is not the GPU's, so only a refused launch is taken from it.
-        check_read(check, run);
-        return job_verify(job, CHILD_CPU);
-    }
-    check_clear(check);
-    *check = simulated;
-    simulated = (Check){0};
-    if (!link_interrupted_by(job->error)) g_clear_error(&job->error);
-    return !job->error && check->fault.kind == FAULT_NONE;
-}
-
 bool measure_on_cpu(Job *job) {
-    Check *check = &job->measurement.check;
-    if (!inspecting_glance(job) || !measure_host_start(job)) return false;
+    const Check *check = &job->measurement.check;
+    if (!inspecting_first_look(job) || !measure_host_start(job)) return false;
     job_publish(job);
     job_progress(job, "checking the kernel in the simulator");
-    g_autoptr(json_t) reply =
-        inspecting_load(job) ? inspecting_ask(job, json_pack("{s:s}", "op", "simulate")) : NULL;
-    if (!reply) return false;
-    check_read(check, reply);
-    Simulated simulated = simulated_read(reply);
-    bool ended = check->fault.kind == FAULT_NONE || check->fault.kind == FAULT_REFUSED;
-    if (simulated.retry_s > 0 && !simulated.saw_hazard && !any_cooperates(job))
-        return check_as_loops(job, simulated.retry_s);
-    if (ended && !check->skipped && !job_verify(job, CHILD_SIMULATOR)) return false;
-    // The usual sample may lack the block in which the check met a hazard.
-    bool explains = simulated.saw_hazard && check->fault.kind != FAULT_TIMEOUT;
-    return (!explains || inspecting_publish(job, DEPTH_EVERY_RESULT)) && ended;
+    if (!inspecting_run_for_check(job)) return false;
+    if (check->fault.kind != FAULT_NONE && check->fault.kind != FAULT_REFUSED) return false;
+    return check->skipped || job_verify(job, CHILD_SIMULATOR);
 }

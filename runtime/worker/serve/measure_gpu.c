@@ -121,25 +121,25 @@ static bool take_first_sample(Job *job, double *elapsed_ms) {
     Batch batch = {.most = 1, .warm_up = !same_data || !same_code};
     // Loading fills the buffers, which needs no turn.
     if (!job_load(job, CHILD_GPU, job->cubin) || !take_batch(job, batch, elapsed_ms)) return false;
-    if (job->request->glance) note_pace(job, *elapsed_ms);
+    if (job->request->first_look) note_pace(job, *elapsed_ms);
     text_replace(&runner->warmed_code, job->cubin->key);
     if (job->measurement.check.fault.kind == FAULT_NONE) runner->warmed = g_steal_pointer(&key);
     return true;
 }
 
 // The bars are on the screen by now, and nothing is being timed.
-static bool glance_between_turns(Job *job, bool *waited) {
+static bool first_look_between_turns(Job *job, bool *waited) {
     if (!inspecting_follows_edit(job)) return true;
     turn_leave(&job->children->turn);
     *waited = true;
-    return inspecting_glance(job);
+    return inspecting_first_look(job);
 }
 
 static bool measure_warm(Job *job) {
     double elapsed_ms = 0;
     bool waited = false;
     if (!open_runner(job, CHILD_GPU) || !take_first_sample(job, &elapsed_ms) ||
-        !glance_between_turns(job, &waited) || !start_host_between_turns(job))
+        !first_look_between_turns(job, &waited) || !start_host_between_turns(job))
         return false;
     job_publish(job);
     if (!measure_gpu_take_turn(job, &waited) || !job_verify(job, CHILD_GPU)) return false;
@@ -174,7 +174,7 @@ static bool measure_cold(Job *job) {
     if (!take_cold_sample(job, false)) return false;
     job_publish(job);
     note_pace(job, clock_ms_since(start));
-    if (!glance_between_turns(job, &waited) || !start_host_between_turns(job) ||
+    if (!first_look_between_turns(job, &waited) || !start_host_between_turns(job) ||
         !measure_gpu_take_turn(job, &waited) || !verify_cold(job))
         return false;
     job_publish(job);

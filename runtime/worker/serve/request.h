@@ -13,7 +13,7 @@ typedef struct {
     bool to_run; // A measurement will follow this compile.
     json_t *plan;
     bool checks;      // Its results are to be checked, as a measurement's always are.
-    bool glance;      // Somebody is watching, and wants a quick first inspection.
+    bool first_look;  // Somebody is watching, and wants a quick first inspection.
     bool every_block; // The inspection is to take no sample.
     double timeout_s; // For one run of the experiment's code.
     int most_samples; // G_MAXINT when there is no limit.

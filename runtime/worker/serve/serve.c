@@ -36,7 +36,7 @@ static Request parse_request(const json_t *json) {
     return (Request){
         .json = json,
         .checks = json_flag(json, "check") || g_strcmp0(json_text(json, "op"), "measure") == 0,
-        .glance = json_flag(json, "glance"),
+        .first_look = json_flag(json, "first_look"),
         .every_block = json_flag(json, "every_block"),
         .op = json_text_or(json, "op", ""),
         .on_gpu = g_strcmp0(json_text(json, "source"), "gpu") == 0,

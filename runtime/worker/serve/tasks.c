@@ -87,8 +87,7 @@ static const struct {
     {"kernels", task_kernels},     //
     {"ready", task_ready},         //
     {"ptx", task_ptx},             //
-    {"simulate", task_simulate},   //
-    {"inspect", task_inspect},     //
+    {"survey", task_survey},       //
     {"assembly", task_assembly},   //
     {"library", task_library},     //
     {"native", task_native},       //

@@ -1,6 +1,6 @@
 #include "preload/standin/core/launch.h"
 
-#include "preload/standin/core/simulate.h"
+#include "preload/standin/core/execute.h"
 #include "preload/standin/core/submit.h"
 
 #include <string.h>
@@ -17,7 +17,7 @@ typedef struct {
 
 static void run_launch(const Work *work) {
     const LaunchWork *own = (const LaunchWork *)work;
-    simulate(own->function, &own->launch, work->call);
+    execute_launch(own->function, &own->launch, work->call);
 }
 
 // Any word of the arguments may be a pointer, as in a struct that is passed by value.

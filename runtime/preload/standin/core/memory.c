@@ -8,24 +8,18 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-// The search for hazards gets this part of the budget, since its instructions cost the most.
-enum { SEARCH_SHARE = 16 };
-
 static struct {
     SimMemory *simulated;
     GHashTable *regions; // From its start to each Region that the program made.
-    Ledger *ledger;
     Survey *survey;
-    uint64_t device_bytes, all_bytes, changes;
+    uint64_t device_bytes, all_bytes;
 } state;
 
 SimMemory *memory_simulated(void) {
     if (!state.simulated) {
         state.simulated = sim_memory_new();
         state.regions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-        state.ledger = ledger_new(NULL);
-        Budget budget = {.searching = (gint64)(options_get()->budget / SEARCH_SHARE + 1)};
-        state.survey = survey_new(state.simulated, state.ledger, budget);
+        state.survey = survey_new(state.simulated, NULL, options_get()->policy);
     }
     return state.simulated;
 }
@@ -33,15 +27,6 @@ SimMemory *memory_simulated(void) {
 Survey *memory_survey(void) {
     memory_simulated();
     return state.survey;
-}
-
-Ledger *memory_ledger(void) {
-    memory_simulated();
-    return state.ledger;
-}
-
-uint64_t memory_changes(void) {
-    return state.changes;
 }
 
 Region memory_find(uint64_t address) {
@@ -130,11 +115,10 @@ cudaError_t memory_register(void *pointer, uint64_t bytes, unsigned flags) {
 
 void memory_release(Region region) {
     count(&region, -1);
+    survey_release(state.survey, region.start);
     sim_memory_release(state.simulated, region.start);
     if (region.kind == REGION_MANAGED || region.kind == REGION_PINNED)
         munmap(host_pointer(region.start), region.bytes);
-    survey_set_doubt(state.survey, region.start, false);
-    state.changes++;
     g_hash_table_remove(state.regions, host_pointer(region.start));
 }
 
@@ -147,21 +131,14 @@ void memory_reset(void) {
     }
 }
 
-// Doubt about what a sampled launch left follows the data, and ends when all of it is replaced.
-static void note_write(Region target, uint64_t bytes, bool doubtful) {
-    if (target.kind == REGION_PAGEABLE) return;
-    state.changes++;
-    if (doubtful || bytes == target.bytes) survey_set_doubt(state.survey, target.start, doubtful);
-}
-
 void memory_mark_written(uint64_t address, uint64_t bytes, bool doubtful) {
-    note_write(memory_find(address), bytes, doubtful);
+    survey_copy(memory_survey(), &(SurveyCopy){address, 0, bytes, doubtful});
     sim_memory_mark(state.simulated, address, bytes, true);
 }
 
 bool memory_fill(uint64_t address, uint64_t bytes, uint32_t value, unsigned value_bytes) {
     SimAllocation found;
-    note_write(memory_find(address), bytes, false);
+    survey_copy(memory_survey(), &(SurveyCopy){address, 0, bytes});
     if (value_bytes == 1)
         return sim_memory_set(state.simulated, address, (int)(value & 0xFF), bytes);
     if (!sim_memory_mark(state.simulated, address, bytes, true)) return false;
@@ -174,7 +151,7 @@ bool memory_fill(uint64_t address, uint64_t bytes, uint32_t value, unsigned valu
 bool memory_transfer(uint64_t to, uint64_t from, uint64_t bytes) {
     Region target = memory_find(to), source = memory_find(from);
     bool to_host = region_is_on_host(target), from_host = region_is_on_host(source);
-    note_write(target, bytes, survey_doubts(state.survey, source.start));
+    survey_copy(state.survey, &(SurveyCopy){target.start ? to : 0, source.start ? from : 0, bytes});
     if (to_host && from_host) return memmove(host_pointer(to), host_pointer(from), bytes);
     if (to_host) return sim_memory_read(state.simulated, from, host_pointer(to), bytes);
     if (from_host) return sim_memory_write(state.simulated, to, host_pointer(from), bytes);

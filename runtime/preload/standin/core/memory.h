@@ -26,9 +26,8 @@ typedef struct {
 #define REGION_LASTING 0x80000000U
 
 SimMemory *memory_simulated(void);
-// What inspects the launches in this memory, and where it enters them.
+// What inspects the launches in this memory.
 Survey *memory_survey(void);
-Ledger *memory_ledger(void);
 Region memory_find(uint64_t address);
 // Whether the host can use it as it stands, and whether a kernel can.
 bool region_is_on_host(Region region);
@@ -54,5 +53,3 @@ void memory_watch(WatchKind kind, uint64_t address, uint64_t bytes, Serial seria
 bool memory_fill(uint64_t address, uint64_t bytes, uint32_t value, unsigned value_bytes);
 // For a range that the caller has filled itself, or should have if it is `doubtful`.
 void memory_mark_written(uint64_t address, uint64_t bytes, bool doubtful);
-// Grows whenever one of the calls above changes device memory.
-uint64_t memory_changes(void);

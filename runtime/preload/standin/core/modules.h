@@ -19,8 +19,11 @@ typedef struct CUfunc_st {
     int arch;          // Of its PTX.
     LaunchNeeds needs; // Those of all its launches, which add their shapes.
     int carveout;
-    bool large_clusters;     // It has been allowed more than the portable size.
-    struct History *history; // For simulate.c.
+    bool large_clusters; // It has been allowed more than the portable size.
+    // These three are set at its first launch.
+    char *name;
+    SimModule *debug; // Or NULL.
+    bool is_toolkits;
 } Function;
 
 // The image, which fatbin.h describes, is read when it is first needed and must last until then.

@@ -5,8 +5,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { DEFAULT_BUDGET = 1000 * 1000 * 1000 };
-
 static _Noreturn void refuse(const char *path, const char *problem) {
     fprintf(stderr, "warpwatch: %s: %s\n", path, problem);
     _exit(2);
@@ -32,30 +30,32 @@ static Device card_of(const json_t *card, const char *path) {
     return *known;
 }
 
+static Policy read_policy(const json_t *json, const char *path) {
+    PolicyId id = policy_named(json_text_or(json, "policy", policy_name(POLICY_PROGRAM)));
+    if (id == POLICY_COUNT) refuse(path, "the stand-in knows no such policy");
+    double timeout_s = json_object_get(json, "timeout_s") ? json_number(json, "timeout_s")
+                                                          : POLICY_USUAL_TIMEOUT_S;
+    Policy policy = policy_of(id, timeout_s);
+    if (json_whole(json, "budget") > 0) policy = policy_with_limit(id, json_whole(json, "budget"));
+    if (json_int(json, "threads") > 0) policy.threads = (unsigned)json_int(json, "threads");
+    return policy;
+}
+
 static Options read_options(const char *path) {
     json_error_t error;
     json_t *json = path ? json_load_file(path, 0, &error) : json_object();
-    json_t *files = NULL, *debug_ptx = NULL, *ptx = NULL, *names = NULL, *registers = NULL;
-    const char *report = NULL;
-    json_t *card = NULL;
-    json_int_t budget = DEFAULT_BUDGET;
-    int threads = 0;
-    if (!json || json_unpack_ex(json, &error, 0, "{s?s, s?o, s?o, s?o, s?I, s?i, s?o, s?O, s?O}",
-                                "report", &report, "files", &files, "debug_ptx", &debug_ptx, "ptx",
-                                &ptx, "budget", &budget, "threads", &threads, "card", &card,
-                                "names", &names, "registers", &registers) != 0)
-        refuse(path, error.text);
+    if (!json) refuse(path, error.text);
+    const char *report = json_text(json, "report");
     Options options = {
         // The program may change its folder.
         .report = report ? g_canonicalize_filename(report, NULL) : NULL,
-        .names = names,
-        .registers = registers,
-        .files = strings_of(files),
-        .debug_ptx = strings_of(debug_ptx),
-        .ptx = strings_of(ptx),
-        .budget = (uint64_t)MAX(budget, 0),
-        .threads = (unsigned)MAX(threads, 0),
-        .card = card_of(card, path),
+        .names = json_incref(json_object_get(json, "names")),
+        .registers = json_incref(json_object_get(json, "registers")),
+        .files = strings_of(json_object_get(json, "files")),
+        .debug_ptx = strings_of(json_object_get(json, "debug_ptx")),
+        .ptx = strings_of(json_object_get(json, "ptx")),
+        .policy = read_policy(json, path),
+        .card = card_of(json_object_get(json, "card"), path),
     };
     json_decref(json);
     return options;

@@ -1,19 +1,16 @@
 // The options of standin.h, read once.
 #pragma once
 
+#include "base/json.h"
 #include "model/plan/device.h"
-
-#include <glib.h>
-#include <jansson.h>
-#include <stdint.h>
+#include "survey/policy.h"
 
 typedef struct {
     const char *report; // Or NULL.
     json_t *names;      // Or NULL.
     json_t *registers;  // Or NULL.
     GStrv files, debug_ptx, ptx;
-    uint64_t budget;
-    unsigned threads;
+    Policy policy;
     Device card;
 } Options;
 

@@ -25,7 +25,7 @@ static void write_report(void) {
     json_t *report = json_pack("{s:i, s:b, s:I, s:I, s:o}", "format", REPORT_FORMAT, "ended",
                                state.ended, "launches", (json_int_t)state.launches,
                                "sampled_launches", (json_int_t)state.sampled_launches, "inspection",
-                               ledger_to_json(memory_ledger(), false));
+                               survey_to_json(memory_survey()));
     notes_describe(report);
     g_autofree char *draft = g_strconcat(path, ".part", NULL);
     if (json_dump_file(report, draft, JSON_COMPACT) != 0 || rename(draft, path) != 0)

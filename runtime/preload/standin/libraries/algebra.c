@@ -1,7 +1,7 @@
 #include "preload/standin/libraries/algebra.h"
 
+#include "preload/standin/core/memory.h"
 #include "preload/standin/core/notes.h"
-#include "preload/standin/core/simulate.h"
 #include "preload/standin/libraries/numbers.h"
 
 #include <dlfcn.h>
@@ -169,8 +169,8 @@ static void run(const Work *work) {
     double products = how->kind == ALGEBRA_PRODUCT ? (double)count_of(&how->c) * inner : 0;
     double elements =
         (double)count_of(&how->a) + (double)count_of(&how->b) + (double)count_of(&how->c);
-    if (!simulate_afford(how->batches * (products / PRODUCTS_PER_INSTRUCTION +
-                                         elements / ELEMENTS_PER_INSTRUCTION))) {
+    if (!survey_afford(memory_survey(), how->batches * (products / PRODUCTS_PER_INSTRUCTION +
+                                                        elements / ELEMENTS_PER_INSTRUCTION))) {
         notes_distrust("its cuBLAS calls are too large to work out here, so some were left out");
         memory_mark_written(start_of(&how->c, 0), reach_of(&how->c), true);
         return;

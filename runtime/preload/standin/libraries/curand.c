@@ -2,7 +2,6 @@
 // the host, so the stand-in asks it for those and copies them to the device.
 #include "preload/standin/core/copy.h"
 #include "preload/standin/core/notes.h"
-#include "preload/standin/core/simulate.h"
 #include "preload/standin/core/submit.h"
 
 #include <dlfcn.h>
@@ -65,7 +64,7 @@ static int deliver(void *generator, void *to, const void *numbers, size_t bytes)
 static bool is_left_out(void *to, size_t count, size_t bytes) {
     enum { INSTRUCTIONS_PER_NUMBER = 2 };
     call_lock();
-    bool fits = simulate_afford((double)count * INSTRUCTIONS_PER_NUMBER);
+    bool fits = survey_afford(memory_survey(), (double)count * INSTRUCTIONS_PER_NUMBER);
     if (!fits) {
         notes_distrust("it asks cuRAND for more numbers than can be made here in good time");
         queue_run_all();

@@ -31,7 +31,7 @@ static json_t *first_task(const Worker *worker, const Request *request) {
         .bus_id = request->on_gpu ? worker->gpu.bus_id : NULL,
         .timeout_s = request->timeout_s,
         .most_samples = request->most_samples,
-        .glance = request->glance,
+        .first_look = request->first_look,
         .every_block = request->every_block,
     };
     if (g_str_equal(request->op, "assembly")) asked.want = WANT_ASSEMBLY;

@@ -1,4 +1,4 @@
-#include "worker/program/simulated.h"
+#include "worker/program/standin_run.h"
 
 #include "worker/program/entries.h"
 #include "worker/program/places.h"
@@ -28,12 +28,11 @@ static void rename_files(json_t *value, const json_t *names) {
     json_object_foreach (value, key, member) rename_files(member, names);
 }
 
-static json_t *options_json(const Binary *binary, const Simulation *simulation, json_t *files,
+static json_t *options_json(const Binary *binary, const StandinOptions *standin, json_t *files,
                             const char *report_path) {
     g_auto(GStrv) debug = binary_files(binary, ".debug.ptx");
-    json_t *options =
-        json_pack("{s:s, s:o}", "report", report_path, "debug_ptx",
-                  json_from_strv(simulation->debug_ptx ? simulation->debug_ptx : debug));
+    json_t *options = json_pack("{s:s, s:o}", "report", report_path, "debug_ptx",
+                                json_from_strv(standin->debug_ptx ? standin->debug_ptx : debug));
     const char *path;
     json_t *name;
     json_object_foreach (files, path, name)
@@ -42,25 +41,26 @@ static json_t *options_json(const Binary *binary, const Simulation *simulation, 
         const Kernel *kernel = &binary->report->kernels[i];
         json_put_text(json_member(options, "names", json_object), kernel->symbol, kernel->name);
         // The count is of the last build, so it says nothing of an edited kernel.
-        if (!simulation->ptx)
+        if (!standin->ptx)
             json_put_whole(json_member(options, "registers", json_object), kernel->symbol,
                            kernel->registers);
     }
-    if (simulation->ptx) json_object_set_new(options, "ptx", json_from_strv(simulation->ptx));
-    json_put_whole(options, "budget", (gint64)simulation->budget);
+    if (standin->ptx) json_object_set_new(options, "ptx", json_from_strv(standin->ptx));
+    json_put_text(options, "policy", policy_name(standin->policy));
     return options;
 }
 
-Process *simulated_run(const Binary *binary, const Sources *sources, ProcessOptions options,
-                       const Simulation *simulation, json_t **report, GError **error) {
+Process *standin_run(const Binary *binary, const Sources *sources, ProcessOptions options,
+                     const StandinOptions *standin, json_t **report, GError **error) {
     g_autoptr(Scratch) scratch = scratch_new(error);
     if (!scratch) return NULL;
     g_autofree char *options_path = g_build_filename(scratch->path, "options.json", NULL);
     g_autofree char *report_path = g_build_filename(scratch->path, "report.json", NULL);
     g_auto(GStrv) own = binary_files(binary, ".ptx");
-    g_autoptr(json_t) files = simulation->ptx ? find_files(sources->root, sources, simulation->ptx)
-                                              : find_files(binary->root, sources, own);
-    g_autoptr(json_t) json = options_json(binary, simulation, files, report_path);
+    g_autoptr(json_t) files = standin->ptx ? find_files(sources->root, sources, standin->ptx)
+                                           : find_files(binary->root, sources, own);
+    g_autoptr(json_t) json = options_json(binary, standin, files, report_path);
+    json_object_set_new(json, "timeout_s", json_real(options.timeout_s));
     g_autofree char *text = json_line(json);
     if (!scratch_write(scratch, "options.json", text, -1, error)) return NULL;
     options.standin = options_path;
@@ -95,8 +95,8 @@ static Place place_of(const json_t *note, const History *history) {
     return site >= 0 && site < history->site_count ? history->sites[site].place : (Place){0};
 }
 
-void simulated_add_hazards(Capture *capture, const json_t *report, const History *history,
-                           Binary *binary, const Sources *sources) {
+void standin_add_hazards(Capture *capture, const json_t *report, const History *history,
+                         Binary *binary, const Sources *sources) {
     size_t index;
     json_t *note;
     json_array_foreach (json_object_get(report, "notes"), index, note) {
@@ -113,7 +113,7 @@ void simulated_add_hazards(Capture *capture, const json_t *report, const History
     }
 }
 
-void simulated_add_limits(Capture *capture, const json_t *report, const History *history) {
+void standin_add_limits(Capture *capture, const json_t *report, const History *history) {
     size_t index;
     json_t *note;
     json_take_text(report, "untrusted", &capture->untrusted);

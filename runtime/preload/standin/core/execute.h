@@ -1,0 +1,7 @@
+// Hands a launch to the survey, and acts out for the program what came of it.
+#pragma once
+
+#include "preload/standin/core/modules.h"
+
+// Prints what the kernel prints, and spoils the context if it faults.
+void execute_launch(Function *function, const SimLaunch *launch, int64_t call);
