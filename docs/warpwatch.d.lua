@@ -19,6 +19,7 @@ function knob(values) end
 ---@field kernel? string CUDA source.
 ---@field main? string|string[] A whole program to run, relative to the script.
 ---@field argv? (string|number)[]|fun(p: table): (string|number)[] Its arguments.
+---@field prints? string A regular expression that its output holds when it is right.
 ---@field kernel_file? string|string[] Relative to the script; it may be a whole program.
 ---@field host? string|false C source for the baseline and reference, or a function's name; false for no host bar.
 ---@field library? string Source of host functions that call cuBLAS, Thrust or CUB.

@@ -15,8 +15,8 @@ static bool names_program(const char *word) {
 
 // The word after one of these is its value, whatever it looks like.
 static bool takes_value(const char *word) {
-    static const char *const options[] = {"--set",    "--via", "--worker", "--stdin",
-                                          "--output", "-o",    NULL};
+    static const char *const options[] = {"--set",    "--via",    "--worker", "--stdin",
+                                          "--expect", "--output", "-o",       NULL};
     return g_strv_contains(options, word);
 }
 
@@ -99,8 +99,10 @@ bool invocation_read_input(Invocation *invocation, const char *path, GStrv opera
 }
 
 void invocation_repeat(const Invocation *invocation, const char *operand, GStrvBuilder *words) {
-    bool adds = invocation->flags || invocation->arguments || invocation->input;
+    bool adds =
+        invocation->flags || invocation->arguments || invocation->input || invocation->expect;
     if (!operand || (!recipe_is_cuda(operand) && !adds)) return;
+    if (invocation->expect) g_strv_builder_add_many(words, "--expect", invocation->expect, NULL);
     g_strv_builder_add(words, operand);
     if (invocation->sources) g_strv_builder_addv(words, (const char **)invocation->sources);
     if (invocation->flags) g_strv_builder_addv(words, (const char **)invocation->flags);

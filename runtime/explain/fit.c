@@ -145,6 +145,8 @@ static char *why_no_race(const Sweep *sweep) {
         if (!run || run->source == SOURCE_CPU || !verdict_trusts(run, WATCH_HOST)) continue;
         if (run->times.host_by_kernel) {
             need = "host code to compare with, and the host bar is only the kernel on the CPU";
+        } else if (run->plan->captured) {
+            need = "host code to compare with, and a whole program's host bar is no baseline";
         } else if (verdict_of(run) == RESULT_UNCHECKED && !run->plan->launches_off) {
             need = "a result that is checked";
         }

@@ -1,9 +1,12 @@
 #include "explain/verdict.h"
 
+#include "base/text.h"
 #include "explain/hazard_words.h"
 #include "explain/refusals.h"
 #include "explain/words.h"
 #include "model/plan/waits.h"
+
+#include <string.h>
 
 const char *result_name(Result result) {
     static const char *const names[] = {"ok", "unchecked", "wrong", "failed", "pending"};
@@ -43,6 +46,7 @@ static int first_damaged(const Run *run) {
 }
 
 static bool any_compared(const Run *run) {
+    if (run->output_match == OUTPUT_MATCHES) return true;
     for (int i = 0; i < run->plan->buffer_count; i++) {
         if (check_buffer(&run->check, i)->compared) return true;
     }
@@ -56,14 +60,27 @@ const Hazard *verdict_hazard(const Run *run) {
     return NULL;
 }
 
+// A check that finds a wrong answer often ends the program with an error, though nothing failed.
+static bool failed_its_own_check(const Run *run) {
+    const Capture *capture = &run->capture;
+    if (run->output_match != OUTPUT_DIFFERS || !capture->exited || !capture->calls->len)
+        return false;
+    for (guint i = 0; i < capture->calls->len; i++) {
+        if (g_array_index(capture->calls, CapturedCall, i).error) return false;
+    }
+    return true;
+}
+
 Result verdict_of(const Run *run) {
     const Check *check = &run->check;
     // A fault comes first, since whatever the buffers hold after one says nothing of the kernel.
-    if (check->fault.kind != FAULT_NONE) return RESULT_FAILED;
+    if (check->fault.kind != FAULT_NONE && !failed_its_own_check(run)) return RESULT_FAILED;
     // Numbers that match in spite of a hazard do so by luck.
     if (verdict_hazard(run)) return RESULT_WRONG;
     if (capture_mistake(&run->capture, MISTAKE_MISSING_WAIT)) return RESULT_WRONG;
     if (run->plan->captured && !run->capture.present) return RESULT_PENDING;
+    if (run->output_match == OUTPUT_MATCHES) return RESULT_OK;
+    if (run->output_match == OUTPUT_DIFFERS) return RESULT_WRONG;
     // No check will ever come for these, so they must not read as pending.
     if (run->plan->launches_off || check->skipped || run->plan->captured) return RESULT_UNCHECKED;
     if (!check->buffers) return RESULT_PENDING;
@@ -102,7 +119,26 @@ static char *why_damaged(const Run *run) {
                            mismatches == 1 ? singular : plural);
 }
 
+// For one line of a verdict. Free with g_free.
+static char *excerpt(const char *text) {
+    enum { MOST_CHARACTERS = 60 };
+    glong length = g_utf8_strlen(text, -1);
+    g_autofree char *start = g_utf8_substring(text, 0, MIN(length, MOST_CHARACTERS));
+    g_autofree char *shown = text_printable(start, false);
+    return g_strdup_printf("\"%s%s\"", shown, length > MOST_CHARACTERS ? "…" : "");
+}
+
+static char *why_output_differs(const Run *run) {
+    g_autofree char *pattern = excerpt(g_regex_get_pattern(run->origin->expected_output));
+    g_autofree char *output = g_strchomp(g_strdup(run->check.output ? run->check.output : ""));
+    if (!*output) return g_strdup_printf("The program printed nothing, and so not %s.", pattern);
+    const char *line_feed = strrchr(output, '\n');
+    g_autofree char *last = excerpt(line_feed ? line_feed + 1 : output);
+    return g_strdup_printf("The output does not match %s. Its last line is %s.", pattern, last);
+}
+
 static char *why_wrong(const Run *run) {
+    if (run->output_match == OUTPUT_DIFFERS) return why_output_differs(run);
     // Wrong numbers are the news, and the hazard's finding gives their cause.
     if (first_damaged(run) >= 0) return why_damaged(run);
     if (!verdict_hazard(run))
@@ -146,10 +182,25 @@ static void add_search(const Run *run, GString *text) {
     }
 }
 
+static const char *why_output_unjudged(const Run *run) {
+    if (run->capture.untrusted) return "the program did not run in full.";
+    if (run->output_match == OUTPUT_TOO_LONG)
+        return "the output is too long to keep, and the part that was kept does not match.";
+    if (run->output_match == OUTPUT_SEARCH_FAILED)
+        return "the search for the pattern took too many steps; write a simpler one.";
+    return "the right answer is unknown. No call failed.";
+}
+
+static char *why_program_ok(const Run *run) {
+    g_autofree char *pattern = excerpt(g_regex_get_pattern(run->origin->expected_output));
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "The output matches %s.", pattern);
+    add_search(run, text);
+    return g_string_free(text, false);
+}
+
 static char *why_program_unchecked(const Run *run) {
-    GString *text = g_string_new(run->capture.untrusted
-                                     ? "Not checked: the program did not run in full."
-                                     : "Not checked: the right answer is unknown. No call failed.");
+    GString *text = g_string_append(g_string_new("Not checked: "), why_output_unjudged(run));
     add_search(run, text);
     return g_string_free(text, false);
 }
@@ -178,7 +229,7 @@ static char *why_ok(const Run *run) {
 
 char *verdict_reason(const Run *run) {
     switch (verdict_of(run)) {
-    case RESULT_OK: return why_ok(run);
+    case RESULT_OK: return run->plan->captured ? why_program_ok(run) : why_ok(run);
     case RESULT_UNCHECKED:
         return run->plan->captured ? why_program_unchecked(run) : why_unchecked(run);
     case RESULT_WRONG: return why_wrong(run);
@@ -214,5 +265,7 @@ const char *verdict_bars_claim(const Run *run, int watch) {
     // It runs the grid's loops and index sums as well, so it can be many times slower than the loop
     // that a programmer would write.
     if (watch == WATCH_HOST && run->times.host_by_kernel) return "no host code";
-    return result == RESULT_OK ? NULL : "not checked";
+    if (result != RESULT_OK) return "not checked";
+    // A program's host bar is all that main() does between its calls.
+    return watch == WATCH_HOST && run->plan->captured ? "no baseline" : NULL;
 }

@@ -1,4 +1,5 @@
 model_sources = files(
+  'expected_output.c',
   'inspection/counts.c',
   'inspection/inspection.c',
   'inspection/names.c',

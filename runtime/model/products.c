@@ -68,6 +68,13 @@ static void adopt_report(Run *run, json_t *json) {
     run->report = report;
 }
 
+// Output that came of incomplete simulation says nothing, whether or not it matches.
+static OutputMatch judge_output(const Run *run) {
+    const GRegex *pattern = run->origin->expected_output;
+    if (!pattern || !run->capture.present || run->capture.untrusted) return OUTPUT_NOT_JUDGED;
+    return expected_output_match(pattern, run->check.output ? run->check.output : "");
+}
+
 Goal products_read(Run *run, Goal which, const json_t *holder) {
     Goal found = 0;
     for (ProductId id = 0; id < PRODUCT_COUNT; id++) {
@@ -81,6 +88,7 @@ Goal products_read(Run *run, Goal which, const json_t *holder) {
             found |= 1U << id;
     }
     if (found & 1U << PRODUCT_CAPTURE) adopt_captured_plan(run);
+    if (found & 1U << PRODUCT_CAPTURE) run->output_match = judge_output(run);
     if (found & 1U << PRODUCT_ASSEMBLY) adopt_report(run, json_object_get(holder, "report"));
     run->received |= found;
     return found;

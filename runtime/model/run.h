@@ -2,6 +2,7 @@
 // of settings. lab/ fills it in, and everything else only reads it.
 #pragma once
 
+#include "model/expected_output.h"
 #include "model/inspection/inspection.h"
 #include "model/plan/device.h"
 #include "model/plan/settings.h"
@@ -46,6 +47,7 @@ typedef struct {
     Times times; // Each product is empty until it arrives.
     Check check;
     Capture capture; // It stays empty for a script's own kernels.
+    OutputMatch output_match;
     Assembly assembly;
     Inspection *inspection;          // A preliminary one may come first.
     Goal goal;                       // The products that were asked for,

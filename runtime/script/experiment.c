@@ -158,11 +158,12 @@ char *experiment_name(const char *path) {
 static bool read_sources(Experiment *experiment, const Invocation *invocation, GError **error) {
     if (json_array_size(json_object_get(experiment->description, "main")))
         return wrap_open(experiment, invocation, error);
-    if (invocation->flags || invocation->input || (invocation->arguments && *invocation->arguments))
+    bool has_arguments = invocation->arguments && *invocation->arguments;
+    if (invocation->flags || invocation->input || invocation->expect || has_arguments)
         return error_at(
             error, experiment->path, 0,
-            "nvcc's options, --stdin and arguments after -- are for a whole program, and "
-            "this script has no main");
+            "nvcc's options, --stdin, --expect and arguments after -- are for a whole program, "
+            "and this script has no main");
     return gather_sources(experiment, NULL, error);
 }
 

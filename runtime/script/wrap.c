@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/text.h"
+#include "model/expected_output.h"
 #include "source/extract.h"
 #include "source/nvcc_flags.h"
 
@@ -55,6 +56,18 @@ static GStrv all_sources(const Experiment *experiment, const Invocation *invocat
     return g_strv_builder_end(sources);
 }
 
+// The command line's pattern comes before the script's.
+static bool read_expected_output(Experiment *experiment, const char *given, GError **error) {
+    const char *pattern = given ? given : json_text(experiment->description, "prints");
+    if (!pattern) return true;
+    g_autoptr(GError) cause = NULL;
+    experiment->origin->expected_output = expected_output_compile(pattern, &cause);
+    if (!cause) return true;
+    if (given) return error_set(error, ERROR_INPUT, "--expect %s", cause->message);
+    return error_at(error, experiment->path, experiment_line(experiment, "prints"), "prints %s",
+                    cause->message);
+}
+
 bool wrap_open(Experiment *experiment, const Invocation *invocation, GError **error) {
     experiment->invocation = (Invocation){
         .flags = g_strdupv(invocation->flags),
@@ -76,7 +89,7 @@ bool wrap_open(Experiment *experiment, const Invocation *invocation, GError **er
     experiment->origin =
         origin_new(experiment->path,
                    json_text_or(experiment->description, "title", experiment->name), source, NULL);
-    return true;
+    return read_expected_output(experiment, invocation->expect, error);
 }
 
 // A -D would clash with the source's own #define, and reach into the toolkit's headers. So a macro

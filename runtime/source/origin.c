@@ -22,6 +22,7 @@ static void origin_clear(void *data) {
     Origin *origin = data;
     outline_free(origin->kernel_outline);
     outline_free(origin->host_outline);
+    g_clear_pointer(&origin->expected_output, g_regex_unref);
     g_free(origin->kernel_source);
     g_free(origin->host_source);
     g_free(origin->title);

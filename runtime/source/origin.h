@@ -9,6 +9,7 @@ typedef struct {
     char *title;
     char *kernel_source, *host_source; // With #line marks; the host's may be NULL.
     Outline *kernel_outline, *host_outline;
+    GRegex *expected_output; // What a whole program prints when it is right, or NULL.
 } Origin;
 
 // Copies its arguments.

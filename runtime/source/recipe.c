@@ -10,6 +10,7 @@ void invocation_clear(Invocation *invocation) {
     g_strfreev(invocation->flags);
     g_strfreev(invocation->arguments);
     g_clear_pointer(&invocation->input, g_bytes_unref);
+    g_free(invocation->expect);
     *invocation = (Invocation){0};
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     GStrv flags;     // For nvcc, each with its value joined on: "-Iinclude", "-DN=4", "-std=c++17".
     GStrv arguments; // For main().
     GBytes *input;   // Its standard input.
+    char *expect;    // The pattern that its output must hold.
 } Invocation;
 
 typedef struct {

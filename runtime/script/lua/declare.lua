@@ -9,6 +9,7 @@ local declare = {}
 local KEYS = {
   "title", "size", "block", "grid", "args", "kernel", "kernel_file", "host", "defines", "knobs", "program", "steps",
   "set", "toggles", "entry", "shared", "tolerance", "flags", "main", "argv", "library", "reference", "exercise",
+  "prints",
 }
 local SHORT_ONLY = { "args", "grid", "entry", "shared", "tolerance", "reference" }
 local STEP_KEYS = {
@@ -187,8 +188,10 @@ end
 local function check_form(script)
   local fields = script.fields
   if fields.main then return wrap.check(fields) end
-  check.at("argv")
-  if fields.argv ~= nil then check.fail("argv is for a whole program; name its file, as in main = \"lab.cu\"") end
+  for _, key in ipairs({ "argv", "prints" }) do
+    check.at(key)
+    if fields[key] ~= nil then check.fail("%s is for a whole program; name its file, as in main = \"lab.cu\"", key) end
+  end
   check.at("program")
   if check.optional(fields.program, "function", "program") then
     for _, key in ipairs(SHORT_ONLY) do
@@ -211,7 +214,7 @@ function declare.script(fields, toggles)
   check.keys(fields, KEYS, "key")
   local script, out = { fields = fields, knobs = {}, toggles = {} }, { lines = {} }
   for _, toggle in ipairs(toggles) do script.toggles[toggle.name] = toggle end
-  for _, key in ipairs({ "title", "kernel", "host", "library", "reference" }) do
+  for _, key in ipairs({ "title", "kernel", "host", "library", "reference", "prints" }) do
     out.lines[key] = check.at(key)
     if key ~= "host" or fields.host ~= false then out[key] = check.optional(fields[key], "string", key) end
   end
