@@ -13,6 +13,7 @@
     <file>script/lua/program.lua</file>
     <file>script/lua/short.lua</file>
     <file>script/lua/wrap.lua</file>
+    <file>source/text/doctor.cu</file>
     <file>worker/program/text/old_calls.h</file>
     <file>worker/compile/text/cpu_groups.h</file>
     <file>worker/compile/text/cpu_intrinsics.h</file>

@@ -1,4 +1,5 @@
 base_sources = files(
+  'cache.c',
   'diff.c',
   'error.c',
   'json.c',

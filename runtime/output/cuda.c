@@ -271,6 +271,8 @@ char *export_cuda(const Run *run) {
                          "machine code that warpwatch ran.");
     writer_line(&writer, "// Without that, the driver may have to translate the code, and a cold "
                          "launch reads longer.");
+    writer_line(&writer,
+                "// If nvcc rejects your system's <math.h>, call it as `warpwatch doctor` shows.");
     write_build_line(&writer);
     write_helpers(&writer, kernel);
     write_library_source(&writer, true);

@@ -1,5 +1,6 @@
 // From the command line to a built program: its files, options, input and scripts that wrap it.
 #include "capture/results.h"
+#include "config.h"
 
 #include <glib/gstdio.h>
 
@@ -62,11 +63,11 @@ TEST("capture-building", a_file_as_windows_saves_it_runs_and_is_built_once) {
     write_file("caf\xc3\xa9 2.cu", text_of("\xef\xbb\xbf%s", replace(tiny, "}\n", "}\r\n")));
     assert_outcome(WARPWATCH("run", "caf\xc3\xa9 2.cu", "--json"), 0,
                    "\"line\": 6,(.|\\n)*got 7|got 7(.|\\n)*\"line\": 6,");
-    const char *slot =
-        keep(g_build_filename(g_get_user_cache_dir(), "warpwatch", "programs", NULL));
-    const char *before = RUN("ls", "-il", "--full-time", slot).out;
+    const char *cache = keep(g_build_filename(g_get_user_cache_dir(), "warpwatch", NULL));
+    const char *before = RUN("ls", "-ilR", "--full-time", cache).out;
+    assert_says(before, "-rw-");
     assert_outcome(WARPWATCH("run", "caf\xc3\xa9 2.cu"), 0, "got 7");
-    g_assert_cmpstr(RUN("ls", "-il", "--full-time", slot).out, ==, before);
+    g_assert_cmpstr(RUN("ls", "-ilR", "--full-time", cache).out, ==, before);
 }
 
 TEST("capture-building", a_name_in_capitals_is_a_program_too) {
@@ -109,4 +110,20 @@ TEST("capture-building", bad_usage_is_refused_before_anything_is_built) {
     assert_outcome(
         WARPWATCH("run", write_file("c.lua", "return { main = 'lab.cu',\n flags = '-run' }")), 2,
         "c.lua:2: \"-run\" is not one of the options");
+}
+
+TEST_ON_BOTH("capture-building", the_static_runtime_is_never_linked) {
+    const char *archive = WW_CUDA_LIBDIR "/libcudart_static.a";
+    write_file("tiny.cu", tiny);
+    assert_outcome(RUN("cp", archive, "libmine.a"), 0, "");
+    const char *const spellings[][2] = {
+        {"-lcudart_static", "-lrt"},     {"-l:libcudart_static.a", "-cudart=static"},
+        {"-Xlinker", "-lcudart_static"}, {"-Xlinker", archive},
+        {"libmine.a", "-ldl"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
+        Outcome outcome = WARPWATCH("run", "tiny.cu", spellings[i][0], spellings[i][1], "--json");
+        assert_outcome(outcome, 0, "got 7");
+        assert_says(outcome.out, "\"cudaMalloc\"");
+    }
 }

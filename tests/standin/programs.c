@@ -29,7 +29,7 @@ static const char *compile(const char *source, const char *flags) {
     const char *digest = keep(g_compute_checksum_for_string(G_CHECKSUM_SHA1, all, -1));
     const char *made = in_build(text_of("tests/standin/made-%s", digest));
     const char *command =
-        text_of("\"$0\" -std=c++17 -arch=compute_80 -I\"$1\" \"$2\" -o \"$3\" %s", flags);
+        text_of("\"$0\" -std=c++17 -arch=compute_90 -I\"$1\" \"$2\" -o \"$3\" %s", flags);
     if (!g_file_test(made, G_FILE_TEST_EXISTS))
         assert_outcome(
             RUN("sh", "-c", command, nvcc(), in_source("tests/standin/programs"), source, made), 0,

@@ -1,7 +1,11 @@
+#include "base/text.h"
 #include "commands/commands.h"
 #include "config.h"
 #include "course.h"
+#include "explain/verdict.h"
 #include "screen/terminal.h"
+
+#include <glib/gstdio.h>
 
 static void print_row(bool fine, const char *what, const char *text) {
     print_line(stdout, "%s %-14s %s", fine ? "✓" : "✗", what, text);
@@ -51,6 +55,46 @@ static bool print_worker(const json_t *facts) {
     return live;
 }
 
+// Why the program at `path` did not build or give its answer, or NULL if it did. Free with g_free.
+static char *try_program(Lab *lab, const char *path, Source source) {
+    g_autoptr(GError) error = NULL;
+    if (!text_write(path, text_asset("source/text/doctor.cu"), &error))
+        return g_strdup(error->message);
+    g_autoptr(Experiment) experiment = experiment_open(path, NULL, &error);
+    if (!experiment) return g_strdup(error->message);
+    g_autoptr(Run) run = lab_run(lab, experiment, experiment->defaults, source, GOAL_INSPECT);
+    if (run->error) return g_strdup(run->error->message);
+    return verdict_of(run) <= RESULT_UNCHECKED ? NULL : verdict_reason(run);
+}
+
+// That each tool is there does not show that they work together.
+static void print_program(Lab *lab, bool live) {
+    g_autoptr(GError) error = NULL;
+    g_autofree char *folder = g_dir_make_tmp("warpwatch-XXXXXX", &error);
+    if (!folder) {
+        g_prefix_error(&error, "set TMPDIR to a folder that you can write to: ");
+        print_row(false, "programs", error->message);
+        return;
+    }
+    g_autofree char *path = g_build_filename(folder, "doctor.cu", NULL);
+    g_autofree char *cause = try_program(lab, path, live ? SOURCE_GPU : SOURCE_CPU);
+    g_unlink(path);
+    g_rmdir(folder);
+    if (!cause) {
+        print_row(true, "programs",
+                  live ? "one was built, and ran on the GPU"
+                       : "one was built, and ran on the simulator");
+        return;
+    }
+    g_autoptr(GString) text = g_string_new_len(cause, (gssize)strcspn(cause, "\n"));
+    g_autofree char *prefix = g_strconcat(path, ": ", NULL);
+    g_string_replace(text, prefix, "", 0);
+    if (!strstr(text->str, "; "))
+        g_string_append(text, "; check that g++ builds a C++ program, then try a newer CUDA "
+                              "toolkit, or name an older g++ in NVCC_CCBIN");
+    print_row(false, "programs", text->str);
+}
+
 int command_doctor(const Options *options, G_GNUC_UNUSED GError **error) {
     Options quiet = *options;
     quiet.source = SOURCE_CPU; // The worker's own report opens each GPU in turn.
@@ -61,6 +105,7 @@ int command_doctor(const Options *options, G_GNUC_UNUSED GError **error) {
     print_row(facts != NULL, "worker",
               facts ? (options->via ? options->via : "on this machine") : problem->message);
     bool live = facts && print_worker(facts);
+    if (json_text(facts, "nvcc")) print_program(lab, live);
     g_autofree char *folder = course_folder(), *terminal = NULL;
     print_row(g_file_test(folder, G_FILE_TEST_IS_DIR), "lessons", folder);
     bool usable = terminal_describe(&terminal);

@@ -4,6 +4,9 @@
 #include "model/plan/plan.h"
 #include "model/plan/report.h"
 
+// With no GPU everything is built for the card that a program then sees, an H100.
+enum { DEVICE_DEFAULT_ARCH = 90 };
+
 typedef struct {
     char name[128];
     int arch; // 90 for compute capability 9.0.

@@ -35,8 +35,22 @@ static bool blame_shared_memory(const char *log, const char *script, GError **er
     return false;
 }
 
+// The fault is then the machine's, and no line of the user's is to blame.
+static bool blame_host_compiler(const char *log, const char *script, GError **error) {
+    static const char refusal[] = "unsupported GNU version! gcc versions later than ";
+    const char *at = strstr(log, refusal);
+    if (!at) return false;
+    long newest = strtol(at + strlen(refusal), NULL, 10);
+    error_at(error, script, 0,
+             "this nvcc works with g++ %ld or older; install g++-%ld beside the system's own, and "
+             "warpwatch will use it",
+             newest, newest);
+    return true;
+}
+
 bool diagnose_log(const char *log, const char *source, const char *script, GError **error) {
     if (!characters_check(source, error)) return false;
+    if (blame_host_compiler(log, script, error)) return false;
     // NVIDIA writes "file(12): error: cause", and GCC and Clang write "file:12:5: error: cause".
     g_autoptr(GRegex) regex = g_regex_new(
         "^(.+?)(?|\\((\\d+)\\)|:(\\d+)(?::\\d+)?): (?:fatal |catastrophic )?error[^:\\n]*: (.*)$",

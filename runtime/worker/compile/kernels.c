@@ -1,23 +1,21 @@
 #include "worker/compile/kernels.h"
 
 #include "base/bounds.h"
+#include "base/cache.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "model/plan/device.h"
 #include "source/extract.h"
-#include "worker/compile/cache.h"
 #include "worker/compile/confine.h"
 #include "worker/compile/diagnose.h"
 #include "worker/compile/listing.h"
 #include "worker/compile/options.h"
 #include "worker/compile/probe.h"
 #include "worker/compile/ptx.h"
-#include "worker/compile/tools.h"
+#include "worker/compile/toolchain.h"
 
 #include <malloc.h>
 #include <string.h>
-
-// Without a GPU, the capability of the cards that the shipped lessons were recorded on.
-enum { DEFAULT_ARCH = 90 };
 
 // Code alone needs no probe, which saves a sixth of a small compile.
 typedef enum { FOR_REPORT, FOR_CODE, FOR_LISTING, FOR_COUNTS, FOR_HAZARDS, FOR_GRADING } Purpose;
@@ -122,9 +120,10 @@ static bool run_nvrtc(const json_t *build, int arch, Purpose purpose, Compiled *
 }
 
 // Runs one of nvcc's two steps on a file in the scratch folder.
-static bool run_nvcc_step(const Scratch *scratch, const char *const *start, const json_t *build,
-                          Purpose purpose, char **log) {
+static bool run_nvcc_step(const Scratch *scratch, GStrv nvcc, const char *const *start,
+                          const json_t *build, Purpose purpose, char **log) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)nvcc);
     g_strv_builder_addv(builder, (const char **)start);
     options_add_flags(builder, build);
     add_line_flag(builder, build, purpose);
@@ -136,10 +135,10 @@ static bool run_nvcc_step(const Scratch *scratch, const char *const *start, cons
 // when it needs a library that is not here, the device code alone gets a second try.
 static bool run_nvcc(const json_t *build, int arch, Purpose purpose, bool whole, Compiled *out) {
     bool listing = purpose == FOR_LISTING;
-    g_autofree char *nvcc = tools_cuda_program("nvcc"),
-                    *target = g_strdup_printf("-arch=sm_%d", arch);
-    g_autoptr(Scratch) scratch = nvcc ? scratch_new(&out->no_scratch) : NULL;
-    if (!scratch) return false;
+    g_autofree char *target = g_strdup_printf("-arch=sm_%d", arch);
+    g_autoptr(Scratch) scratch = scratch_new(&out->no_scratch);
+    g_auto(GStrv) nvcc = scratch ? toolchain_nvcc(NULL, scratch) : NULL;
+    if (!nvcc) return false;
     g_autofree char *probe = stops_at_ptx(purpose) ? probe_symbols(build) : probe_text(build, true);
     g_autofree char *program = whole ? extract_with_defines(json_text_or(build, "source", ""),
                                                             json_object_get(build, "defines"))
@@ -150,13 +149,12 @@ static bool run_nvcc(const json_t *build, int arch, Purpose purpose, bool whole,
         .symbols = g_ptr_array_new_with_free_func(g_free),
         .by_nvcc = true};
     const char *const to_ptx[] = {
-        nvcc,         "-ptx", target, "-w", "--extended-lambda", "--expt-relaxed-constexpr",
-        "kernels.cu", NULL};
-    const char *const to_cubin[] = {nvcc, "-cubin", target, "-w", "-Xptxas=-v", "code.ptx", NULL};
+        "-ptx", target, "-w", "--extended-lambda", "--expt-relaxed-constexpr", "kernels.cu", NULL};
+    const char *const to_cubin[] = {"-cubin", target, "-w", "-Xptxas=-v", "code.ptx", NULL};
     if (!scratch_write(scratch, "kernels.cu", listing ? for_listing(out->source) : out->source, -1,
                        NULL))
         return false;
-    g_autoptr(GBytes) ptx = run_nvcc_step(scratch, to_ptx, build, purpose, &out->log)
+    g_autoptr(GBytes) ptx = run_nvcc_step(scratch, nvcc, to_ptx, build, purpose, &out->log)
                                 ? scratch_read(scratch, "kernels.ptx")
                                 : NULL;
     if (!ptx) return false;
@@ -168,7 +166,7 @@ static bool run_nvcc(const json_t *build, int arch, Purpose purpose, bool whole,
     }
     g_clear_pointer(&out->log, g_free);
     if (!scratch_write(scratch, "code.ptx", code, -1, NULL) ||
-        !run_nvcc_step(scratch, to_cubin, build, purpose, &out->log))
+        !run_nvcc_step(scratch, nvcc, to_cubin, build, purpose, &out->log))
         return false;
     out->cubin = scratch_read(scratch, "code.cubin");
     if (!out->cubin) return false;
@@ -225,12 +223,12 @@ static void describe_code(json_t *report, const Compiled *compiled) {
 
 json_t *kernels_compile(const json_t *build, int arch, json_t *probed, HeadStart **head_start,
                         GError **error) {
-    if (arch == 0) arch = DEFAULT_ARCH;
+    if (arch == 0) arch = DEVICE_DEFAULT_ARCH;
     g_autoptr(json_t) ingredients = json_pack("[Oii]", build, arch, options_nvrtc_version());
     g_autofree char *key = probe_key(build);
     g_autoptr(json_t) known = json_incref(json_object_get(probed, key));
     json_object_clear(probed);
-    json_t *result = cache_find(ingredients);
+    json_t *result = cache_find_json(ingredients);
     if (result || known)
         json_object_set(probed, key, result ? json_object_get(result, "report") : known);
     if (result) return result;
@@ -249,21 +247,21 @@ json_t *kernels_compile(const json_t *build, int arch, json_t *probed, HeadStart
     result = json_pack("{s:o, s:s, s:f}", "report", report, "cubin", cubin, "compile_ms",
                        clock_ms_since(start));
     json_object_set(probed, key, report);
-    cache_store(ingredients, result);
+    cache_store_json(ingredients, result);
     return result;
 }
 
 json_t *kernels_ptx(const json_t *build, int arch, bool debug, GError **error) {
-    if (arch == 0) arch = DEFAULT_ARCH;
+    if (arch == 0) arch = DEVICE_DEFAULT_ARCH;
     g_autoptr(json_t) ingredients =
         json_pack("[Oiib]", build, arch, options_nvrtc_version(), debug);
-    json_t *result = cache_find(ingredients);
+    json_t *result = cache_find_json(ingredients);
     if (result) return result;
     g_auto(Compiled) compiled = {0};
     if (!compile(build, arch, debug ? FOR_HAZARDS : FOR_COUNTS, &compiled, error)) return NULL;
     g_autofree char *ptx = g_base64_encode((const guchar *)compiled.ptx, strlen(compiled.ptx) + 1);
     result = json_pack("{s:s}", "ptx", ptx);
-    cache_store(ingredients, result);
+    cache_store_json(ingredients, result);
     return result;
 }
 
@@ -286,7 +284,7 @@ json_t *kernels_confined(const json_t *build, bool debug, GError **error) {
     json_object_update_new(own, json_pack("{s:b, s:s, s:o}", "confined", true, "script", base,
                                           "flags", flags_but_debug(build)));
     g_auto(Compiled) compiled = {0};
-    if (!run_nvrtc(own, DEFAULT_ARCH, debug ? FOR_HAZARDS : FOR_GRADING, &compiled)) {
+    if (!run_nvrtc(own, DEVICE_DEFAULT_ARCH, debug ? FOR_HAZARDS : FOR_GRADING, &compiled)) {
         diagnose_log(compiled.log, json_text_or(build, "source", ""), name, error);
         return NULL;
     }
@@ -303,7 +301,7 @@ json_t *kernels_confined(const json_t *build, bool debug, GError **error) {
 }
 
 json_t *kernels_assembly(const json_t *build, int arch, GError **error) {
-    if (arch == 0) arch = DEFAULT_ARCH;
+    if (arch == 0) arch = DEVICE_DEFAULT_ARCH;
     g_auto(Compiled) compiled = {0};
     if (!compile(build, arch, FOR_LISTING, &compiled, error)) return NULL;
     g_autofree char *sass = listing_disassemble(compiled.cubin);
@@ -324,7 +322,7 @@ void kernels_get_ready(const json_t *build, int arch, HeadStart **head_start) {
     // A source with headers gains more by having them precompiled.
     if (strstr(device, "#include")) return;
     g_autoptr(GStrvBuilder) builder =
-        options_for_nvrtc(build, arch ? arch : DEFAULT_ARCH, false, device);
+        options_for_nvrtc(build, arch ? arch : DEVICE_DEFAULT_ARCH, false, device);
     g_auto(GStrv) options = g_strv_builder_end(builder);
     compiler_get_ready(head_start, options, json_object_get(build, "kernels"));
 }
@@ -340,5 +338,5 @@ void kernels_warm_up(void) {
 #endif
     g_autoptr(json_t) nothing = json_object();
     g_auto(Compiled) compiled = {0};
-    run_nvrtc(nothing, DEFAULT_ARCH, FOR_CODE, &compiled);
+    run_nvrtc(nothing, DEVICE_DEFAULT_ARCH, FOR_CODE, &compiled);
 }

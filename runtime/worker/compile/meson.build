@@ -1,11 +1,11 @@
 worker_sources += files(
-  'cache.c',
   'compiler.c',
   'kernels.c',
   'library.c',
   'listing.c',
   'native.c',
   'options.c',
+  'toolchain.c',
   'tools.c',
 )
 portable_worker_sources += files(

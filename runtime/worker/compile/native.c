@@ -1,6 +1,6 @@
 #include "worker/compile/native.h"
 
-#include "worker/compile/cache.h"
+#include "base/cache.h"
 #include "worker/compile/diagnose.h"
 #include "worker/compile/tools.h"
 
@@ -43,7 +43,7 @@ json_t *native_compile(const char *source, const char *script, GError **error) {
                     *log = NULL;
     g_autoptr(json_t) ingredients =
         json_pack("[soo]", source, json_from_bytes(identity, -1), json_from_bytes(command, -1));
-    json_t *result = cache_find(ingredients);
+    json_t *result = cache_find_json(ingredients);
     if (result) return result;
     g_autoptr(Scratch) scratch = scratch_new(error);
     g_autofree char *marked = g_strconcat("#line 1 \"<warpwatch>\"\n", source, NULL);
@@ -56,6 +56,6 @@ json_t *native_compile(const char *source, const char *script, GError **error) {
     }
     g_autofree char *name = g_filename_display_basename(compiler);
     result = json_pack("{s:s, s:o}", "module", module, "flags", json_sprintf("%s -O3", name));
-    cache_store(ingredients, result);
+    cache_store_json(ingredients, result);
     return result;
 }

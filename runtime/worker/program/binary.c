@@ -1,57 +1,42 @@
 #include "worker/program/binary.h"
 
+#include "base/cache.h"
+#include "worker/compile/toolchain.h"
 #include "worker/program/entries.h"
 
 #include <glib/gstdio.h>
 #include <string.h>
 
-// Builds go to one of a fixed number of slots and push out what was there, which bounds the cache
-// with no tidying. A slot is one file, replaced whole, so that two workers cannot mix their
-// builds.
-enum { SLOTS = 61, LARGEST_BYTES = 32 << 20 };
-#define SLOT_TYPE "a{say}"
+// A build is cached as its files, by their escaped names.
+#define FILES_TYPE "a{say}"
 #define FACTS "facts.json"
 #define DEBUG_PTX ".debug.ptx"
 
-char *binary_key(const Sources *sources, int arch) {
+static json_t *ingredients_of(const Sources *sources, int arch) {
     const Recipe *recipe = sources->recipe;
-    g_autofree char *contents = recipe_key(recipe, false), *compilers = nvcc_identity();
-    g_autofree char *self = tools_identity("/proc/self/exe");
+    g_autofree char *contents = recipe_key(recipe, false), *compilers = toolchain_identity();
     g_autoptr(json_t) where = recipe_to_json(recipe);
     // The names matter too, since the program holds them as __FILE__.
-    g_autoptr(json_t) all =
-        json_pack("[sossOOOi]", contents, json_from_bytes(compilers, -1), self,
-                  *sources->root ? "there" : "here", json_object_get(where, "base"),
-                  json_object_get(where, "files"), json_object_get(where, "flags"), arch);
-    return json_digest(all);
+    return json_pack("[sosOOOi]", contents, json_from_bytes(compilers, -1),
+                     *sources->root ? "there" : "here", json_object_get(where, "base"),
+                     json_object_get(where, "files"), json_object_get(where, "flags"), arch);
 }
 
-static char *slot_of(const char *key) {
-    return g_strdup_printf("%s/warpwatch/programs/%u", g_get_user_cache_dir(),
-                           g_str_hash(key) % SLOTS);
+char *binary_key(const Sources *sources, int arch) {
+    g_autoptr(json_t) ingredients = ingredients_of(sources, arch);
+    return json_digest(ingredients);
 }
 
-// The files of a build by their names, if its slot holds it. The key is there as an empty file.
-static GVariant *find_stored(const char *key) {
-    g_autofree char *path = slot_of(key);
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
-    g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : NULL;
-    if (!bytes) return NULL;
-    g_autoptr(GVariant) slot =
-        g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(SLOT_TYPE), bytes, false));
-    g_autoptr(GVariant) mark = g_variant_lookup_value(slot, key, NULL);
-    return mark ? g_steal_pointer(&slot) : NULL;
-}
-
-static bool unpack(GVariant *slot, const Scratch *scratch) {
-    for (gsize i = 0; i < g_variant_n_children(slot); i++) {
+static bool unpack(GBytes *packed, const Scratch *scratch) {
+    g_autoptr(GVariant) files =
+        g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(FILES_TYPE), packed, false));
+    for (gsize i = 0; i < g_variant_n_children(files); i++) {
         const char *name = NULL;
         g_autoptr(GVariant) bytes = NULL;
-        g_variant_get_child(slot, i, "{&s@ay}", &name, &bytes);
+        g_variant_get_child(files, i, "{&s@ay}", &name, &bytes);
         g_autofree char *file = g_uri_unescape_string(name, "/");
         gsize size = g_variant_get_size(bytes);
-        if (size &&
-            (!file || !scratch_write(scratch, file, g_variant_get_data(bytes), (gssize)size, NULL)))
+        if (!file || !scratch_write(scratch, file, g_variant_get_data(bytes), (gssize)size, NULL))
             return false;
     }
     g_autofree char *program = g_build_filename(scratch->path, NVCC_PROGRAM, NULL);
@@ -63,10 +48,9 @@ static bool is_wanted(const char *name) {
            g_str_has_suffix(name, ".ptx");
 }
 
-static void store(const char *key, const Scratch *scratch) {
-    g_auto(GVariantBuilder) files = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(SLOT_TYPE));
+static GBytes *pack(const Scratch *scratch) {
+    g_auto(GVariantBuilder) files = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(FILES_TYPE));
     g_autoptr(GDir) folder = g_dir_open(scratch->path, 0, NULL);
-    g_variant_builder_add(&files, "{s@ay}", key, g_variant_new_array(G_VARIANT_TYPE_BYTE, NULL, 0));
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
         g_autoptr(GBytes) bytes = is_wanted(name) ? scratch_read(scratch, name) : NULL;
         g_autofree char *plain = g_uri_escape_string(name, NULL, false);
@@ -74,11 +58,8 @@ static void store(const char *key, const Scratch *scratch) {
             g_variant_builder_add(&files, "{s@ay}", plain,
                                   g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, bytes, true));
     }
-    g_autoptr(GVariant) slot = g_variant_ref_sink(g_variant_builder_end(&files));
-    g_autofree char *path = slot_of(key), *parent = g_path_get_dirname(path);
-    if (g_variant_get_size(slot) > LARGEST_BYTES || g_mkdir_with_parents(parent, 0700) != 0) return;
-    g_file_set_contents_full(path, g_variant_get_data(slot), (gssize)g_variant_get_size(slot),
-                             G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
+    g_autoptr(GVariant) all = g_variant_ref_sink(g_variant_builder_end(&files));
+    return g_variant_get_data_as_bytes(all);
 }
 
 static GStrv list_files(const Binary *binary, const char *suffix, const char *unwanted) {
@@ -100,6 +81,32 @@ GStrv binary_ptx_files(const Binary *binary) {
     return list_files(binary, ".ptx", DEBUG_PTX);
 }
 
+static bool holds_runtime(const char *path) {
+    // Only the runtime itself has both: the way to the driver, and the words for its errors.
+    static const char *const marks[] = {"cuGetExportTable", "CUDA driver version is insufficient"};
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+    const char *bytes = file ? g_mapped_file_get_contents(file) : NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
+        if (!bytes || !memmem(bytes, g_mapped_file_get_length(file), marks[i], strlen(marks[i])))
+            return false;
+    }
+    return true;
+}
+
+// nvcc puts a copy of the runtime in each shared library that it builds, unless it is told not to.
+static const char *find_own_runtime(const Binary *binary, const Sources *sources) {
+    g_autofree char *program = g_build_filename(binary->scratch->path, NVCC_PROGRAM, NULL);
+    if (holds_runtime(program)) return sources->recipe->sources[0];
+    for (guint i = 0; i < sources->count; i++) {
+        const SourceFile *file = &sources->files[i];
+        if (!g_regex_match_simple("(?<!libcudart)\\.so(\\.\\d+)*$", file->name, G_REGEX_RAW, 0))
+            continue;
+        g_autofree char *path = sources_locate(sources, file->path);
+        if (holds_runtime(path)) return file->name;
+    }
+    return NULL;
+}
+
 static bool compile(Binary *binary, const Sources *sources, GError **error) {
     g_autofree char *log = NULL;
     g_autoptr(json_t) notes = json_array(), kernels = json_array();
@@ -113,6 +120,8 @@ static bool compile(Binary *binary, const Sources *sources, GError **error) {
     g_autoptr(json_t) facts =
         json_pack("{s:o, s:O, s:O}", "root", json_from_bytes(sources->root, -1), "notes", notes,
                   "kernels", kernels);
+    const char *own_runtime = find_own_runtime(binary, sources);
+    if (own_runtime) json_object_set_new(facts, "own_runtime", json_from_bytes(own_runtime, -1));
     g_autofree char *text = json_line(facts);
     return scratch_write(binary->scratch, FACTS, text, -1, error);
 }
@@ -122,15 +131,16 @@ static bool read_facts(Binary *binary, GError **error) {
     g_autoptr(json_t) facts = json_load_file(path, 0, NULL);
     if (!facts) return error_set(error, ERROR_UNAVAILABLE, "cannot read %s", path);
     binary->root = g_strdup(json_text_or(facts, "root", ""));
+    json_take_text(facts, "own_runtime", &binary->own_runtime);
     binary->notes = json_incref(json_object_get(facts, "notes"));
     binary->report = report_parse(facts, error);
     return binary->report != NULL;
 }
 
 bool binary_is_cached(const Sources *sources, int arch) {
-    g_autofree char *key = binary_key(sources, arch);
-    g_autoptr(GVariant) slot = find_stored(key);
-    return slot != NULL;
+    g_autoptr(json_t) ingredients = ingredients_of(sources, arch);
+    g_autoptr(GBytes) packed = cache_find(ingredients);
+    return packed != NULL;
 }
 
 Binary *binary_new(const Sources *sources, int arch, GError **error) {
@@ -139,13 +149,14 @@ Binary *binary_new(const Sources *sources, int arch, GError **error) {
     binary->lines = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     binary->scratch = scratch_new(error);
     if (!binary->scratch) return NULL;
-    g_autofree char *key = binary_key(sources, arch);
-    g_autoptr(GVariant) slot = find_stored(key);
-    if (slot && unpack(slot, binary->scratch) && read_facts(binary, NULL))
+    g_autoptr(json_t) ingredients = ingredients_of(sources, arch);
+    g_autoptr(GBytes) stored = cache_find(ingredients);
+    if (stored && unpack(stored, binary->scratch) && read_facts(binary, NULL))
         return g_steal_pointer(&binary);
     if (!compile(binary, sources, error) || !read_facts(binary, error)) return NULL;
     // A file that was saved again meanwhile must not be stored under the older text's key.
-    if (sources_are_unchanged(sources)) store(key, binary->scratch);
+    g_autoptr(GBytes) packed = sources_are_unchanged(sources) ? pack(binary->scratch) : NULL;
+    if (packed) cache_store(ingredients, packed);
     return g_steal_pointer(&binary);
 }
 
@@ -153,6 +164,7 @@ void binary_free(Binary *binary) {
     if (!binary) return;
     scratch_free(binary->scratch);
     g_free(binary->root);
+    g_free(binary->own_runtime);
     report_free(binary->report);
     json_decref(binary->notes);
     g_hash_table_unref(binary->lines);

@@ -5,10 +5,11 @@
 #include "worker/program/nvcc.h"
 
 typedef struct {
-    Scratch *scratch; // Holds what nvcc made.
-    char *root;       // The sources' root when it was built, which its debug information holds.
-    Report *report;   // Of every kernel, a library's too.
-    json_t *notes;    // As nvcc_build gives them.
+    Scratch *scratch;  // Holds what nvcc made.
+    char *root;        // The sources' root when it was built, which its debug information holds.
+    Report *report;    // Of every kernel, a library's too.
+    json_t *notes;     // As nvcc_build gives them.
+    char *own_runtime; // A file whose calls go to its own copy of the CUDA runtime, or NULL.
     int arch;
     GHashTable *lines; // What places.c has looked up.
 } Binary;

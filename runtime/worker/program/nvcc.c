@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "config.h"
 #include "worker/compile/diagnose.h"
+#include "worker/compile/toolchain.h"
 
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>
@@ -55,21 +56,14 @@ static const struct {
 typedef struct {
     const Sources *sources;
     const Scratch *scratch;
-    char *nvcc;
+    GStrv nvcc;
     GPtrArray *flags; // For every run of nvcc.
     bool used[G_N_ELEMENTS(remedies)];
-} Job;
+} NvccJob;
 
 char *nvcc_stem(const char *source) {
     g_autofree char *name = g_path_get_basename(source);
     return g_strndup(name, strlen(name) - strlen(".cu"));
-}
-
-char *nvcc_identity(void) {
-    g_autofree char *nvcc = tools_cuda_program("nvcc"), *host = g_find_program_in_path("g++");
-    g_autofree char *first = tools_identity(nvcc), *second = tools_identity(host);
-    const char *before = g_getenv("NVCC_PREPEND_FLAGS"), *after = g_getenv("NVCC_APPEND_FLAGS");
-    return g_strjoin(" ", first, second, before ? before : "", after ? after : "", NULL);
 }
 
 static void add(GPtrArray *words, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -80,7 +74,7 @@ static void add(GPtrArray *words, const char *format, ...) {
     va_end(values);
 }
 
-static void add_flags(Job *job, int arch) {
+static void add_flags(NvccJob *job, int arch) {
     add(job->flags, "-arch=sm_%d", arch);
     add(job->flags, "-w");
     for (char **flag = job->sources->recipe->flags; *flag; flag++) {
@@ -96,7 +90,7 @@ static void add_flags(Job *job, int arch) {
 }
 
 // nvcc does not know what LAB.CU is, so it gets a LAB.cu that includes that file.
-static char *input_for(const Job *job, const char *source) {
+static char *input_for(const NvccJob *job, const char *source) {
     g_autofree char *path = sources_locate(job->sources, source);
     if (!recipe_is_cuda(source) || g_str_has_suffix(source, ".cu")) return g_steal_pointer(&path);
     g_autofree char *stem = nvcc_stem(source), *name = g_strconcat(stem, ".cu", NULL);
@@ -110,10 +104,20 @@ static char *input_for(const Job *job, const char *source) {
     return includer;
 }
 
+// The path by which the linker can take one of the toolkit's libraries, or NULL if there is none.
+static char *find_library(const NvccJob *job, const char *toolkit, const char *name) {
+    const char *const folders[] = {toolkit, job->scratch->path};
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+        g_autofree char *path = g_strdup_printf("%s/lib%s.so", folders[i], name);
+        if (g_file_test(path, G_FILE_TEST_EXISTS)) return g_steal_pointer(&path);
+    }
+    return NULL;
+}
+
 // The shim can stand in front of the runtime only if that is a shared library, and it finds each
 // call's line by frame pointers. Two more keep its first launch as quick as a plain build's: the
 // runtime's functions are bound before main(), and lines stay in the PTX and out of the cubin.
-static GPtrArray *program_command(const Job *job) {
+static GPtrArray *program_command(const NvccJob *job) {
     GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
     Dl_info runtime = {0};
     dladdr(dlsym(RTLD_DEFAULT, "cudaGetErrorName"), &runtime);
@@ -128,26 +132,27 @@ static GPtrArray *program_command(const Job *job) {
     for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++) add(words, "%s", fixed[i]);
     add(words, "-keep-dir=%s", job->scratch->path);
     add(words, "-o=%s/" NVCC_PROGRAM, job->scratch->path);
+    scratch_link_libraries(job->scratch);
+    // As the first input it defines every function of the runtime, so the linker takes nothing from
+    // libcudart_static.a, by whatever option or name that reaches it.
+    char *shared_runtime = find_library(job, libraries, "cudart");
+    if (shared_runtime) g_ptr_array_add(words, shared_runtime);
     for (char **source = job->sources->recipe->sources; *source; source++)
         g_ptr_array_add(words, input_for(job, *source));
     add(words, "-L%s", libraries);
     add(words, "-L%s/stubs", libraries);
-    scratch_link_libraries(job->scratch);
     add(words, "-L%s", job->scratch->path);
     add(words, "-Xlinker=-rpath=\"%s\"", libraries);
     for (size_t i = 0; i < G_N_ELEMENTS(needs); i++) {
-        g_autofree char *library = g_strdup_printf("%s/lib%s.so", libraries, needs[i].flag + 2);
-        g_autofree char *linked =
-            g_strdup_printf("%s/lib%s.so", job->scratch->path, needs[i].flag + 2);
-        bool exists = needs[i].flag[1] != 'l' || g_file_test(library, G_FILE_TEST_EXISTS) ||
-                      g_file_test(linked, G_FILE_TEST_EXISTS);
+        g_autofree char *library = find_library(job, libraries, needs[i].flag + strlen("-l"));
+        bool exists = library || !g_str_has_prefix(needs[i].flag, "-l");
         if (exists && sources_mention(job->sources, needs[i].text)) add(words, "%s", needs[i].flag);
     }
     return words;
 }
 
 // The simulator looks for hazards in code that has not been optimised.
-static GPtrArray *debug_command(const Job *job, const char *source) {
+static GPtrArray *debug_command(const NvccJob *job, const char *source) {
     GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *stem = nvcc_stem(source);
     add(words, "-G");
@@ -158,13 +163,13 @@ static GPtrArray *debug_command(const Job *job, const char *source) {
 }
 
 // Takes the words.
-static GSubprocess *start(const Job *job, GPtrArray *words, GSubprocessFlags output,
+static GSubprocess *start(const NvccJob *job, GPtrArray *words, GSubprocessFlags output,
                           GError **error) {
     g_autoptr(GPtrArray) command = words;
     g_autofree char *base = sources_locate(job->sources, job->sources->recipe->base);
     g_autoptr(GSubprocessLauncher) launcher =
         g_subprocess_launcher_new(output | G_SUBPROCESS_FLAGS_STDERR_MERGE);
-    g_ptr_array_insert(command, 0, g_strdup(job->nvcc));
+    for (int i = 0; job->nvcc[i]; i++) g_ptr_array_insert(command, i, g_strdup(job->nvcc[i]));
     for (guint i = 0; i < job->flags->len; i++) add(command, "%s", (char *)job->flags->pdata[i]);
     g_ptr_array_add(command, NULL);
     g_subprocess_launcher_set_cwd(launcher, base);
@@ -172,7 +177,7 @@ static GSubprocess *start(const Job *job, GPtrArray *words, GSubprocessFlags out
     return g_subprocess_launcher_spawnv(launcher, (const char *const *)command->pdata, error);
 }
 
-static bool run(const Job *job, char **log) {
+static bool run(const NvccJob *job, char **log) {
     g_autoptr(GError) error = NULL;
     g_autoptr(GBytes) output = NULL;
     g_autoptr(GSubprocess) build =
@@ -194,7 +199,7 @@ static bool run(const Job *job, char **log) {
     return ran && g_subprocess_get_successful(build);
 }
 
-static bool apply_remedies(Job *job, const char *log) {
+static bool apply_remedies(NvccJob *job, const char *log) {
     bool any = false;
     for (size_t i = 0; i < G_N_ELEMENTS(remedies); i++) {
         if (job->used[i] || !g_regex_match_simple(remedies[i].complaint, log, 0, 0)) continue;
@@ -241,9 +246,9 @@ static bool explain(const Sources *sources, const char *log, GError **error) {
 
 bool nvcc_build(const Sources *sources, int arch, const Scratch *scratch, char **log, json_t *notes,
                 GError **error) {
-    g_autofree char *nvcc = tools_cuda_program("nvcc");
+    g_auto(GStrv) nvcc = toolchain_nvcc(sources->recipe->flags, scratch);
     g_autoptr(GPtrArray) flags = g_ptr_array_new_with_free_func(g_free);
-    Job job = {.sources = sources, .scratch = scratch, .nvcc = nvcc, .flags = flags};
+    NvccJob job = {.sources = sources, .scratch = scratch, .nvcc = nvcc, .flags = flags};
     if (!nvcc)
         return error_at(error, sources->recipe->sources[0], 0,
                         "a whole program needs nvcc, and there is none; `warpwatch doctor` says "
@@ -263,11 +268,11 @@ bool nvcc_build(const Sources *sources, int arch, const Scratch *scratch, char *
 }
 
 GBytes *nvcc_assemble(const Sources *sources, int arch, const char *ptx_path) {
-    g_autofree char *nvcc = tools_cuda_program("nvcc");
-    g_autoptr(Scratch) scratch = nvcc ? scratch_new(NULL) : NULL;
+    g_autoptr(Scratch) scratch = scratch_new(NULL);
+    g_auto(GStrv) nvcc = scratch ? toolchain_nvcc(sources->recipe->flags, scratch) : NULL;
     g_autoptr(GPtrArray) flags = g_ptr_array_new_with_free_func(g_free);
-    Job job = {.sources = sources, .scratch = scratch, .nvcc = nvcc, .flags = flags};
-    if (!scratch) return NULL;
+    NvccJob job = {.sources = sources, .scratch = scratch, .nvcc = nvcc, .flags = flags};
+    if (!nvcc) return NULL;
     GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
     add_flags(&job, arch);
     add(words, "-cubin");

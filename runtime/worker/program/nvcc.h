@@ -8,8 +8,6 @@
 // and NAME.debug.ptx.
 #define NVCC_PROGRAM "warpwatch-program"
 
-// Identifies the compilers, for a cache. Free with g_free.
-char *nvcc_identity(void);
 // *log gets ptxas's account of each kernel; free it with g_free. For each dropped call that had to
 // be stood in for, `notes` gains its "file", "line" and "text". Errors are at the user's lines.
 bool nvcc_build(const Sources *sources, int arch, const Scratch *scratch, char **log, json_t *notes,

@@ -2,10 +2,6 @@
 
 #include "worker/program/preview.h"
 
-// With no GPU, the oldest capability that has all that courses use. For newer ones, CUB turns to
-// instructions that the simulator lacks.
-enum { STANDIN_ARCH = 80 };
-
 static char *key_of(const Asked *asked) {
     g_autoptr(json_t) parts = json_pack("[Ob]", asked->program, asked->on_gpu);
     return json_digest(parts);
@@ -24,7 +20,7 @@ bool workshop_take(Workshop *workshop, const Asked *asked, GError **error) {
     workshop->sources = recipe ? sources_new(recipe, asked->contents, error) : NULL;
     if (!workshop->sources) return false;
     workshop->key = key_of(asked);
-    workshop->arch = asked->on_gpu ? asked->device.arch : STANDIN_ARCH;
+    workshop->arch = asked->on_gpu ? asked->device.arch : DEVICE_DEFAULT_ARCH;
     workshop->wanted_key = binary_key(workshop->sources, workshop->arch);
     return true;
 }

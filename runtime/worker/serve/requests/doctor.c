@@ -1,6 +1,6 @@
 // "doctor": replies with what the worker's machine has and lacks.
 #include "worker/compile/kernels.h"
-#include "worker/compile/tools.h"
+#include "worker/compile/toolchain.h"
 #include "worker/measure/tracer.h"
 #include "worker/serve/request.h"
 
@@ -13,6 +13,19 @@ static json_t *version_text(int version) {
 static json_t *path_text(char *path) {
     g_autofree char *owned = path;
     return owned ? json_from_bytes(owned, -1) : NULL;
+}
+
+// The command by which the user can call nvcc as warpwatch does.
+static json_t *nvcc_command(void) {
+    g_autoptr(Scratch) scratch = scratch_new(NULL);
+    g_auto(GStrv) words = scratch ? toolchain_nvcc(NULL, scratch) : NULL;
+    if (!words) return path_text(tools_cuda_program("nvcc"));
+    for (char **word = words; *word; word++) {
+        if (g_regex_match_simple("^[\\w/.+-]+$", *word, G_REGEX_RAW, 0)) continue;
+        g_autofree char *plain = *word;
+        *word = g_shell_quote(plain);
+    }
+    return path_text(g_strjoinv(" ", words));
 }
 
 // Each GPU is opened by a runner of its own, since the worker must hold no context.
@@ -41,7 +54,6 @@ json_t *request_doctor(Worker *worker, G_GNUC_UNUSED const Request *request, GEr
     return json_pack("{s:o, s:o*, s:o*, s:i, s:i, s:b, s:o*, s:o*, s:o*}", "devices", devices,
                      "driver", version_text(driver), "toolkit", version_text(CUDART_VERSION),
                      "oldest", oldest, "newest", newest, "cupti", tracer_is_installed(), "compiler",
-                     path_text(tools_host_compiler()), "nvcc",
-                     path_text(tools_cuda_program("nvcc")), "nvdisasm",
+                     path_text(tools_host_compiler()), "nvcc", nvcc_command(), "nvdisasm",
                      path_text(tools_cuda_program("nvdisasm")));
 }
