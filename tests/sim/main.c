@@ -8,5 +8,6 @@ int main(int argc, char **argv) {
     add_launch_tests();
     add_footprint_tests();
     add_fuzz_tests();
+    add_thread_tests();
     return g_test_run();
 }

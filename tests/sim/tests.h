@@ -11,3 +11,4 @@ void add_count_tests(void);
 void add_launch_tests(void);
 void add_footprint_tests(void);
 void add_fuzz_tests(void);
+void add_thread_tests(void);
