@@ -12,7 +12,7 @@
 static const struct {
     const char *name, *operands, *summary;
     int fewest, most;
-    Takes takes;
+    OptionGroups takes;
     int (*run)(const Options *options, GError **error);
 } commands[] = {
     {"list", "[FOLDER]", "Name each experiment", 0, 1, TAKES_FORMAT, command_list},

@@ -17,7 +17,7 @@ front_sources = files(
   'commands/run.c',
   'commands/subject.c',
   'commands/sweep.c',
-  'commands/tally.c', 'commands/tape.c', 'commands/untimed.c',
+  'commands/tally.c', 'commands/recording_target.c', 'commands/untimed.c',
   'course.c',
   'explorer/actions.c',
   'explorer/display.c',

@@ -5,7 +5,7 @@
 
 enum { STEP_NOT_GIVEN = G_MININT, DEFAULT_TIMEOUT_S = 10, MOST_JOBS = 256 };
 
-static void add_entries(GOptionContext *context, Options *o, Takes takes) {
+static void add_entries(GOptionContext *context, Options *o, OptionGroups takes) {
     const struct {
         int group;
         GOptionEntry entry;
@@ -121,7 +121,7 @@ static bool check_values(Options *options, GError **error) {
            error_set(error, ERROR_INPUT, "choose one of --json and --csv");
 }
 
-bool options_parse(Options *options, char **arguments, Takes takes, const char *usage,
+bool options_parse(Options *options, char **arguments, OptionGroups takes, const char *usage,
                    const char *summary, GError **error) {
     *options = (Options){.step = STEP_NOT_GIVEN,
                          .device = -1,

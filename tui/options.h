@@ -19,7 +19,7 @@ typedef enum {
     TAKES_GRADING = 1 << 9,
     TAKES_INSPECT = 1 << 12,
     TAKES_HTML = 1 << 15,
-} Takes;
+} OptionGroups;
 
 typedef struct {
     GStrv operands, sets;
@@ -36,7 +36,7 @@ typedef struct {
 } Options;
 
 // `usage` is what follows the program's name in --help, which prints and exits.
-bool options_parse(Options *options, char **arguments, Takes takes, const char *usage,
+bool options_parse(Options *options, char **arguments, OptionGroups takes, const char *usage,
                    const char *summary, GError **error);
 void options_clear(Options *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)

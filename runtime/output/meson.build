@@ -11,6 +11,7 @@ output_sources = files(
   'markup.c',
   'program.c',
   'result.c',
+  'scaffold.c',
   'site/kernels.c',
   'site/lesson.c',
   'site/pool.c',

@@ -74,10 +74,10 @@ typedef struct {
     GString *program, *types;
     const char *indent;
     bool flat;
-} Launch;
+} LaunchText;
 
 // Returns the argument for a parameter or a field, and declares its buffer if it has one.
-static char *guess_value(const Launch *launch, const char *name, const char *written,
+static char *guess_value(const LaunchText *launch, const char *name, const char *written,
                          bool pointer) {
     g_autofree char *element = element_of(written, launch->types->str);
     Type type;
@@ -126,7 +126,7 @@ static int struct_body(const Outline *outline, const char *name) {
     return -1;
 }
 
-static char *guess_fields(const Launch *launch, const char *name, int body) {
+static char *guess_fields(const LaunchText *launch, const char *name, int body) {
     const Outline *outline = launch->outline;
     GString *list = g_string_new("{");
     g_autofree char *written = NULL;
@@ -147,7 +147,7 @@ static char *guess_fields(const Launch *launch, const char *name, int body) {
 }
 
 // NULL past the last parameter.
-static char *guess_argument(const Launch *launch, int position) {
+static char *guess_argument(const LaunchText *launch, int position) {
     g_autofree char *name = NULL, *written = NULL;
     outline_param(launch->outline, launch->kernel, position, &name, &written);
     if (!*name) return NULL;
@@ -163,7 +163,7 @@ static char *guess_argument(const Launch *launch, int position) {
 static void add_launch(GString *program, const Outline *outline, const Item *kernel,
                        const Item *reference, const char *indent) {
     g_autoptr(GString) types = g_string_new(NULL), arguments = g_string_new(NULL);
-    Launch launch = {outline, kernel, program, types, indent, is_flat(outline, kernel)};
+    LaunchText launch = {outline, kernel, program, types, indent, is_flat(outline, kernel)};
     g_autofree char *instance = instance_of(outline, kernel, launch.flat, types);
     for (int position = 0; position < LIMIT_ARGUMENTS; position++) {
         g_autofree char *argument = guess_argument(&launch, position);

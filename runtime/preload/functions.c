@@ -2,5 +2,5 @@
 
 #define FUNCTION_ROW(name, kind, words) {#name, kind, words},
 
-const Function functions[FUNCTION_COUNT] = {CAPTURED_FUNCTIONS(FUNCTION_ROW)
-                                                CAPTURED_CLOCKS(FUNCTION_ROW)};
+const ApiFunction functions[FUNCTION_COUNT] = {CAPTURED_FUNCTIONS(FUNCTION_ROW)
+                                                   CAPTURED_CLOCKS(FUNCTION_ROW)};

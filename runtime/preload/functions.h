@@ -218,6 +218,6 @@ typedef struct {
     const char *symbol;
     CallKind kind;
     const char *words;
-} Function;
+} ApiFunction;
 
-extern const Function functions[FUNCTION_COUNT];
+extern const ApiFunction functions[FUNCTION_COUNT];

@@ -30,14 +30,14 @@ typedef struct {
     GHashTable *labels;  // By "scope name": the instruction's index + 1.
     GHashTable *inlined; // The user's place for each position that a later .loc may name.
     GPtrArray *jumps;    // Operands that name a label, with their scope in `value`.
-} Reader;
+} BodyReader;
 
-static void declare(Reader *reader, const PtxSymbol *symbol) {
+static void declare(BodyReader *reader, const PtxSymbol *symbol) {
     Declared declared = {symbol->name, strlen(symbol->name), symbol};
     g_array_append_val(reader->declared, declared);
 }
 
-static void read_registers(Reader *reader) {
+static void read_registers(BodyReader *reader) {
     Lexer *lexer = &reader->lexer;
     SimType type = lexer_type(lexer);
     if (!type) lexer_unexpected(lexer, "a register's type");
@@ -58,7 +58,7 @@ static void read_registers(Reader *reader) {
     lexer_expect(lexer, ";");
 }
 
-static void read_symbol(Reader *reader, SimSpace space) {
+static void read_symbol(BodyReader *reader, SimSpace space) {
     bool shared = space == SIM_SPACE_SHARED;
     Arena *arena = shared ? &reader->source->arena : &reader->body->arena;
     GPtrArray *list = shared ? reader->source->shared : reader->body->locals;
@@ -83,7 +83,7 @@ static bool names(const Declared *declared, const char *text, size_t length, uin
     return *number < declared->range;
 }
 
-static PtxOperand use_register(Reader *reader, const Declared *declared, uint32_t number) {
+static PtxOperand use_register(BodyReader *reader, const Declared *declared, uint32_t number) {
     void *key = GUINT_TO_POINTER(declared->first + number);
     uint32_t index = GPOINTER_TO_UINT(g_hash_table_lookup(reader->numbers, key));
     if (!index) {
@@ -96,7 +96,7 @@ static PtxOperand use_register(Reader *reader, const Declared *declared, uint32_
     return (PtxOperand){PTX_REGISTER, declared->type, .index = index - 1};
 }
 
-static PtxOperand look_up(Reader *reader) {
+static PtxOperand look_up(BodyReader *reader) {
     const Lexer *lexer = &reader->lexer;
     if (lexer_is(lexer, "_")) return (PtxOperand){PTX_SINK};
     if (lexer_is(lexer, "WARP_SZ")) return (PtxOperand){PTX_INTEGER, .value = SIM_LANES};
@@ -120,7 +120,7 @@ static uint64_t read_offset(Lexer *lexer) {
     return offset;
 }
 
-static PtxOperand read_scalar(Reader *reader) {
+static PtxOperand read_scalar(BodyReader *reader) {
     Lexer *lexer = &reader->lexer;
     bool negated = lexer_accept(lexer, "!");
     if (lexer->kind != TOKEN_WORD) return lexer_number(lexer);
@@ -130,10 +130,10 @@ static PtxOperand read_scalar(Reader *reader) {
     return operand;
 }
 
-static PtxOperand read_operand(Reader *reader, unsigned depth);
+static PtxOperand read_operand(BodyReader *reader, unsigned depth);
 
 // Operands up to and past `closer`.
-static PtxOperand read_items(Reader *reader, PtxOperandKind kind, const char *closer,
+static PtxOperand read_items(BodyReader *reader, PtxOperandKind kind, const char *closer,
                              unsigned depth) {
     Lexer *lexer = &reader->lexer;
     PtxOperand items[MOST_ITEMS], list = {kind};
@@ -152,7 +152,7 @@ static PtxOperand read_items(Reader *reader, PtxOperandKind kind, const char *cl
     return list;
 }
 
-static PtxOperand read_operand(Reader *reader, unsigned depth) {
+static PtxOperand read_operand(BodyReader *reader, unsigned depth) {
     Lexer *lexer = &reader->lexer;
     if (lexer_accept(lexer, "(")) return read_items(reader, PTX_LIST, ")", depth);
     if (lexer_accept(lexer, "[")) return read_items(reader, PTX_ADDRESS, "]", depth);
@@ -165,7 +165,7 @@ static PtxOperand read_operand(Reader *reader, unsigned depth) {
                         .count = 2};
 }
 
-static void split_opcode(Reader *reader, PtxInstruction *instruction, char *word) {
+static void split_opcode(BodyReader *reader, PtxInstruction *instruction, char *word) {
     const char *modifiers[PTX_MAX_MODIFIERS];
     instruction->opcode = word;
     for (char *dot; (dot = strchr(word, '.')); word = dot + 1) {
@@ -184,7 +184,7 @@ static char *label_key(uint64_t scope, const char *name) {
     return g_strdup_printf("%u %s", (unsigned)scope, name);
 }
 
-static void read_instruction(Reader *reader) {
+static void read_instruction(BodyReader *reader) {
     Lexer *lexer = &reader->lexer;
     PtxInstruction instruction = {.ptx_line = lexer->line, .place = reader->place};
     if (lexer_accept(lexer, "@")) {
@@ -224,7 +224,7 @@ static Position read_position(Lexer *lexer) {
 }
 
 // The compiler gives a chain of inlined calls from the outside in, so the caller's is known.
-static void read_location(Reader *reader) {
+static void read_location(BodyReader *reader) {
     Lexer *lexer = &reader->lexer;
     Position own = read_position(lexer);
     uint32_t place = ptx_place(reader->source, own.file, own.line);
@@ -244,7 +244,7 @@ static void read_location(Reader *reader) {
     if (own.line) reader->place = place;
 }
 
-static void read_directive(Reader *reader) {
+static void read_directive(BodyReader *reader) {
     Lexer *lexer = &reader->lexer;
     if (lexer_accept(lexer, ".loc"))
         read_location(reader);
@@ -263,7 +263,7 @@ static void read_directive(Reader *reader) {
         lexer_unexpected(lexer, "an instruction");
 }
 
-static void read_statements(Reader *reader) {
+static void read_statements(BodyReader *reader) {
     Lexer *lexer = &reader->lexer;
     unsigned depth = 0;
     do {
@@ -285,7 +285,7 @@ static void read_statements(Reader *reader) {
 }
 
 // Inline PTX may use one label in many scopes.
-static void resolve_jump(Reader *reader, PtxOperand *jump) {
+static void resolve_jump(BodyReader *reader, PtxOperand *jump) {
     for (uint64_t scope = jump->value;;
          scope = g_array_index(reader->scopes, Scope, scope).parent) {
         g_autofree char *key = label_key(scope, jump->name);
@@ -310,14 +310,14 @@ bool ptx_body_read(PtxBody *body, PtxSource *source, const PtxFunction *function
     g_autoptr(GHashTable) labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) inlined = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) jumps = g_ptr_array_new();
-    Reader reader = {.source = source,
-                     .body = body,
-                     .declared = declared,
-                     .scopes = scopes,
-                     .numbers = numbers,
-                     .labels = labels,
-                     .inlined = inlined,
-                     .jumps = jumps};
+    BodyReader reader = {.source = source,
+                         .body = body,
+                         .declared = declared,
+                         .scopes = scopes,
+                         .numbers = numbers,
+                         .labels = labels,
+                         .inlined = inlined,
+                         .jumps = jumps};
     for (unsigned i = 0; i < function->result_count + function->parameter_count; i++) {
         g_ptr_array_add(body->locals, &function->parameters[i]);
         declare(&reader, &function->parameters[i]);

@@ -11,7 +11,7 @@ typedef enum {
     TOKEN_NUMBER,
     TOKEN_STRING, // Without its quotes.
     TOKEN_MARK,   // One character.
-} TokenKind;
+} PtxTokenKind;
 
 // A stretch of the text that is read later, or never.
 typedef struct {
@@ -20,7 +20,7 @@ typedef struct {
 } PtxSpan;
 
 typedef struct {
-    TokenKind kind;
+    PtxTokenKind kind;
     const char *text; // Of the current token.
     size_t length;
     int line;

@@ -61,7 +61,7 @@ bool numbers_in_image(const char *name, GBytes *bytes, Numbers *numbers, GError 
         .table = {.name = name, .start = table_reader(data + 2, (TableFormat){.decimal = '.'})},
         .channels = kind == '3' || kind == '6' ? 3 : 1,
     };
-    Table *table = &numbers->table;
+    DataTable *table = &numbers->table;
     TableCell last;
     gint64 brightest = 0;
     if (!read_size(&table->start, &last, &table->width, MOST_SIDE) ||
@@ -146,7 +146,7 @@ static bool store_cell(const Numbers *numbers, TableReader *reader, Field field,
 }
 
 GBytes *numbers_convert(const Numbers *numbers, const Type *type, GError **error) {
-    const Table *table = &numbers->table;
+    const DataTable *table = &numbers->table;
     double size = ceil((double)table->count / type->field_count) * type->size;
     if (size > (double)LIMIT_INPUT_FILE_BYTES) {
         error_at(error, table->name, 0, "its values would take %s, and the limit is %s",

@@ -5,7 +5,7 @@
 #include "script/table.h"
 
 typedef struct {
-    Table table;      // An image's width and height are in pixels.
+    DataTable table;  // An image's width and height are in pixels.
     int channels;     // 3 for a colour image.
     int sample_bytes; // Of a binary image, whose samples are at `table.start.at`; or else 0.
 } Numbers;

@@ -23,14 +23,14 @@ enum { HOOK_INSTRUCTIONS = 200 };
 
 typedef enum { WITHIN_LIMITS, OUT_OF_TIME, OUT_OF_MEMORY } Breach;
 
-typedef struct Block {
-    struct Block *previous, *next;
-} Block;
+typedef struct HeapBlock {
+    struct HeapBlock *previous, *next;
+} HeapBlock;
 
 struct Sandbox {
     char *path;
     lua_State *lua;
-    Block blocks;
+    HeapBlock blocks;
     size_t used_bytes;
     int line;     // The script's latest line, for the message.
     bool running; // Only then is there somewhere to escape to.
@@ -39,14 +39,14 @@ struct Sandbox {
     Guards guards;
 };
 
-static void link_block(Sandbox *sandbox, Block *block) {
-    *block = (Block){&sandbox->blocks, sandbox->blocks.next};
+static void link_block(Sandbox *sandbox, HeapBlock *block) {
+    *block = (HeapBlock){&sandbox->blocks, sandbox->blocks.next};
     block->next->previous = sandbox->blocks.next = block;
 }
 
 static void *allocate(void *data, void *old, size_t old_size, size_t size) {
     Sandbox *sandbox = data;
-    Block *block = old ? (Block *)old - 1 : NULL;
+    HeapBlock *block = old ? (HeapBlock *)old - 1 : NULL;
     size_t others = sandbox->used_bytes - (old ? old_size : 0);
     if (sandbox->running && size > LIMIT_SCRIPT_BYTES - MIN(others, LIMIT_SCRIPT_BYTES)) {
         longjmp(sandbox->escape, OUT_OF_MEMORY);
@@ -56,7 +56,7 @@ static void *allocate(void *data, void *old, size_t old_size, size_t size) {
         block->next->previous = block->previous;
     }
     if (size) {
-        link_block(sandbox, block = g_realloc(block, sizeof(Block) + size));
+        link_block(sandbox, block = g_realloc(block, sizeof(HeapBlock) + size));
     } else {
         g_clear_pointer(&block, g_free);
     }
@@ -92,11 +92,11 @@ static void on_deadline(G_GNUC_UNUSED int number, siginfo_t *info, G_GNUC_UNUSED
 }
 
 static void discard_state(Sandbox *sandbox) {
-    for (Block *block = sandbox->blocks.next, *next; block != &sandbox->blocks; block = next) {
+    for (HeapBlock *block = sandbox->blocks.next, *next; block != &sandbox->blocks; block = next) {
         next = block->next;
         g_free(block);
     }
-    sandbox->blocks = (Block){&sandbox->blocks, &sandbox->blocks};
+    sandbox->blocks = (HeapBlock){&sandbox->blocks, &sandbox->blocks};
     sandbox->used_bytes = 0;
     sandbox->lua = NULL;
     sandbox->guards = (Guards){0};
@@ -242,7 +242,7 @@ bool sandbox_is_empty(const Sandbox *sandbox) {
 Sandbox *sandbox_new(const char *path) {
     Sandbox *sandbox = g_new0(Sandbox, 1);
     sandbox->path = g_strdup(path);
-    sandbox->blocks = (Block){&sandbox->blocks, &sandbox->blocks};
+    sandbox->blocks = (HeapBlock){&sandbox->blocks, &sandbox->blocks};
     sigaction(SIGVTALRM,
               &(struct sigaction){.sa_sigaction = on_deadline, .sa_flags = SA_SIGINFO | SA_RESTART},
               NULL);

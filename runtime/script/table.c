@@ -85,7 +85,7 @@ static bool tabs_mark_gaps(TableReader reader) {
     return differ;
 }
 
-static const char *choose_separators(const Table *table, Punctuation found) {
+static const char *choose_separators(const DataTable *table, Punctuation found) {
     const TableFormat *format = &table->start.format;
     bool in_numbers = format->decimal == ',' || format->thousands == ',';
     // Where commas do both jobs, the numbers that have one are in quotes.
@@ -106,7 +106,7 @@ static bool find_cell(TableReader *reader, char mark, const char *pattern, Table
     return false;
 }
 
-static bool refuse_comma(const Table *table, int line, TableCell cell, GError **error) {
+static bool refuse_comma(const DataTable *table, int line, TableCell cell, GError **error) {
     g_autofree char *shown = table_cell_shown(cell);
     return error_at(error, table->name, line,
                     "the comma in \"%s\" is ambiguous; add decimal = \",\" if it is a decimal "
@@ -126,7 +126,7 @@ static bool heads_one_column(const char *text, TableFormat format) {
 
 // Commas part numbers without doubt only where nothing else does. Even there, a second and last
 // cell such as 05 is more likely the end of the first.
-static bool check_commas(const Table *table, bool doubtful, GError **error) {
+static bool check_commas(const DataTable *table, bool doubtful, GError **error) {
     static const char *const one_number =
         SIGN "(?:(?:\\d+|\\d{1,3}(?:\\.\\d{3})+),\\d+|\\d{1,3}(?:,\\d{3})+(?:\\.\\d*)?)" EXPONENT;
     TableReader reader = split_at(table->start, ";");
@@ -136,7 +136,7 @@ static bool check_commas(const Table *table, bool doubtful, GError **error) {
     return refuse_comma(table, reader.line, cell, error);
 }
 
-static bool check_spaces(const Table *table, GError **error) {
+static bool check_spaces(const DataTable *table, GError **error) {
     TableReader reader = table->start;
     reader.format.thousands = ' ';
     TableCell cell;
@@ -168,7 +168,7 @@ static int next_numeric_line(TableReader reader) {
     return 0;
 }
 
-static bool refuse_word(const Table *table, const TableReader *reader, TableCell cell,
+static bool refuse_word(const DataTable *table, const TableReader *reader, TableCell cell,
                         GError **error) {
     g_autofree char *shown = table_cell_shown(cell);
     int data_line = table->height ? 0 : next_numeric_line(*reader);
@@ -179,7 +179,7 @@ static bool refuse_word(const Table *table, const TableReader *reader, TableCell
                     shown, data_line, data_line - 1);
 }
 
-static bool refuse_gap(const Table *table, int line, gint64 column, TableCell cell,
+static bool refuse_gap(const DataTable *table, int line, gint64 column, TableCell cell,
                        GError **error) {
     g_autofree char *shown = table_cell_shown(cell);
     g_autofree char *state =
@@ -207,7 +207,8 @@ static char other_mark(TableCell cell, char decimal) {
     return *cell.text != decimal && strchr(",.", *cell.text) ? *cell.text : '\0';
 }
 
-static bool refuse_mark(const Table *table, int line, TableCell cell, char mark, GError **error) {
+static bool refuse_mark(const DataTable *table, int line, TableCell cell, char mark,
+                        GError **error) {
     const TableFormat *format = &table->start.format;
     g_autofree char *shown = table_cell_shown(cell);
     if (format->thousands) {
@@ -227,7 +228,7 @@ static bool refuse_mark(const Table *table, int line, TableCell cell, char mark,
 }
 
 // Reads the reader's row to its end. A word comes first, since a heading may well have gaps.
-static bool check_cells(const Table *table, TableReader *reader, const GRegex *marked_number,
+static bool check_cells(const DataTable *table, TableReader *reader, const GRegex *marked_number,
                         GError **error) {
     TableCell gap = {0};
     gint64 gap_column = 0;
@@ -247,8 +248,8 @@ static bool check_cells(const Table *table, TableReader *reader, const GRegex *m
 }
 
 // `first` and `other` have each read a whole row, and the rows differ in length.
-static bool refuse_ragged(const Table *table, const TableReader *first, const TableReader *other,
-                          GError **error) {
+static bool refuse_ragged(const DataTable *table, const TableReader *first,
+                          const TableReader *other, GError **error) {
     const TableReader *shorter = first->column < other->column ? first : other;
     const char *after = shorter->row_end + strspn(shorter->row_end, " \"");
     if (table_is_separator(shorter, *after))
@@ -269,7 +270,7 @@ static bool refuse_ragged(const Table *table, const TableReader *first, const Ta
 
 // A list that blanks part may be wrapped anywhere. Only where the script trusts the file for its
 // size must it be regular, up to a last row that is shorter.
-static bool may_differ(const Table *table, const TableOptions *options, TableReader row) {
+static bool may_differ(const DataTable *table, const TableOptions *options, TableReader row) {
     if (options->ragged || options->missing) return true;
     if (*row.format.separators || table_is_sheet(table->name)) return false;
     TableCell later;
@@ -277,8 +278,8 @@ static bool may_differ(const Table *table, const TableOptions *options, TableRea
 }
 
 // A spreadsheet of one column saves an empty cell as an empty line.
-static bool count_empty_rows(Table *table, const TableOptions *options, int first_line, gint64 rows,
-                             GError **error) {
+static bool count_empty_rows(DataTable *table, const TableOptions *options, int first_line,
+                             gint64 rows, GError **error) {
     if (!rows || table->width != 1 || !table_is_sheet(table->name) || options->ragged) return true;
     if (!options->missing) {
         return error_at(error, table->name, first_line,
@@ -291,7 +292,7 @@ static bool count_empty_rows(Table *table, const TableOptions *options, int firs
     return true;
 }
 
-static bool measure(Table *table, const TableOptions *options, GError **error) {
+static bool measure(DataTable *table, const TableOptions *options, GError **error) {
     g_autoptr(GRegex) marked_number = marked_number_new(&table->start.format);
     TableReader reader = table->start, first = reader;
     gint64 widest = 0, empty_rows = 0, empty_before_data = 0;
@@ -330,7 +331,7 @@ static TableFormat format_asked(const TableOptions *options) {
     return format;
 }
 
-bool table_open(const char *name, GBytes *bytes, const TableOptions *options, Table *table,
+bool table_open(const char *name, GBytes *bytes, const TableOptions *options, DataTable *table,
                 GError **error) {
     gsize size = g_bytes_get_size(bytes);
     const char *text = size ? g_bytes_get_data(bytes, NULL) : "";
@@ -339,7 +340,7 @@ bool table_open(const char *name, GBytes *bytes, const TableOptions *options, Ta
             error, name, 0,
             "the file holds zero bytes, as UTF-16 and binary files do; save it as UTF-8");
     }
-    *table = (Table){.name = name, .start = table_reader(text, format_asked(options))};
+    *table = (DataTable){.name = name, .start = table_reader(text, format_asked(options))};
     Punctuation found = find_punctuation(table->start);
     table->start = split_at(table->start, choose_separators(table, found));
     bool commas_part = table_is_separator(&table->start, ',');

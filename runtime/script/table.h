@@ -24,12 +24,12 @@ typedef struct {
     const char *name;
     TableReader start;
     gint64 count, width, height;
-} Table;
+} DataTable;
 
 // Whether a file's name says that a spreadsheet or the like saved it.
 bool table_is_sheet(const char *name);
 // A zero byte must follow `bytes`. The numbers themselves are checked as they are converted.
-bool table_open(const char *name, GBytes *bytes, const TableOptions *options, Table *table,
+bool table_open(const char *name, GBytes *bytes, const TableOptions *options, DataTable *table,
                 GError **error);
 // The start of a cell, fit for a message. Free with g_free.
 char *table_cell_shown(TableCell cell);

@@ -9,17 +9,17 @@ typedef struct {
     SimKernel is; // First, so that one leads to the other.
     const PtxFunction *function;
     Reachable reachable;
-} Kernel;
+} ModuleKernel;
 
 typedef struct {
     SimVariable is;
     bool owned; // As against another module's, or the caller's.
-} Variable;
+} ModuleVariable;
 
 struct SimModule {
     Linker linker;
     GArray *kernels;
-    Variable *variables;
+    ModuleVariable *variables;
     GHashTable *variable_names;
 };
 
@@ -72,9 +72,9 @@ static void add_kernel(SimModule *module, const PtxFunction *function) {
     SimParameter *parameters = ARENA_NEW(&source->arena, SimParameter, count);
     for (unsigned i = 0; i < count; i++)
         parameters[i] = (SimParameter){offsets[i], (uint32_t)function->parameters[i].bytes};
-    Kernel kernel = {{function->symbol.name, parameters, count, offsets[count],
-                      function->max_threads, ptx_function_place(source, function)},
-                     function};
+    ModuleKernel kernel = {{function->symbol.name, parameters, count, offsets[count],
+                            function->max_threads, ptx_function_place(source, function)},
+                           function};
     g_array_append_val(module->kernels, kernel);
 }
 
@@ -104,7 +104,7 @@ static bool add_variables(SimModule *module, const SimModule *other, GError **er
         const PtxVariable *read = source->variables->pdata[i];
         const PtxSymbol *symbol = &read->symbol;
         const SimVariable *twin = find_twin(other, read);
-        Variable *variable = &module->variables[i];
+        ModuleVariable *variable = &module->variables[i];
         variable->is = (SimVariable){
             symbol->name,  ptx_plain_name(&source->arena, symbol->name), twin ? twin->address : 0,
             symbol->bytes, symbol->space == SIM_SPACE_CONSTANT,          read->managed};
@@ -163,8 +163,8 @@ SimModule *sim_module_new(SimMemory *memory, const char *ptx, const SimModuleOpt
     PtxSource *source = &module->linker.source;
     bool read = ptx_source_read(source, ptx, options, error);
     start_program(&module->linker, memory);
-    module->kernels = g_array_new(false, false, sizeof(Kernel));
-    module->variables = ARENA_NEW(&source->arena, Variable, source->variables->len);
+    module->kernels = g_array_new(false, false, sizeof(ModuleKernel));
+    module->variables = ARENA_NEW(&source->arena, ModuleVariable, source->variables->len);
     module->variable_names = g_hash_table_new(g_str_hash, g_str_equal);
     module->linker.addresses = ARENA_NEW(&source->arena, uint64_t, source->variables->len);
     if (!read || !add_variables(module, options->variables_of, error)) {
@@ -179,7 +179,7 @@ SimModule *sim_module_new(SimMemory *memory, const char *ptx, const SimModuleOpt
     return module;
 }
 
-static void give_up(SimModule *module, Variable *variable) {
+static void give_up(SimModule *module, ModuleVariable *variable) {
     SimMemory *memory = module->linker.program.memory;
     Allocation *allocation = variable->owned ? memory_near(memory, variable->is.address) : NULL;
     if (allocation) memory_forget(memory, allocation);
@@ -194,7 +194,8 @@ void sim_module_free(SimModule *module) {
     for (unsigned i = 0; i < linker->program.function_count; i++)
         function_free(linker->program.codes[i]);
     for (unsigned i = 0; i < module->kernels->len; i++)
-        g_clear_pointer(&g_array_index(module->kernels, Kernel, i).reachable.shared, g_array_unref);
+        g_clear_pointer(&g_array_index(module->kernels, ModuleKernel, i).reachable.shared,
+                        g_array_unref);
     g_array_unref(module->kernels);
     g_hash_table_unref(module->variable_names);
     g_ptr_array_unref(linker->program.shared);
@@ -266,7 +267,7 @@ static void find_reachable(SimModule *module, Reachable *reachable, unsigned ker
 }
 
 const Reachable *module_prepare(SimModule *module, const SimKernel *kernel) {
-    Kernel *whole = (Kernel *)kernel;
+    ModuleKernel *whole = (ModuleKernel *)kernel;
     Reachable *reachable = &whole->reachable;
     if (reachable->shared && !reachable->by_address) return reachable;
     // Kernels that have run since may have made pointers to more functions.
@@ -293,7 +294,8 @@ bool sim_module_is_debug(const SimModule *module) {
 }
 
 const SimKernel *sim_module_kernel_at(const SimModule *module, unsigned index) {
-    return index < module->kernels->len ? &g_array_index(module->kernels, Kernel, index).is : NULL;
+    return index < module->kernels->len ? &g_array_index(module->kernels, ModuleKernel, index).is
+                                        : NULL;
 }
 
 const SimKernel *sim_module_kernel(const SimModule *module, const char *name) {
@@ -312,7 +314,7 @@ const SimVariable *sim_module_variable(const SimModule *module, const char *eith
 }
 
 bool sim_module_bind(SimModule *module, const char *name, uint64_t address) {
-    Variable *variable = g_hash_table_lookup(module->variable_names, name);
+    ModuleVariable *variable = g_hash_table_lookup(module->variable_names, name);
     if (!variable) return false;
     give_up(module, variable);
     variable->is.address = module->linker.addresses[variable - module->variables] = address;

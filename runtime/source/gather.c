@@ -13,9 +13,9 @@ typedef struct {
     GString *source;
     GPtrArray *files;
     const GatherReader *reader;
-} Gathering;
+} GatheredSource;
 
-static bool add_file(const Gathering *gathering, const char *path, int depth, GError **error);
+static bool add_file(const GatheredSource *gathering, const char *path, int depth, GError **error);
 
 static int count_lines(const char *from, const char *to) {
     int count = 0;
@@ -48,7 +48,7 @@ static char *local_header(const GatherReader *reader, const Token *token, const 
     return header ? reader->find(g_strdelimit(header, "\\", '/'), path, reader->data) : NULL;
 }
 
-static bool add_text(const Gathering *gathering, const char *text, const char *path, int line,
+static bool add_text(const GatheredSource *gathering, const char *text, const char *path, int line,
                      int depth, GError **error) {
     GString *source = gathering->source;
     g_autoptr(GArray) tokens = tokens_split(text, false);
@@ -86,7 +86,7 @@ static gboolean same_file(gconstpointer a, gconstpointer b) {
     return g_str_equal(first, second);
 }
 
-static bool add_file(const Gathering *gathering, const char *path, int depth, GError **error) {
+static bool add_file(const GatheredSource *gathering, const char *path, int depth, GError **error) {
     GPtrArray *files = gathering->files;
     if (g_ptr_array_find_with_equal_func(files, path, same_file, NULL)) return true;
     if (depth > LIMIT_INCLUDE_DEPTH) {
@@ -104,7 +104,7 @@ bool gather_file(GString *source, const char *path, GPtrArray *files, GError **e
 
 bool gather_through(GString *source, const char *name, GPtrArray *names, const GatherReader *reader,
                     GError **error) {
-    return add_file(&(Gathering){source, names, reader}, name, 0, error);
+    return add_file(&(GatheredSource){source, names, reader}, name, 0, error);
 }
 
 // The length of the longest run of whole lines at the start of `text` that the script holds, and
@@ -125,7 +125,7 @@ static size_t longest_match(const char *text, const char *script, const char **f
 bool gather_string(GString *source, const char *text, const char *path, const char *script,
                    GPtrArray *files, GError **error) {
     enum { MOST_PIECES = 500 };
-    const Gathering gathering = {source, files, &plain_reader};
+    const GatheredSource gathering = {source, files, &plain_reader};
     const char *found = strstr(script, text);
     if (found) return add_text(&gathering, text, path, 1 + count_lines(script, found), 0, error);
     // Lua put this string together, so each piece is looked for on its own.

@@ -88,9 +88,9 @@ static void add_enumerators(const Outline *outline, Item *item, int open, int cl
 // What is known part-way through a declaration.
 typedef struct {
     bool typed, enumerates, constant, assigning, is_operator;
-} Reading;
+} PartialDeclaration;
 
-static void read_word(const Scanner *scanner, Item *item, Reading *reading, int index) {
+static void read_word(const Scanner *scanner, Item *item, PartialDeclaration *reading, int index) {
     const Outline *outline = scanner->outline;
     const Token *token = outline_token(outline, index);
     if (!token_is(token, "delete") || !is_at(outline, index - 1, "operator"))
@@ -107,8 +107,8 @@ static void read_word(const Scanner *scanner, Item *item, Reading *reading, int 
     if (declared) g_ptr_array_add(item->names, token_text(token));
 }
 
-static void read_parentheses(const Scanner *scanner, Item *item, const Reading *reading, int open,
-                             int close) {
+static void read_parentheses(const Scanner *scanner, Item *item, const PartialDeclaration *reading,
+                             int open, int close) {
     const Outline *outline = scanner->outline;
     if (reading->assigning || item->params >= 0 || is_at(outline, open - 1, ATTRIBUTE_WORDS))
         return;
@@ -140,7 +140,7 @@ static Item read_item(const Scanner *scanner, int first, int end) {
     const Outline *outline = scanner->outline;
     Item item = {
         .first = first, .params = -1, .body = -1, .names = g_ptr_array_new_with_free_func(g_free)};
-    Reading reading = {0};
+    PartialDeclaration reading = {0};
     int i = first;
     for (; i < end && !is_at(outline, i, ";"); i++) {
         const Token *token = outline_token(outline, i);

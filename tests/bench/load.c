@@ -139,9 +139,9 @@ static double used_mb(void) {
 
 typedef struct {
     double bars_ms, counts_ms, mb;
-} Cost;
+} LoadFigures;
 
-static Cost measure_size(int size) {
+static LoadFigures measure_size(int size) {
     g_usleep(1000000); // The last size's processes are giving their memory back.
     double before_mb = used_mb(), peak_mb = before_mb;
     gint64 start = clock_ns();
@@ -156,15 +156,15 @@ static Cost measure_size(int size) {
         peak_mb = fmax(peak_mb, used_mb());
     }
     double ms = clock_ms_since(start);
-    return (Cost){fmin(bars_ms, ms), ms, peak_mb - before_mb};
+    return (LoadFigures){fmin(bars_ms, ms), ms, peak_mb - before_mb};
 }
 
 void bench_scale(void) {
-    Cost empty = measure_size(1000), first = measure_size(1000000);
+    LoadFigures empty = measure_size(1000), first = measure_size(1000000);
     report_peer("The usual size: start to settled bars", first.bars_ms, "ms");
     report_peer("The usual size: start to counts", first.counts_ms, "ms");
     for (int factor = 10; factor <= 100; factor *= 10) {
-        Cost cost = measure_size(factor * 1000000);
+        LoadFigures cost = measure_size(factor * 1000000);
         report(text_of("%d times the size: start to settled bars", factor), cost.bars_ms,
                factor * first.bars_ms, "ms", "in step with the data");
         report(text_of("%d times the size: start to counts", factor), cost.counts_ms,

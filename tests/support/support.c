@@ -26,10 +26,10 @@ const char *const small_script =
 typedef struct {
     const char *path;
     void (*test)(void);
-} Entry;
+} TestEntry;
 
 static struct {
-    Entry entries[512];
+    TestEntry entries[512];
     int count;
     GPtrArray *texts, *values;
     char *home;
@@ -37,7 +37,7 @@ static struct {
 } state;
 
 void add_test(const char *path, void (*test)(void)) {
-    state.entries[state.count++] = (Entry){path, test};
+    state.entries[state.count++] = (TestEntry){path, test};
 }
 
 const char *keep(char *text) {
@@ -125,7 +125,7 @@ void leave_home(void) {
 
 static void run_entry(const void *entry) {
     enter_new_home();
-    ((const Entry *)entry)->test();
+    ((const TestEntry *)entry)->test();
     leave_home();
 }
 

@@ -11,13 +11,13 @@
 // The check of one experiment.
 typedef struct {
     const Options *options;
-    Tally *tally;
+    CheckTally *tally;
     Bench *bench;
     int step; // From 0.
 } Checker;
 
-static void add_error(Tally *tally, const char *message) {
-    tally_add(tally, (Outcome){OUTCOME_ERROR, "script", .message = message});
+static void add_error(CheckTally *tally, const char *message) {
+    tally_add(tally, (CheckOutcome){OUTCOME_ERROR, "script", .message = message});
 }
 
 static void add_outcome(Checker *checker, OutcomeKind kind, const char *about,
@@ -26,7 +26,7 @@ static void add_outcome(Checker *checker, OutcomeKind kind, const char *about,
     // A script without steps has one all the same, which stands nowhere.
     int line = MAX(experiment->steps[checker->step].line, 1);
     tally_add(checker->tally,
-              (Outcome){kind, about, experiment->path, line, checker->step + 1, message});
+              (CheckOutcome){kind, about, experiment->path, line, checker->step + 1, message});
 }
 
 static void add_claim(Checker *checker, ClaimState state, const char *about, const char *why) {
@@ -135,7 +135,7 @@ static void compile_variants(Checker *checker) {
     }
 }
 
-static void check_experiment(const Options *options, Lab *lab, Grader *grader, Tally *tally,
+static void check_experiment(const Options *options, Lab *lab, Grader *grader, CheckTally *tally,
                              const char *path) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Experiment) experiment =
@@ -168,7 +168,7 @@ int command_check(const Options *options, GError **error) {
     g_autoptr(Lab) lab = paths ? options_lab(options, 0, error) : NULL;
     if (!lab) return EXIT_TROUBLE;
     g_autoptr(Grader) grader = grader_new(options_for_lab(options, 1), NULL, NULL);
-    Tally tally = tally_start(options);
+    CheckTally tally = tally_start(options);
     for (guint i = 0; i < paths->len; i++)
         check_experiment(options, lab, grader, &tally, paths->pdata[i]);
     return tally_finish(&tally);

@@ -5,7 +5,7 @@
 typedef struct {
     const Exercise *exercise;
     Grader *grader;
-    Tally *tally;
+    CheckTally *tally;
 } Checking;
 
 // Takes the text, which is NULL for a pass.
@@ -14,7 +14,8 @@ static void add(const Checking *checking, OutcomeKind kind, const char *about, i
     const char *path = checking->exercise->experiment->path;
     g_autofree char *said = text;
     g_autofree char *placed = said && line ? g_strdup_printf("%s:%d: %s", path, line, said) : NULL;
-    tally_add(checking->tally, (Outcome){kind, about, path, .message = placed ? placed : said});
+    tally_add(checking->tally,
+              (CheckOutcome){kind, about, path, .message = placed ? placed : said});
 }
 
 // NULL, with an outcome added, if it could not be graded or does not compile.
@@ -60,7 +61,7 @@ static void check_solution(const Checking *checking) {
     }
 }
 
-void check_exercise(Grader *grader, Experiment *experiment, Tally *tally) {
+void check_exercise(Grader *grader, Experiment *experiment, CheckTally *tally) {
     g_autoptr(Exercise) exercise = exercise_of(experiment, NULL);
     Checking checking = {exercise, grader, tally};
     if (check_starter(&checking)) check_solution(&checking);

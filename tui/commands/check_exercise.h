@@ -6,4 +6,4 @@
 
 // Adds outcomes that say whether its solution passes every test, whether its starter fails one, and
 // whether it can be handed out. Both files are graded as a student's would be.
-void check_exercise(Grader *grader, Experiment *experiment, Tally *tally);
+void check_exercise(Grader *grader, Experiment *experiment, CheckTally *tally);

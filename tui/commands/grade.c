@@ -13,7 +13,7 @@ enum { MOST_USUAL_JOBS = 16, BAR_COLUMNS = 30 };
 typedef struct {
     Grader *grader;
     Marks *marks; // Borrowed from the gradebook; NULL when it is free.
-} Desk;
+} GraderSlot;
 
 static void show_progress(guint done, guint count, gint64 started_ns) {
     if (count < 2 || !isatty(STDERR_FILENO)) return;
@@ -27,7 +27,7 @@ static void show_progress(guint done, guint count, gint64 started_ns) {
 
 // Returns whether the desk has just finished a submission. A mistake in the exercise would spoil
 // every other too, so it sets `error`.
-static bool clear_desk(Desk *desk, GError **error) {
+static bool clear_desk(GraderSlot *desk, GError **error) {
     if (!desk->marks || !desk->marks->done) return false;
     const GError *trouble = desk->marks->error;
     if (trouble && trouble->code != ERROR_LOST && !*error) *error = g_error_copy(trouble);
@@ -55,14 +55,14 @@ static bool grade_all(const Options *options, Gradebook *book, GError **error) {
     guint usual = options->via ? 1 : MIN(g_get_num_processors(), MOST_USUAL_JOBS);
     guint jobs = MIN(options->jobs ? (guint)options->jobs : usual, count);
     g_autoptr(GPtrArray) private = submission_private_files(book->exercise);
-    g_autofree Desk *desks = g_new0(Desk, jobs);
+    g_autofree GraderSlot *desks = g_new0(GraderSlot, jobs);
     gint64 started_ns = clock_ns();
     for (guint i = 0; i < jobs; i++)
         desks[i].grader = grader_new(options_for_lab(options, 1), NULL, NULL);
     show_progress(0, count, started_ns);
     while (done < count && !*error) {
         guint done_before = done, begun_before = book->marks->len;
-        for (Desk *desk = desks; desk < desks + jobs; desk++) {
+        for (GraderSlot *desk = desks; desk < desks + jobs; desk++) {
             done += clear_desk(desk, error);
             if (desk->marks || book->marks->len == count) continue;
             const Handin *handin = book->handins->pdata[book->marks->len];

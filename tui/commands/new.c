@@ -1,6 +1,6 @@
 #include "base/text.h"
 #include "commands/commands.h"
-#include "course/exercise/scaffold.h"
+#include "output/scaffold.h"
 #include "output/starter.h"
 
 #include <errno.h>

@@ -13,7 +13,7 @@ int command_publish(const Options *options, GError **error) {
     recorded.source = SOURCE_RECORDING;
     g_autoptr(Lab) lab = paths ? options_lab(&recorded, 0, error) : NULL;
     if (!lab) return EXIT_TROUBLE;
-    g_autoptr(Site) site = site_new();
+    g_autoptr(Website) site = site_new();
     guint published = 0;
     for (guint i = 0; i < paths->len; i++) {
         g_autoptr(GError) problem = NULL;

@@ -11,14 +11,14 @@ typedef struct {
     Html *html;
     int sections;
     GError *gap; // The first thing that could not be measured.
-} Reporter;
+} ReportWriter;
 
-static void add_gap(Reporter *reporter, const char *heading, const GError *why) {
+static void add_gap(ReportWriter *reporter, const char *heading, const GError *why) {
     html_add_gap(reporter->html, heading, why->message);
     if (!reporter->gap) reporter->gap = g_error_copy(why);
 }
 
-static void add_settings(Reporter *reporter, Bench *bench, const Settings *settings,
+static void add_settings(ReportWriter *reporter, Bench *bench, const Settings *settings,
                          const Settings *usual) {
     g_autofree char *changes = settings_describe(settings, usual),
                     *heading = g_strconcat("With ", changes, NULL);
@@ -32,7 +32,7 @@ static void add_settings(Reporter *reporter, Bench *bench, const Settings *setti
     reporter->sections += !run->error;
 }
 
-static void add_step(Reporter *reporter, Bench *bench, int index, const json_t *visit) {
+static void add_step(ReportWriter *reporter, Bench *bench, int index, const json_t *visit) {
     const Step *step = &bench->experiment->steps[index];
     g_autofree char *heading = g_strdup_printf("Step %d", index + 1);
     g_autoptr(Sweep) sweep = NULL;
@@ -53,7 +53,7 @@ static void add_step(Reporter *reporter, Bench *bench, int index, const json_t *
     if (!settings_equal(own, step->settings)) add_settings(reporter, bench, own, step->settings);
 }
 
-static void add_experiment(Reporter *reporter, const char *path) {
+static void add_experiment(ReportWriter *reporter, const char *path) {
     const Options *options = reporter->options;
     g_autoptr(GError) error = NULL;
     g_autoptr(Experiment) experiment =
@@ -91,7 +91,7 @@ int command_report(const Options *options, GError **error) {
     }
     g_autoptr(Lab) lab = !paths || *error ? NULL : options_lab(options, 0, error);
     if (!lab) return EXIT_TROUBLE;
-    Reporter reporter = {options, lab, progress, html_new()};
+    ReportWriter reporter = {options, lab, progress, html_new()};
     for (guint i = 0; i < paths->len; i++) add_experiment(&reporter, paths->pdata[i]);
     g_autofree char *page = html_finish(reporter.html);
     g_autoptr(GError) gap = reporter.gap;

@@ -9,14 +9,14 @@ enum { CHECK_FORMAT = 1 };
 static const char *const kind_names[OUTCOME_COUNT] = {"passed", "skipped", "warning", "failed",
                                                       "error"};
 
-Tally tally_start(const Options *options) {
-    return (Tally){.strict = options->strict,
-                   .quiet = options->json,
-                   .experiments = json_array(),
-                   .outcomes = json_array()};
+CheckTally tally_start(const Options *options) {
+    return (CheckTally){.strict = options->strict,
+                        .quiet = options->json,
+                        .experiments = json_array(),
+                        .outcomes = json_array()};
 }
 
-static void print_outcome(Outcome outcome) {
+static void print_outcome(CheckOutcome outcome) {
     const char *prefix = outcome.kind == OUTCOME_WARNING ? "warning: " : "";
     if (outcome.line) {
         print_line(stderr, "%s:%d: %sstep %d: %s", outcome.path, outcome.line, prefix, outcome.step,
@@ -26,7 +26,7 @@ static void print_outcome(Outcome outcome) {
     }
 }
 
-void tally_add(Tally *tally, Outcome outcome) {
+void tally_add(CheckTally *tally, CheckOutcome outcome) {
     bool doubtful = outcome.kind == OUTCOME_SKIPPED || outcome.kind == OUTCOME_WARNING;
     if (tally->strict && doubtful) outcome.kind = OUTCOME_FAILED;
     tally->counts[outcome.kind]++;
@@ -43,7 +43,7 @@ static int failures(const int *counts) {
     return counts[OUTCOME_FAILED] + counts[OUTCOME_ERROR];
 }
 
-void tally_close_experiment(Tally *tally, const char *path, const char *source) {
+void tally_close_experiment(CheckTally *tally, const char *path, const char *source) {
     g_autofree char *name = experiment_name(path);
     bool failed = failures(tally->counts) > failures(tally->counts_before);
     int skipped = tally->counts[OUTCOME_SKIPPED] - tally->counts_before[OUTCOME_SKIPPED];
@@ -61,7 +61,7 @@ void tally_close_experiment(Tally *tally, const char *path, const char *source) 
     fflush(stdout);
 }
 
-int tally_finish(Tally *tally) {
+int tally_finish(CheckTally *tally) {
     const int *counts = tally->counts;
     g_autoptr(json_t) all = json_pack("{s:i, s:i, s:i, s:i, s:i, s:o}", "format", CHECK_FORMAT,
                                       "passed", counts[OUTCOME_PASSED], "failed", failures(counts),

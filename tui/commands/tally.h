@@ -18,20 +18,20 @@ typedef struct {
     const char *path;
     int line, step;      // 0 where the message names its own place, or there is no step.
     const char *message; // NULL for a pass.
-} Outcome;
+} CheckOutcome;
 
 typedef struct {
     bool strict, quiet;
     int counts[OUTCOME_COUNT];
     int counts_before[OUTCOME_COUNT]; // As they stood when the present experiment began.
     json_t *experiments, *outcomes;
-} Tally;
+} CheckTally;
 
 // With --strict, skips and warnings count as failures. With --json nothing is printed until the
 // end.
-Tally tally_start(const Options *options);
-void tally_add(Tally *tally, Outcome outcome);
+CheckTally tally_start(const Options *options);
+void tally_add(CheckTally *tally, CheckOutcome outcome);
 // Ends the outcomes of one experiment. `source` says where its figures came from.
-void tally_close_experiment(Tally *tally, const char *path, const char *source);
+void tally_close_experiment(CheckTally *tally, const char *path, const char *source);
 // Prints the sums, frees the rest and returns the exit status.
-int tally_finish(Tally *tally);
+int tally_finish(CheckTally *tally);

@@ -9,7 +9,7 @@ static const Goal UNTIMED = 1U << PRODUCT_ASSEMBLY | 1U << PRODUCT_INSPECTION;
 // they stay with one worker.
 typedef struct {
     Lab *lab;
-    Tape *tape;
+    RecordingTarget *target;
     GPtrArray *settings;
     guint next;
     Run *run;
@@ -17,11 +17,11 @@ typedef struct {
 
 typedef struct {
     const Options *options;
-    GArray *tapes;
-    guint next_tape;
+    GArray *targets;
+    guint next_target;
     Cover cover;
     gint64 deadline_ns;
-} Pool;
+} UntimedQueue;
 
 static void hand_clear(Hand *hand) {
     lab_free(hand->lab);
@@ -30,32 +30,32 @@ static void hand_clear(Hand *hand) {
 }
 
 // The next settings to look at, from another script if need be; or NULL.
-static const Settings *take_settings(Pool *pool, Hand *hand) {
+static const Settings *take_settings(UntimedQueue *pool, Hand *hand) {
     while (!hand->settings || hand->next == hand->settings->len) {
-        if (pool->next_tape == pool->tapes->len) return NULL;
-        hand->tape = &g_array_index(pool->tapes, Tape, pool->next_tape++);
+        if (pool->next_target == pool->targets->len) return NULL;
+        hand->target = &g_array_index(pool->targets, RecordingTarget, pool->next_target++);
         // A whole program is inspected along with its own run.
-        if (hand->tape->experiment->program.recipe) continue;
+        if (hand->target->experiment->program.recipe) continue;
         g_clear_pointer(&hand->settings, g_ptr_array_unref);
-        hand->settings = coverage_settings(hand->tape->experiment, pool->cover);
+        hand->settings = coverage_settings(hand->target->experiment, pool->cover);
         hand->next = 0;
     }
     return clock_ns() < pool->deadline_ns ? hand->settings->pdata[hand->next++] : NULL;
 }
 
 static void start(Hand *hand, const Settings *settings, Goal goal) {
-    hand->run = lab_start(hand->lab, hand->tape->experiment, settings, SOURCE_GPU, goal);
+    hand->run = lab_start(hand->lab, hand->target->experiment, settings, SOURCE_GPU, goal);
 }
 
 // A plan comes first, since it says what the recording lacks. Leaves no run once all is done.
-static bool advance(Pool *pool, Hand *hand, GError **error) {
+static bool advance(UntimedQueue *pool, Hand *hand, GError **error) {
     g_autoptr(Run) done = g_steal_pointer(&hand->run);
     if (done && done->goal == GOAL_PLAN) {
-        if (!tape_accepts(hand->tape, done, error)) return false;
-        Goal lacking = UNTIMED & ~recording_holds(hand->tape->recording, done->plan);
+        if (!recording_target_accepts(hand->target, done, error)) return false;
+        Goal lacking = UNTIMED & ~recording_holds(hand->target->recording, done->plan);
         if (lacking) start(hand, done->settings, lacking);
         if (lacking) return true;
-    } else if (done && !tape_take(hand->tape, done, error)) {
+    } else if (done && !recording_target_add(hand->target, done, error)) {
         return false;
     }
     const Settings *settings = take_settings(pool, hand);
@@ -63,7 +63,7 @@ static bool advance(Pool *pool, Hand *hand, GError **error) {
     return true;
 }
 
-static bool add_hand(Pool *pool, Hand *hand, GError **error) {
+static bool add_hand(UntimedQueue *pool, Hand *hand, GError **error) {
     hand->lab = options_lab(pool->options, 0, error);
     return hand->lab && advance(pool, hand, error);
 }
@@ -74,11 +74,11 @@ static int room_for_hands(const Run *first) {
     return CLAMP(MIN(by_cores, first->device.memory_mb / CONTEXT_MB), 1, MOST_HANDS);
 }
 
-static bool work(Pool *pool, Hand *hands, GError **error) {
+static bool work(UntimedQueue *pool, Hand *hands, GError **error) {
     if (!add_hand(pool, &hands[0], error)) return false;
     while (hands[0].run && !hands[0].run->done) g_main_context_iteration(NULL, true);
     int count = hands[0].run ? room_for_hands(hands[0].run) : 1;
-    for (int i = 1; i < count && pool->next_tape < pool->tapes->len; i++) {
+    for (int i = 1; i < count && pool->next_target < pool->targets->len; i++) {
         if (!add_hand(pool, &hands[i], error)) return false;
     }
     for (;;) {
@@ -94,9 +94,9 @@ static bool work(Pool *pool, Hand *hands, GError **error) {
     }
 }
 
-bool untimed_record(const Options *options, GArray *tapes, Cover cover, gint64 deadline_ns,
+bool untimed_record(const Options *options, GArray *targets, Cover cover, gint64 deadline_ns,
                     GError **error) {
-    Pool pool = {options, tapes, 0, cover, deadline_ns};
+    UntimedQueue pool = {options, targets, 0, cover, deadline_ns};
     Hand hands[MOST_HANDS] = {0};
     bool done = work(&pool, hands, error);
     for (int i = 0; i < MOST_HANDS; i++) hand_clear(&hands[i]);

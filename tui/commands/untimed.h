@@ -2,8 +2,8 @@
 // the samples do, so several workers make them at once, before any timing starts.
 #pragma once
 
-#include "commands/tape.h"
+#include "commands/recording_target.h"
 
 // Stops early, without an error, once the steady clock passes `deadline_ns`.
-bool untimed_record(const Options *options, GArray *tapes, Cover cover, gint64 deadline_ns,
+bool untimed_record(const Options *options, GArray *targets, Cover cover, gint64 deadline_ns,
                     GError **error);

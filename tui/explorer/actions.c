@@ -223,11 +223,14 @@ static Next pass_on(G_GNUC_UNUSED State *state, int next) {
     return (Next)next;
 }
 
-typedef enum { IN_A_LESSON, ANYWHERE } Reach; // ANYWHERE includes a script that does not open.
+typedef enum {
+    IN_A_LESSON,
+    ANYWHERE
+} ActionScope; // ANYWHERE includes a script that does not open.
 
 typedef struct {
     int keys[3];
-    Reach reach;
+    ActionScope reach;
     Next (*act)(State *state, int argument);
     int argument;
     const char *label, *help; // NULL where the row above speaks for both.

@@ -10,12 +10,13 @@
 typedef struct {
     Pane pane;
     int x, y;
-} Flow;
+} FooterCursor;
 
-static void flow_add(Flow *flow, int key, const char *mark, const char *name, Style style,
+static void flow_add(FooterCursor *flow, int key, const char *mark, const char *name, Style style,
                      const char *value) {
     int width = glyphs_width(mark) + glyphs_width(name) + 1 + glyphs_width(value);
-    if (flow->x && flow->x + width > flow->pane.width) *flow = (Flow){flow->pane, 0, flow->y + 1};
+    if (flow->x && flow->x + width > flow->pane.width)
+        *flow = (FooterCursor){flow->pane, 0, flow->y + 1};
     int x = pane_text(flow->pane, flow->x, flow->y, INK_ACCENT | STYLE_BOLD, mark);
     x = pane_text(flow->pane, x, flow->y, INK_PLAIN, name);
     pane_button(flow->pane, flow->x, pane_text(flow->pane, x + 1, flow->y, style, value), flow->y,
@@ -23,7 +24,7 @@ static void flow_add(Flow *flow, int key, const char *mark, const char *name, St
     flow->x += width + (flow->pane.width < 70 ? 2 : 3);
 }
 
-static void add_toggles(Flow *flow, const State *state) {
+static void add_toggles(FooterCursor *flow, const State *state) {
     for (ToggleId i = 0; i < TOGGLE_COUNT; i++) {
         const Toggle *toggle = &toggles[i];
         bool on = settings_on(state->tour.settings, i), usual = on == toggle->on_by_default;
@@ -35,7 +36,7 @@ static void add_toggles(Flow *flow, const State *state) {
     }
 }
 
-static void add_knobs(Flow *flow, const State *state, int *chosen_row) {
+static void add_knobs(FooterCursor *flow, const State *state, int *chosen_row) {
     for (int i = 0; i < state->tour.experiment->knob_count; i++) {
         const Knob *knob = &state->tour.experiment->knobs[i];
         bool chosen = i == state->display.knob;
@@ -50,16 +51,16 @@ static void add_knobs(Flow *flow, const State *state, int *chosen_row) {
 static void draw_controls(const State *state, Pane *pane) {
     // A first pass over no rows at all finds how many they need. Of many knobs, the chosen one's
     // row is shown.
-    Flow switches = {.pane = pane_part(*pane, 1, 0, pane->width - 2, 0)}, knobs = switches;
+    FooterCursor switches = {.pane = pane_part(*pane, 1, 0, pane->width - 2, 0)}, knobs = switches;
     int chosen_row = 0;
     add_toggles(&switches, state);
     add_knobs(&knobs, state, &chosen_row);
     Pane rows = pane_take_foot(pane, state->tour.experiment->knob_count ? MIN(knobs.y + 1, 2) : 0);
-    add_knobs(
-        &(Flow){pane_part(rows, 1, 0, rows.width - 2, rows.height), 0, -MAX(chosen_row - 1, 0)},
-        state, &chosen_row);
+    add_knobs(&(FooterCursor){pane_part(rows, 1, 0, rows.width - 2, rows.height), 0,
+                              -MAX(chosen_row - 1, 0)},
+              state, &chosen_row);
     rows = pane_take_foot(pane, switches.y + 1);
-    add_toggles(&(Flow){.pane = pane_part(rows, 1, 0, rows.width - 2, rows.height)}, state);
+    add_toggles(&(FooterCursor){.pane = pane_part(rows, 1, 0, rows.width - 2, rows.height)}, state);
 }
 
 // Hints are "key meaning", two spaces apart. Where they do not all fit, the one for help still

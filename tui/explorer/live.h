@@ -10,7 +10,7 @@ typedef struct {
     Run *subject; // The current run, as of the history.
     Run *latest;  // Its newest times, or NULL.
     Run *next;    // Those that are being measured.
-    History history;
+    TimeHistory history;
     bool giving_way; // Others are using the card.
     gint64 due_ns;
     gint64 touched_ns; // When the user last pressed a key.

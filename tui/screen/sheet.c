@@ -9,15 +9,15 @@ typedef struct {
     char *mark, *text;
     Style mark_style, style;
     int indent;
-} Row;
+} SheetRow;
 
 static void row_clear(void *row) {
-    g_free(((Row *)row)->mark);
-    g_free(((Row *)row)->text);
+    g_free(((SheetRow *)row)->mark);
+    g_free(((SheetRow *)row)->text);
 }
 
 Sheet sheet_new(int width) {
-    Sheet sheet = {MAX(width, 8), g_array_new(false, false, sizeof(Row))};
+    Sheet sheet = {MAX(width, 8), g_array_new(false, false, sizeof(SheetRow))};
     g_array_set_clear_func(sheet.rows, row_clear);
     return sheet;
 }
@@ -32,7 +32,7 @@ int sheet_height(const Sheet *sheet) {
 
 int sheet_last_width(const Sheet *sheet) {
     if (!sheet->rows->len) return 0;
-    const Row *row = &g_array_index(sheet->rows, Row, sheet->rows->len - 1);
+    const SheetRow *row = &g_array_index(sheet->rows, SheetRow, sheet->rows->len - 1);
     return row->indent + glyphs_width(row->text);
 }
 
@@ -63,8 +63,8 @@ void sheet_add(Sheet *sheet, Style mark_style, const char *mark, Style style, co
     int indent = MIN(glyphs_width(safe_mark), sheet->width / 2);
     for (const char *at = safe; *at;) {
         const char *end = row_end(at, sheet->width - indent);
-        Row row = {g_strdup(at == safe ? safe_mark : ""), g_strndup(at, (gsize)(end - at)),
-                   mark_style, style, indent};
+        SheetRow row = {g_strdup(at == safe ? safe_mark : ""), g_strndup(at, (gsize)(end - at)),
+                        mark_style, style, indent};
         g_array_append_val(sheet->rows, row);
         at = *end == '\n' ? end + 1 : end + strspn(end, " ");
     }
@@ -97,14 +97,14 @@ const char *sheet_fit(Sheet *sheet, int rows, Style mark_style, const char *mark
 }
 
 void sheet_gap(Sheet *sheet) {
-    Row row = {.mark = g_strdup(""), .text = g_strdup("")};
+    SheetRow row = {.mark = g_strdup(""), .text = g_strdup("")};
     g_array_append_val(sheet->rows, row);
 }
 
 static int draw_rows(const Sheet *sheet, Pane pane, int first) {
     int end = 0;
     for (int y = 0; y < pane.height && first + y < sheet_height(sheet); y++) {
-        const Row *row = &g_array_index(sheet->rows, Row, first + y);
+        const SheetRow *row = &g_array_index(sheet->rows, SheetRow, first + y);
         pane_text(pane, 0, y, row->mark_style, row->mark);
         end = pane_text(pane, row->indent, y, row->style, row->text);
     }

@@ -8,18 +8,18 @@ typedef struct {
     const Run *run;
     const Kernel *kernel;
     const KernelCode *code;
-} Side;
+} AssemblySide;
 
 enum { HEADING_ROWS = 2 };
 
 static void add_sides(GArray *sides, const Run *run) {
     for (int i = 0; run_has(run, PRODUCT_ASSEMBLY) && i < run->report->kernel_count; i++) {
-        Side side = {run, &run->report->kernels[i],
-                     assembly_kernel(&run->assembly, run->report->kernels[i].name)};
+        AssemblySide side = {run, &run->report->kernels[i],
+                             assembly_kernel(&run->assembly, run->report->kernels[i].name)};
         if (!side.code) continue;
         bool known = false;
         for (guint s = 0; s < sides->len; s++) {
-            const Side *other = &g_array_index(sides, Side, s);
+            const AssemblySide *other = &g_array_index(sides, AssemblySide, s);
             known |= g_str_equal(other->kernel->name, side.kernel->name) &&
                      g_strv_equal((const char *const *)other->code->ptx,
                                   (const char *const *)side.code->ptx);
@@ -32,7 +32,7 @@ static bool is_instruction(const char *line) {
     return !g_str_has_prefix(line, "//") && !g_str_has_suffix(line, ":");
 }
 
-static void draw_side(const Scene *scene, const Side *side, GStrv lines, Pane pane) {
+static void draw_side(const Scene *scene, const AssemblySide *side, GStrv lines, Pane pane) {
     int count = 0, x = pane_text(pane, 0, 0, INK_KERNEL | STYLE_BOLD, side->kernel->name);
     g_autofree char *variant = side->run == scene->assembly
                                    ? g_strdup("")
@@ -54,7 +54,7 @@ static void draw_side(const Scene *scene, const Side *side, GStrv lines, Pane pa
 }
 
 void view_assembly(Scene *scene, Pane pane) {
-    g_autoptr(GArray) sides = g_array_new(false, false, sizeof(Side));
+    g_autoptr(GArray) sides = g_array_new(false, false, sizeof(AssemblySide));
     add_sides(sides, scene->assembly);
     if (sides->len) add_sides(sides, scene->other_assembly);
     if (!sides->len) {
@@ -63,17 +63,17 @@ void view_assembly(Scene *scene, Pane pane) {
                                                   : "This program launches no kernel.");
         return;
     }
-    const KernelCode *first = g_array_index(sides, Side, 0).code;
+    const KernelCode *first = g_array_index(sides, AssemblySide, 0).code;
     bool has_sass = first->sass != NULL, sass = has_sass && scene->zoom % 2 == 0;
     g_autofree char *heading = g_strdup_printf("%s for sm_%d%s", sass ? "SASS" : "PTX", first->arch,
                                                has_sass ? "" : "; no nvdisasm");
     pane_right(pane_take_top(&pane, 1), pane.width, 0, INK_DIM, heading);
     int count = MIN((int)sides->len, pane.width >= 60 ? 2 : 1), rows = 0,
         width = (pane.width - 1) / count;
-    const Side *shown[2];
+    const AssemblySide *shown[2];
     GStrv lines[2];
     for (int i = 0; i < count; i++) {
-        shown[i] = &g_array_index(sides, Side, (guint)(scene->turn + i) % sides->len);
+        shown[i] = &g_array_index(sides, AssemblySide, (guint)(scene->turn + i) % sides->len);
         lines[i] = sass && shown[i]->code->sass ? shown[i]->code->sass : shown[i]->code->ptx;
         rows = MAX(rows, (int)g_strv_length(lines[i]));
     }

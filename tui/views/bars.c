@@ -20,10 +20,10 @@ typedef struct {
     Bar bar;
     bool present; // Otherwise only the ghost has this phase.
     double ms, ghost_ms;
-} Row;
+} BarRow;
 
 static int rank_of(const void *row) {
-    int watch = ((const Row *)row)->bar.watch;
+    int watch = ((const BarRow *)row)->bar.watch;
     return watch >= WATCH_LABEL ? WATCH_KERNEL : watch;
 }
 
@@ -38,13 +38,14 @@ static void add_ghosts(GArray *rows, const Scene *scene) {
     for (guint i = 0; i < bars->len; i++) {
         const Bar *bar = &g_array_index(bars, Bar, i);
         guint match = 0;
-        while (match < own && !g_str_equal(g_array_index(rows, Row, match).bar.title, bar->title))
+        while (match < own &&
+               !g_str_equal(g_array_index(rows, BarRow, match).bar.title, bar->title))
             match++;
-        if (match < own) g_array_index(rows, Row, match).ghost_ms = bar_ms(bar);
+        if (match < own) g_array_index(rows, BarRow, match).ghost_ms = bar_ms(bar);
         // A phase that has gone keeps its row, so that the eye sees it go.
         bool stays = !has_data || (bar->watch < WATCH_STARTUP && !bars_has(scene->run, bar->watch));
         if (match < own || !stays || scene_lists(scene->hide, scene->ghost, bar->watch)) continue;
-        g_array_append_val(rows, ((Row){.bar = *bar, .ms = NAN, .ghost_ms = bar_ms(bar)}));
+        g_array_append_val(rows, ((BarRow){.bar = *bar, .ms = NAN, .ghost_ms = bar_ms(bar)}));
     }
 }
 
@@ -56,17 +57,17 @@ static void drop_repeated_route(GArray *rows, const Scene *scene) {
         if (!bars_route_repeats(runs[i]) || scene_lists(scene->hide, runs[i], WATCH_KERNEL)) return;
     }
     for (guint i = rows->len; i-- > 0;) {
-        if (g_array_index(rows, Row, i).bar.watch == WATCH_TOTAL) g_array_remove_index(rows, i);
+        if (g_array_index(rows, BarRow, i).bar.watch == WATCH_TOTAL) g_array_remove_index(rows, i);
     }
 }
 
 static GArray *rows_of(const Scene *scene) {
-    GArray *rows = g_array_new(false, false, sizeof(Row));
+    GArray *rows = g_array_new(false, false, sizeof(BarRow));
     g_autoptr(GArray) bars = run_has_data(scene->run) ? bars_of(scene_timed(scene)) : NULL;
     for (guint i = 0; bars && i < bars->len; i++) {
         const Bar *bar = &g_array_index(bars, Bar, i);
         if (!scene_lists(scene->hide, scene->run, bar->watch))
-            g_array_append_val(rows, ((Row){*bar, true, bar_ms(bar), NAN}));
+            g_array_append_val(rows, ((BarRow){*bar, true, bar_ms(bar), NAN}));
     }
     if (scene->ghost && scene->ghost != scene->run) add_ghosts(rows, scene);
     // Printed text keeps the row, since scripts read it.
@@ -79,7 +80,7 @@ static GArray *rows_of(const Scene *scene) {
 static Scale scale_of(const Scene *scene, const GArray *rows, const char **name) {
     double most = 0, focused = 0, least = INFINITY, longest = 0, small = 0;
     for (guint i = 0; i < rows->len; i++) {
-        const Row *row = &g_array_index(rows, Row, i);
+        const BarRow *row = &g_array_index(rows, BarRow, i);
         if (row->bar.watch == WATCH_STARTUP) continue;
         double both = fmax(row->ms, row->ghost_ms);
         most = fmax(most, both);
@@ -89,7 +90,7 @@ static Scale scale_of(const Scene *scene, const GArray *rows, const char **name)
             focused = fmax(focused, both);
     }
     for (guint i = 0; i < rows->len; i++) {
-        const Row *row = &g_array_index(rows, Row, i);
+        const BarRow *row = &g_array_index(rows, BarRow, i);
         if (row->bar.watch != WATCH_STARTUP && row->ms < most / 5) small = fmax(small, row->ms);
     }
     int mode = focused > 0 ? scene->zoom % 4 - 1 : scene->zoom % 3;
@@ -119,7 +120,7 @@ static void shade_route(const Run *run, Pane track) {
     }
 }
 
-static const char *why_no_bar(const Scene *scene, const Row *row) {
+static const char *why_no_bar(const Scene *scene, const BarRow *row) {
     const Run *run = scene->run;
     if (!run_has_data(run) || !isnan(row->ms)) return NULL;
     // A program's phases are known only once it has run.
@@ -128,7 +129,7 @@ static const char *why_no_bar(const Scene *scene, const Row *row) {
     return run_awaits(run, PRODUCT_TIMES) ? NULL : "not measured";
 }
 
-static void draw_track(const Scene *scene, const Row *row, Pane track, Scale scale) {
+static void draw_track(const Scene *scene, const BarRow *row, Pane track, Scale scale) {
     const char *remark = why_no_bar(scene, row);
     if (row->bar.watch == WATCH_STARTUP && !remark) {
         const char *whole = "once a process; off the scale";
@@ -168,7 +169,8 @@ static bool claim(Columns *columns, int width, int least_track) {
 static Columns columns_of(const Scene *scene, const GArray *rows, int width, bool tall) {
     Columns columns = {.title = 11};
     for (guint i = 0; i < rows->len; i++)
-        columns.title = MAX(columns.title, glyphs_width(g_array_index(rows, Row, i).bar.title) + 2);
+        columns.title =
+            MAX(columns.title, glyphs_width(g_array_index(rows, BarRow, i).bar.title) + 2);
     columns.title = MIN(columns.title, width / 3);
     columns.track = width - columns.title - FIGURE_COLUMNS;
     bool busy = claim(&columns, FIGURE_COLUMNS, LEAST_TRACK_COLUMNS / 2);
@@ -190,7 +192,7 @@ static void draw_column(Pane pane, int end, int y, Style style, const char *text
     if (end) pane_right(pane, end, y, style, text);
 }
 
-static void draw_figures(const Scene *scene, const Row *row, Pane pane, Columns columns) {
+static void draw_figures(const Scene *scene, const BarRow *row, Pane pane, Columns columns) {
     int y = (pane.height - 1) / 2;
     Figure stopwatch = units_time(row->present ? row->bar.stopwatch.median_ms : NAN);
     bool pending = row->present ? !row->bar.stopwatch.count && run_awaits(scene->run, PRODUCT_TIMES)
@@ -225,7 +227,8 @@ static void draw_heading(const Scene *scene, Pane pane, Columns columns) {
     if (columns.history) pane_text(pane, columns.title + columns.track + 1, 0, INK_DIM, "lately");
 }
 
-static void draw_row(const Scene *scene, const Row *row, Pane line, Columns columns, Scale scale) {
+static void draw_row(const Scene *scene, const BarRow *row, Pane line, Columns columns,
+                     Scale scale) {
     int thickness = MAX(line.height - 1, 1);
     line.height = MIN(line.height, columns.digits ? MAX(thickness, DIGITS_ROWS) : thickness);
     Style style = row->present ? view_ink(row->bar.watch) : INK_DIM;
@@ -272,7 +275,7 @@ void view_bars(Scene *scene, Pane pane) {
     if (!scene->large && pitch > 1) pane_take_top(&pane, 1);
     for (int i = 0; i < shown; i++) {
         // With too many to show, the last rows keep their place, since the total is among them.
-        const Row *row = &g_array_index(rows, Row, i + 2 >= shown ? count - shown + i : i);
+        const BarRow *row = &g_array_index(rows, BarRow, i + 2 >= shown ? count - shown + i : i);
         draw_row(scene, row, pane_take_top(&pane, pitch), columns, scale);
     }
     bool spare = pane.height > notes_least_rows(scene, pane.width) + 1;

@@ -22,18 +22,18 @@ typedef struct {
     Pane pane;
     double least, most; // Sizes.
     Scale times;
-} Plot;
+} CurvePlot;
 
 // Both are in cells, from the middle of the first to the middle of the last.
-static double plot_x(const Plot *plot, double size) {
+static double plot_x(const CurvePlot *plot, double size) {
     return 0.5 + (plot->pane.width - 1) * log(size / plot->least) / log(plot->most / plot->least);
 }
 
-static double plot_y(const Plot *plot, double ms) {
+static double plot_y(const CurvePlot *plot, double ms) {
     return 0.5 + (plot->pane.height - 1) * (1 - scale_place(plot->times, ms));
 }
 
-static void draw_fit(const Plot *plot, Fit fit, Style ink) {
+static void draw_fit(const CurvePlot *plot, Fit fit, Style ink) {
     static const gunichar dots[4] = {0x01, 0x02, 0x04, 0x40};
     for (int x = 0; x < plot->pane.width && !isnan(fit.each_ms); x++) {
         double size =
@@ -44,7 +44,7 @@ static void draw_fit(const Plot *plot, Fit fit, Style ink) {
     }
 }
 
-static void draw_marker(const Plot *plot, double size, Style style, const char *label, int y) {
+static void draw_marker(const CurvePlot *plot, double size, Style style, const char *label, int y) {
     if (!(size >= plot->least && size <= plot->most)) return;
     int x = (int)plot_x(plot, size);
     pane_fill(pane_part(plot->pane, x, 0, 1, plot->pane.height), style, U'┆');
@@ -65,7 +65,7 @@ static double cache_size(const Sweep *sweep) {
     return NAN;
 }
 
-static void draw_axes(const Scene *scene, const Plot *plot, Pane pane) {
+static void draw_axes(const Scene *scene, const CurvePlot *plot, Pane pane) {
     const Sweep *sweep = scene->sweep;
     pane_fill(pane_part(pane, LABEL_COLUMNS, 0, 1, plot->pane.height), INK_DIM, U'│');
     for (int i = 0, last = -1; !isnan(scale_tick(plot->times, i)); i++) {
@@ -126,8 +126,8 @@ void view_curves(const Scene *scene, Pane pane) {
     sheet_draw(&verdict, pane_take_foot(&pane, sheet_height(&verdict)));
     int legend = pane.width >= 70 ? LEGEND_COLUMNS + 1 : 0;
     if (legend) draw_legend(sweep, pane_part(pane, pane.width - legend, 0, legend, pane.height));
-    Plot plot = {.pane = pane_part(pane, LABEL_COLUMNS + 1, 0,
-                                   pane.width - legend - LABEL_COLUMNS - 4, pane.height - 1)};
+    CurvePlot plot = {.pane = pane_part(pane, LABEL_COLUMNS + 1, 0,
+                                        pane.width - legend - LABEL_COLUMNS - 4, pane.height - 1)};
     plot.times = sweep_extent(sweep, &plot.least, &plot.most);
     draw_axes(scene, &plot, pane);
     draw_marker(&plot, cache_size(sweep), INK_DIM, "L2 ", plot.pane.height - 1);

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-void history_add(History *history, const Run *run) {
+void history_add(TimeHistory *history, const Run *run) {
     bool full = history->count == HISTORY_LENGTH;
     history->count += !full;
     for (int watch = 0; watch < WATCH_COUNT; watch++) {
@@ -16,7 +16,7 @@ void history_add(History *history, const Run *run) {
 }
 
 // The scale spans at least a fifth of the time, so that a steady bar looks steady.
-void history_draw(const History *history, int watch, Pane row, Style style) {
+void history_draw(const TimeHistory *history, int watch, Pane row, Style style) {
     int shown = MIN(history->count, row.width);
     const double *ms = &history->ms[watch][history->count - shown];
     double low = INFINITY, high = 0;

@@ -10,8 +10,8 @@ enum { HISTORY_LENGTH = 16 };
 typedef struct {
     int count;
     double ms[WATCH_COUNT][HISTORY_LENGTH]; // The oldest first; NaN where a bar had no time.
-} History;
+} TimeHistory;
 
-void history_add(History *history, const Run *run);
+void history_add(TimeHistory *history, const Run *run);
 // One bar's, as a row of columns with the newest at the right.
-void history_draw(const History *history, int watch, Pane row, Style style);
+void history_draw(const TimeHistory *history, int watch, Pane row, Style style);

@@ -63,17 +63,17 @@ int listing_room(const Listing *listing, int width) {
 
 typedef struct {
     int gutter, indent;
-} Layout;
+} ListingLayout;
 
-static char *shown_text(const ListedLine *line, Layout layout) {
+static char *shown_text(const ListedLine *line, ListingLayout layout) {
     return g_strchomp(
         text_printable(line->text + strnlen(line->text, (size_t)layout.indent), true));
 }
 
 // Draws a line from row `y`, going on in further rows if it is long, and returns the row after it.
 // With no styles it only counts.
-static int draw_text(Pane pane, int y, Layout layout, const ListedLine *line, const char *text,
-                     const Style *styles) {
+static int draw_text(Pane pane, int y, ListingLayout layout, const ListedLine *line,
+                     const char *text, const Style *styles) {
     int x = layout.gutter, lead = (int)strspn(text, " ");
     int end = MAX(pane.width - 1 - line->margin_columns, x + LEAST_TEXT_COLUMNS);
     for (const char *at = text; *at; at = g_utf8_next_char(at)) {
@@ -97,7 +97,7 @@ static int draw_text(Pane pane, int y, Layout layout, const ListedLine *line, co
 }
 
 int listing_row(const Listing *listing, int width, int line) {
-    Layout layout = {gutter_of(listing), listing_indent(listing)};
+    ListingLayout layout = {gutter_of(listing), listing_indent(listing)};
     int y = 0;
     for (int i = 0; i < MIN(line, listing->count); i++) {
         g_autofree char *text = shown_text(&listing->lines[i], layout);
@@ -106,7 +106,7 @@ int listing_row(const Listing *listing, int width, int line) {
     return y;
 }
 
-static void draw_gutter(const Listing *listing, int index, Pane row, Layout layout) {
+static void draw_gutter(const Listing *listing, int index, Pane row, ListingLayout layout) {
     const ListedLine *line = &listing->lines[index];
     int past = index - listing->chosen;
     bool chosen = listing->chosen >= 0 && past >= 0 && past <= listing->more_chosen;
@@ -128,7 +128,7 @@ static int scroll_around(const Listing *listing, Pane pane) {
 }
 
 void listing_draw(const Listing *listing, Pane pane, int *scroll) {
-    Layout layout = {gutter_of(listing), listing_indent(listing)};
+    ListingLayout layout = {gutter_of(listing), listing_indent(listing)};
     if (*scroll == SCROLL_UNSET) *scroll = scroll_around(listing, pane);
     pane_scroll_bar(pane, listing_row(listing, pane.width, listing->count), scroll);
     // A comment may span lines, so they are coloured together.

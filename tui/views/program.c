@@ -15,7 +15,7 @@ typedef struct {
     gint64 count, bytes;
     double call_ms, busy_ms;
     const char *error;
-} Sum;
+} LineCalls;
 
 typedef struct {
     const Scene *scene;
@@ -27,7 +27,7 @@ typedef struct {
     bool timed; // Otherwise the margin has bytes in the place of times.
     int bar_columns;
     double most_ms;
-} Page;
+} ProgramPage;
 
 static bool is_at(const CallPlace *call, Place place) {
     return call->line == place.line && g_strcmp0(call->file, place.file) == 0;
@@ -38,8 +38,8 @@ static double add_known(double sum, double part) {
     return isnan(sum) ? part : sum + part;
 }
 
-static Sum sum_at(const Capture *capture, Place place) {
-    Sum sum = {.call_ms = NAN, .busy_ms = NAN};
+static LineCalls sum_at(const Capture *capture, Place place) {
+    LineCalls sum = {.call_ms = NAN, .busy_ms = NAN};
     for (guint i = 0; capture->present && i < capture->calls->len; i++) {
         const CapturedCall *call = &g_array_index(capture->calls, CapturedCall, i);
         if (!is_at(&call->place, place)) continue;
@@ -52,7 +52,7 @@ static Sum sum_at(const Capture *capture, Place place) {
     return sum;
 }
 
-static void add_line(Page *page, ListedLine line, Sum sum) {
+static void add_line(ProgramPage *page, ListedLine line, LineCalls sum) {
     line.text = g_string_chunk_insert(page->texts, line.text);
     g_array_append_val(page->lines, line);
     g_array_append_val(page->sums, sum);
@@ -60,10 +60,10 @@ static void add_line(Page *page, ListedLine line, Sum sum) {
     page->most_ms = fmax(page->most_ms, fmax(sum.call_ms, sum.busy_ms));
 }
 
-static void add_remark(Page *page, int indent, gunichar mark, Style ink, const char *text) {
+static void add_remark(ProgramPage *page, int indent, gunichar mark, Style ink, const char *text) {
     g_autofree char *indented = g_strdup_printf("%*s%s", indent, "", text);
     add_line(page, (ListedLine){0, indented, mark, ink | STYLE_BOLD, ink, .is_prose = true},
-             (Sum){0});
+             (LineCalls){0});
 }
 
 // A bracket in the gutter spans each stopwatch.
@@ -80,7 +80,7 @@ static gunichar bracket_at(const Capture *capture, Place place) {
     return bracket;
 }
 
-static void add_remarks(Page *page, Place place, int indent) {
+static void add_remarks(ProgramPage *page, Place place, int indent) {
     const Capture *capture = &page->scene->run->capture;
     int line = (int)page->lines->len - 1;
     guint before = page->lines->len;
@@ -102,13 +102,13 @@ static void add_remarks(Page *page, Place place, int indent) {
 }
 
 // While a question is open, the code stands bare.
-static void add_source_line(Page *page, const SourceLine *source) {
+static void add_source_line(ProgramPage *page, const SourceLine *source) {
     const Scene *scene = page->scene;
     const Capture *capture = scene->hushed ? &(Capture){0} : &scene->run->capture;
     g_autofree char *text = g_strndup(source->at, (gsize)source->length);
     if (page->cued < 0 && cue_names(scene->cue, source->place.line, text))
         page->cued = (int)page->lines->len;
-    Sum sum = sum_at(capture, source->place);
+    LineCalls sum = sum_at(capture, source->place);
     ListedLine line = {source->place.line, text, bracket_at(capture, source->place), INK_ACCENT};
     add_line(page, line, sum);
     int indent = (int)strspn(text, " ");
@@ -116,7 +116,7 @@ static void add_source_line(Page *page, const SourceLine *source) {
     if (!scene->hushed) add_remarks(page, source->place, indent);
 }
 
-static void fill_page(Page *page, int width) {
+static void fill_page(ProgramPage *page, int width) {
     g_autoptr(SourceLines) sources = source_lines_new(page->scene->run->origin->kernel_source);
     const char *file = NULL;
     for (guint number = 1; number <= sources->lines->len; number++) {
@@ -129,14 +129,14 @@ static void fill_page(Page *page, int width) {
     page->bar_columns = page->timed && width >= WIDE_COLUMNS ? BAR_COLUMNS : 0;
     int margin = 1 + page->bar_columns + COUNT_COLUMNS + (1 + page->timed) * FIGURE_COLUMNS;
     for (guint i = 0; i < page->lines->len; i++) {
-        if (g_array_index(page->sums, Sum, i).count)
+        if (g_array_index(page->sums, LineCalls, i).count)
             g_array_index(page->lines, ListedLine, i).margin_columns = margin;
     }
 }
 
 static void draw_margin(int line, Pane row, const void *data) {
-    const Page *page = data;
-    const Sum *sum = &g_array_index(page->sums, Sum, line);
+    const ProgramPage *page = data;
+    const LineCalls *sum = &g_array_index(page->sums, LineCalls, line);
     if (!sum->count) return;
     int end = row.width - 1 - page->bar_columns;
     double ms = fmax(sum->call_ms, sum->busy_ms);
@@ -154,7 +154,7 @@ static void draw_margin(int line, Pane row, const void *data) {
     pane_right(row, end - FIGURE_COLUMNS, 0, INK_DIM, units_brief((double)sum->count).text);
 }
 
-static void draw_heading(const Page *page, Pane row) {
+static void draw_heading(const ProgramPage *page, Pane row) {
     if (page->scene->hushed || !page->scene->run->capture.present) return;
     int end = row.width - 2 - page->bar_columns;
     pane_right(row, end, 0, INK_DIM, page->timed ? "GPU busy" : "bytes");
@@ -164,10 +164,11 @@ static void draw_heading(const Page *page, Pane row) {
 }
 
 // It opens on the step's line, or on what is wrong, or else on the first call.
-static int opening_line(Page *page) {
+static int opening_line(ProgramPage *page) {
     if (page->cued >= 0) g_array_prepend_val(page->landmarks, page->cued);
     int first_call = 0;
-    while (first_call < (int)page->sums->len && !g_array_index(page->sums, Sum, first_call).count)
+    while (first_call < (int)page->sums->len &&
+           !g_array_index(page->sums, LineCalls, first_call).count)
         first_call++;
     if (first_call == (int)page->sums->len) first_call = 0;
     g_array_append_val(page->landmarks, first_call);
@@ -179,10 +180,10 @@ void view_program(Scene *scene, Pane pane) {
     bool has_findings = run_has_data(run) && !scene_hides(scene, "findings");
     g_autoptr(GArray) findings = has_findings ? findings_of(run) : NULL;
     g_autoptr(GArray) lines = g_array_new(false, false, sizeof(ListedLine));
-    g_autoptr(GArray) sums = g_array_new(false, false, sizeof(Sum));
+    g_autoptr(GArray) sums = g_array_new(false, false, sizeof(LineCalls));
     g_autoptr(GArray) landmarks = g_array_new(false, false, sizeof(int));
     g_autoptr(GStringChunk) texts = g_string_chunk_new(4096);
-    Page page = {scene, findings, lines, sums, texts, landmarks, .cued = -1};
+    ProgramPage page = {scene, findings, lines, sums, texts, landmarks, .cued = -1};
     fill_page(&page, pane.width);
     draw_heading(&page, pane_take_top(&pane, 1));
     Listing listing = {(const ListedLine *)(void *)lines->data,

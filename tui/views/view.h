@@ -25,7 +25,7 @@ typedef struct {
     bool pinned;
     // While it is measured continuously: the newest times of `run`, and the last few.
     const Run *latest;
-    const History *history;
+    const TimeHistory *history;
     const Sweep *sweep;
     const Run *assembly, *other_assembly;
     // The run's inspection, and the last that differed. Counts hold for any source of times, so

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "client/client.h"
-#include "course/exercise/paper.h"
+#include "course/exercise/test_plans.h"
 #include "model/products.h"
 
 #include <string.h>
@@ -16,7 +16,7 @@ struct Grader {
     void *data;
     Client *client;
     json_int_t id;
-    Paper *paper;
+    TestPlans *plans;
 
     const Exercise *exercise;
     Submission *submission;
@@ -122,7 +122,7 @@ static void mark_test(Grader *grader, const Plan *plan, json_t *outcome) {
     g_autofree char *text =
         rejected ? explain_rejection(grader->submission, plan, why) : g_strdup(why);
     add_mark(marks, mark_of_failure(test, stop ? stop : CAUSE_CRASH, text));
-    if (rejected && !marks->problem && paper_is_public(grader->paper, test))
+    if (rejected && !marks->problem && test_plans_is_public(grader->plans, test))
         marks->problem = g_strdup(marks->marks[marks->count - 1].message);
 }
 
@@ -132,7 +132,7 @@ static json_t *shared_outcome(const Grader *grader, const Test *test, const Plan
         const Test *earlier = &grader->exercise->tests[i];
         json_t *outcome = json_array_get(grader->outcomes, (size_t)i);
         bool rejected = cause_named(json_text(outcome, "stop")) == CAUSE_COMPILE;
-        const Plan *other = paper_plan(grader->paper, earlier, NULL, NULL);
+        const Plan *other = test_plans_get(grader->plans, earlier, NULL, NULL);
         if (rejected ? json_equal(other->build, plan->build)
                      : earlier->limit == test->limit && json_equal(other->json, plan->json))
             return outcome;
@@ -147,10 +147,10 @@ static void take_reply(Grader *grader, const json_t *reply) {
     if (wire_failed(reply, &error)) {
         finish(grader, error);
     } else if (g_str_equal(json_text(asked, "op"), "compile")) {
-        paper_add_report(grader->paper, json_object_get(asked, "build"),
-                         json_object_get(reply, "report"));
+        test_plans_add_report(grader->plans, json_object_get(asked, "build"),
+                              json_object_get(reply, "report"));
     } else {
-        mark_test(grader, paper_plan(grader->paper, test, NULL, NULL), (json_t *)reply);
+        mark_test(grader, test_plans_get(grader->plans, test, NULL, NULL), (json_t *)reply);
     }
 }
 
@@ -210,7 +210,7 @@ static bool connect_worker(Grader *grader, GError **error) {
 static bool take_next_step(Grader *grader, GError **error) {
     const Test *test = &grader->exercise->tests[grader->marks->count];
     g_autoptr(json_t) build = NULL;
-    const Plan *plan = paper_plan(grader->paper, test, &build, error);
+    const Plan *plan = test_plans_get(grader->plans, test, &build, error);
     if ((!plan && !build) || !connect_worker(grader, error)) return false;
     json_t *shared = plan ? shared_outcome(grader, test, plan) : NULL;
     if (shared) {
@@ -238,9 +238,9 @@ void grader_stop(Grader *grader) {
 
 Marks *grader_start(Grader *grader, const Exercise *exercise, Submission *submission) {
     grader_stop(grader);
-    if (!paper_is_for(grader->paper, exercise)) {
-        paper_free(grader->paper);
-        grader->paper = paper_new(exercise);
+    if (!test_plans_are_for(grader->plans, exercise)) {
+        test_plans_free(grader->plans);
+        grader->plans = test_plans_new(exercise);
     }
     Marks *marks = g_rc_box_new0(Marks);
     marks->marks = g_new(Mark, (gsize)exercise->test_count);
@@ -273,7 +273,7 @@ void grader_free(Grader *grader) {
     if (!grader) return;
     let_go(grader);
     client_free(grader->client);
-    paper_free(grader->paper);
+    test_plans_free(grader->plans);
     json_decref(grader->outcomes);
     g_free(grader);
 }

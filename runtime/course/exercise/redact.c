@@ -106,12 +106,12 @@ static void cut_members(Redaction *redaction) {
     typedef struct {
         int opening;
         bool hidden;
-    } Table;
-    g_autoptr(GArray) open = g_array_new(false, false, sizeof(Table));
+    } LuaTable;
+    g_autoptr(GArray) open = g_array_new(false, false, sizeof(LuaTable));
     for (int i = 0; (guint)i < redaction->code->len; i++) {
-        if (is_among(redaction, i, "{")) g_array_append_val(open, ((Table){i, false}));
+        if (is_among(redaction, i, "{")) g_array_append_val(open, ((LuaTable){i, false}));
         if (!open->len) continue;
-        Table *table = &g_array_index(open, Table, open->len - 1);
+        LuaTable *table = &g_array_index(open, LuaTable, open->len - 1);
         bool sets = is_among(redaction, i + 1, "=");
         table->hidden |=
             sets && is_among(redaction, i, "hidden") && is_among(redaction, i + 2, "true");

@@ -44,9 +44,9 @@ typedef struct {
     const GPtrArray *private;
     Submission *submission;
     gsize bytes;
-} Reading;
+} SubmissionReader;
 
-static bool is_own(const Reading *reading, const char *name) {
+static bool is_own(const SubmissionReader *reading, const char *name) {
     const Handin *handin = reading->handin;
     g_autofree char *path = g_build_filename(handin->folder, name, NULL);
     if (handin->owns != OWNS_FOLDER && !text_has_extension(name, ".h .cuh .hpp .hh .hxx .inl"))
@@ -56,7 +56,7 @@ static bool is_own(const Reading *reading, const char *name) {
 }
 
 // The starter's own headers are in every student's hands, so they need not be handed back in.
-static const char *given_header(const Reading *reading, const char *name) {
+static const char *given_header(const SubmissionReader *reading, const char *name) {
     const GPtrArray *files = reading->exercise->experiment->files;
     g_autofree char *wanted = g_path_get_basename(name);
     for (guint i = 1; i < files->len; i++) {
@@ -68,7 +68,7 @@ static const char *given_header(const Reading *reading, const char *name) {
 }
 
 static char *find_header(const char *header, const char *from, void *data) {
-    const Reading *reading = data;
+    const SubmissionReader *reading = data;
     const char *top = reading->handin->folder;
     g_autofree char *folder = g_path_get_dirname(from);
     g_autofree char *path = g_build_filename(top, folder, header, NULL);
@@ -88,7 +88,7 @@ static int line_of(const char *text, const Token *token) {
 }
 
 // A header in angle brackets with a plain name is the toolkit's or the host's, and needs no word.
-static bool is_left_out(Reading *reading, const Token *token, const char *from) {
+static bool is_left_out(SubmissionReader *reading, const Token *token, const char *from) {
     bool quoted = false;
     g_autofree char *header = token_included(token, &quoted);
     if (!header) return true;
@@ -100,7 +100,7 @@ static bool is_left_out(Reading *reading, const Token *token, const char *from) 
 
 // Blanks the student's own line marks, which would send messages astray, and notes an #include that
 // will come to nothing.
-static void vet_directives(Reading *reading, char *text, const char *name) {
+static void vet_directives(SubmissionReader *reading, char *text, const char *name) {
     g_autoptr(GArray) tokens = tokens_split(text, false);
     char **note = &reading->submission->left_out;
     for (guint i = 0; i < tokens->len; i++) {
@@ -119,7 +119,7 @@ static void vet_directives(Reading *reading, char *text, const char *name) {
 
 // Errors name the file as the student does, and not by its place on this machine.
 static char *read_text(const char *name, void *data, GError **error) {
-    Reading *reading = data;
+    SubmissionReader *reading = data;
     g_autofree char *path = g_str_has_prefix(name, GIVEN)
                                 ? g_strdup(given_header(reading, name))
                                 : g_build_filename(reading->handin->folder, name, NULL);
@@ -162,7 +162,7 @@ static void gather(Submission *submission, const char *name, const GatherReader 
 Submission *submission_read(const Handin *handin, const Exercise *exercise,
                             const GPtrArray *private) {
     Submission *submission = submission_new();
-    Reading reading = {handin, exercise, private, submission, 0};
+    SubmissionReader reading = {handin, exercise, private, submission, 0};
     g_autofree char *path = handin_path(handin);
     if (!handin->file) {
         submission->problem = g_strdup(handin->problem);

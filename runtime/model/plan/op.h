@@ -21,7 +21,7 @@ typedef enum {
     WATCH_LABEL,   // The first label; the rest follow.
     WATCH_COUNT = WATCH_LABEL + LIMIT_LABELS,
     WATCH_NONE = -1,
-} Watch;
+} WatchId;
 
 typedef enum {
     OP_START, // A bar's stopwatch.
@@ -61,7 +61,7 @@ typedef enum { BLOCKS_NEVER, BLOCKS_ON_DEFAULT_STREAM, BLOCKS_ALWAYS } Blocking;
 typedef struct {
     const char *key;   // Its name in a plan's JSON.
     const char *title; // On a timeline; NULL where the op's own name stands for it.
-    Watch bar;         // The bar that it counts towards, unless it has a label or is untimed.
+    WatchId bar;       // The bar that it counts towards, unless it has a label or is untimed.
     Blocking blocks;
     Space reads, writes; // The side of its buffers that it may read, and write.
     int buffers;         // How many of its first arguments must be buffers.

@@ -189,10 +189,10 @@ typedef union {
     guint32 u32;
     float f32;
     double f64;
-} Cell;
+} AnyScalar;
 
-static Cell load(Field field, const void *element) {
-    Cell cell = {.i64 = 0};
+static AnyScalar load(Field field, const void *element) {
+    AnyScalar cell = {.i64 = 0};
     const char *at = (const char *)element + field.offset;
     // Copies of a constant size compile to one move.
     switch (field.size) {
@@ -204,7 +204,7 @@ static Cell load(Field field, const void *element) {
     return cell;
 }
 
-static void store(Field field, void *element, Cell cell) {
+static void store(Field field, void *element, AnyScalar cell) {
     char *at = (char *)element + field.offset;
     switch (field.size) {
     case 1: memcpy(at, &cell, 1); break;
@@ -215,7 +215,7 @@ static void store(Field field, void *element, Cell cell) {
 }
 
 gint64 field_whole(Field field, const void *element) {
-    Cell cell = load(field, element);
+    AnyScalar cell = load(field, element);
     bool is_signed = field.kind == SCALAR_SIGNED;
     switch (field.size) {
     case 1: return is_signed ? (gint64)cell.i8 : cell.u8;
@@ -227,25 +227,25 @@ gint64 field_whole(Field field, const void *element) {
 
 double field_real(Field field, const void *element) {
     if (!field_is_real(field)) return (double)field_whole(field, element);
-    Cell cell = load(field, element);
+    AnyScalar cell = load(field, element);
     return field.size == 4   ? cell.f32
            : field.size == 8 ? cell.f64
                              : narrow_to_double(cell.u16, fraction_bits(field));
 }
 
-static Cell whole_cell(Field field, gint64 value) {
-    if (field.kind == SCALAR_BOOL) return (Cell){.u8 = value != 0};
+static AnyScalar whole_cell(Field field, gint64 value) {
+    if (field.kind == SCALAR_BOOL) return (AnyScalar){.u8 = value != 0};
     switch (field.size) {
-    case 1: return (Cell){.u8 = (guint8)value};
-    case 2: return (Cell){.u16 = (guint16)value};
-    case 4: return (Cell){.u32 = (guint32)value};
-    default: return (Cell){.i64 = value};
+    case 1: return (AnyScalar){.u8 = (guint8)value};
+    case 2: return (AnyScalar){.u16 = (guint16)value};
+    case 4: return (AnyScalar){.u32 = (guint32)value};
+    default: return (AnyScalar){.i64 = value};
     }
 }
 
-static Cell real_cell(Field field, double value) {
-    if (field.size == 2) return (Cell){.u16 = double_to_narrow(value, fraction_bits(field))};
-    return field.size == 4 ? (Cell){.f32 = (float)value} : (Cell){.f64 = value};
+static AnyScalar real_cell(Field field, double value) {
+    if (field.size == 2) return (AnyScalar){.u16 = double_to_narrow(value, fraction_bits(field))};
+    return field.size == 4 ? (AnyScalar){.f32 = (float)value} : (AnyScalar){.f64 = value};
 }
 
 void field_set_whole(Field field, void *element, gint64 value) {

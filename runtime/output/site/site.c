@@ -14,28 +14,28 @@ typedef struct {
     char *file, *title, *source;
     int steps;
     char *data; // JSON that is safe inside a script element.
-} Page;
+} LessonPage;
 
-struct Site {
+struct Website {
     GArray *pages;
 };
 
 static void page_clear(void *data) {
-    Page *page = data;
+    LessonPage *page = data;
     g_free(page->file);
     g_free(page->title);
     g_free(page->source);
     g_free(page->data);
 }
 
-Site *site_new(void) {
-    Site *site = g_new(Site, 1);
-    site->pages = g_array_new(false, false, sizeof(Page));
+Website *site_new(void) {
+    Website *site = g_new(Website, 1);
+    site->pages = g_array_new(false, false, sizeof(LessonPage));
     g_array_set_clear_func(site->pages, page_clear);
     return site;
 }
 
-void site_free(Site *site) {
+void site_free(Website *site) {
     g_array_unref(site->pages);
     g_free(site);
 }
@@ -47,14 +47,14 @@ static char *inert_json(const json_t *json) {
     return g_strjoinv("\\u003c", pieces);
 }
 
-bool site_add(Site *site, Lab *lab, Experiment *experiment, GError **error) {
+bool site_add(Website *site, Lab *lab, Experiment *experiment, GError **error) {
     g_autoptr(json_t) lesson = lesson_json(lab, experiment, error);
     if (!lesson) return false;
     // The number keeps two lessons of one name apart, and the rest needs no escaping in a link.
     g_autofree char *name = g_str_to_ascii(experiment->name, "C");
     g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_", '-');
     const json_t *first = json_array_get(json_object_get(lesson, "runs"), 0);
-    Page page = {
+    LessonPage page = {
         .file = g_strdup_printf("%02u-%.60s.html", site->pages->len + 1, name),
         .title = text_printable(experiment->origin->title, false),
         .source = g_strdup(json_text_or(first, "source", "")),
@@ -65,8 +65,8 @@ bool site_add(Site *site, Lab *lab, Experiment *experiment, GError **error) {
     return true;
 }
 
-static const Page *page_at(const Site *site, guint index) {
-    return index < site->pages->len ? &g_array_index(site->pages, Page, index) : NULL;
+static const LessonPage *page_at(const Website *site, guint index) {
+    return index < site->pages->len ? &g_array_index(site->pages, LessonPage, index) : NULL;
 }
 
 static GString *open_page(const char *title) {
@@ -75,9 +75,10 @@ static GString *open_page(const char *title) {
     return text;
 }
 
-static char *lesson_page(const Site *site, guint index) {
-    const Page *page = page_at(site, index);
-    const Page *before = index ? page_at(site, index - 1) : NULL, *after = page_at(site, index + 1);
+static char *lesson_page(const Website *site, guint index) {
+    const LessonPage *page = page_at(site, index);
+    const LessonPage *before = index ? page_at(site, index - 1) : NULL,
+                     *after = page_at(site, index + 1);
     GString *text = open_page(page->title);
     markup_append(text, text_asset("output/site/text/lesson.html.in"), before ? before->file : "",
                   after ? after->file : "", index + 1, page->title, page->source);
@@ -88,11 +89,11 @@ static char *lesson_page(const Site *site, guint index) {
     return g_string_free(text, false);
 }
 
-static char *index_page(const Site *site) {
+static char *index_page(const Website *site) {
     GString *text = open_page("CUDA, measured");
     g_string_append(text, text_asset("output/site/text/index.html.in"));
     for (guint i = 0; i < site->pages->len; i++) {
-        const Page *page = page_at(site, i);
+        const LessonPage *page = page_at(site, i);
         markup_append(
             text, "<li><a href=\"%s\">%s</a> <span class=\"quiet\">%d step%s · %s</span></li>\n",
             page->file, page->title, page->steps, page->steps == 1 ? "" : "s", page->source);
@@ -119,7 +120,7 @@ static bool may_replace(const char *path, GError **error) {
                     "another folder");
 }
 
-bool site_write(const Site *site, const char *folder, GError **error) {
+bool site_write(const Website *site, const char *folder, GError **error) {
     static const char *const styles[] = {"output/text/report.css", "output/site/text/site.css",
                                          NULL};
     static const char *const scripts[] = {"output/site/text/dom.js", "output/site/text/views.js",

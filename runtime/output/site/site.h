@@ -4,13 +4,13 @@
 
 #include "client/lab.h"
 
-typedef struct Site Site;
+typedef struct Website Website;
 
-Site *site_new(void);
-void site_free(Site *site);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Site, site_free)
+Website *site_new(void);
+void site_free(Website *site);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Website, site_free)
 // Works out a lesson's page from its recording. Lessons follow one another in the order added.
-bool site_add(Site *site, Lab *lab, Experiment *experiment, GError **error);
+bool site_add(Website *site, Lab *lab, Experiment *experiment, GError **error);
 // Makes the folder if need be. It writes nothing if that would replace a file that is not from an
 // earlier site.
-bool site_write(const Site *site, const char *folder, GError **error);
+bool site_write(const Website *site, const char *folder, GError **error);

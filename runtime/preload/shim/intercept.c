@@ -109,7 +109,7 @@ static void find_site(FunctionId function, void *frame, LogCall *call) {
 
 static Word intercept(FunctionId function, const Arguments *arguments, void *frame) {
     if (!shim_log || shim_is_inside) return intercept_forward(function, arguments);
-    const Function *row = &functions[function];
+    const ApiFunction *row = &functions[function];
     LogCall call = {.capturing = is_capturing};
     shim_is_inside = true;
     read_words(row->words, arguments->words, &call);

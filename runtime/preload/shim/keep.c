@@ -140,7 +140,7 @@ static Word keep_word(const char *meanings, const Word *words, size_t place, con
 
 void keep_call(int32_t index, FunctionId function, const Arguments *arguments,
                const LogCall *call) {
-    const Function *row = &functions[function];
+    const ApiFunction *row = &functions[function];
     bool repeatable = (row->kind >= CALL_COPY && row->kind <= CALL_LIBRARY) ||
                       (row->kind >= CALL_WAIT && row->kind <= CALL_ORDER);
     if (!repeatable || call->error || call->capturing || shim_log->kept != KEPT_ALL) return;

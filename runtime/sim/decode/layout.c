@@ -11,7 +11,7 @@ typedef struct {
     uint32_t first_inside, way;
     GSList *sources;
     bool is_header, busy;
-} Node;
+} FlowNode;
 
 static Segment *segment_at(const SimDecoder *decoder, uint32_t index) {
     return &g_array_index(decoder->segments, Segment, index);
@@ -34,7 +34,7 @@ static void skip_jumps(SimDecoder *decoder) {
 }
 
 // The reachable segments in reverse post-order.
-static GArray *walk(SimDecoder *decoder, Node *nodes) {
+static GArray *walk(SimDecoder *decoder, FlowNode *nodes) {
     GArray *order = g_array_new(false, false, sizeof(uint32_t));
     g_autofree uint32_t *stack = g_new0(uint32_t, decoder->segments->len);
     nodes[0].order = 0;
@@ -64,7 +64,7 @@ static GArray *walk(SimDecoder *decoder, Node *nodes) {
 
 // Claims what lies between a header and the segments that go back to it. Inner loops have been
 // found already, and each is claimed whole, by its header.
-static void find_loop(Node *nodes, uint32_t header) {
+static void find_loop(FlowNode *nodes, uint32_t header) {
     GSList *left = NULL;
     for (GSList *source = nodes[header].sources; source; source = source->next)
         if (nodes[GPOINTER_TO_UINT(source->data)].order >= nodes[header].order)
@@ -83,7 +83,7 @@ static void find_loop(Node *nodes, uint32_t header) {
 
 // Lanes that `continue` must wait at the end of the loop for the others, so every way back goes
 // through one segment there. It has the line of the last of them.
-static void add_latch(SimDecoder *decoder, Node *nodes, uint32_t header) {
+static void add_latch(SimDecoder *decoder, FlowNode *nodes, uint32_t header) {
     uint32_t ways_back = 0, source = 0, latch = decoder->segments->len;
     for (GSList *each = nodes[header].sources; each; each = each->next) {
         uint32_t from = GPOINTER_TO_UINT(each->data);
@@ -103,18 +103,18 @@ static void add_latch(SimDecoder *decoder, Node *nodes, uint32_t header) {
         g_array_index(decoder->notes, Note, GPOINTER_TO_SIZE(segment_at(decoder, source)->end));
     decoder_exit(decoder, EXIT_JUMP, NULL, 0)->next = header;
     *decoder_note(decoder) = (Note){note.place, note.ptx_line};
-    nodes[latch] = (Node){.loop = header, .next = NONE};
+    nodes[latch] = (FlowNode){.loop = header, .next = NONE};
     nodes[header].first_inside = latch;
     nodes[header].last = latch;
 }
 
 // Links the segments in their final order. Going backwards, a loop's list is whole by the time that
 // its header is reached.
-static void link_in_order(Node *nodes, const GArray *order) {
-    Node outside = {.first_inside = NONE};
+static void link_in_order(FlowNode *nodes, const GArray *order) {
+    FlowNode outside = {.first_inside = NONE};
     for (uint32_t i = order->len; i-- > 0;) {
         uint32_t at = g_array_index(order, uint32_t, i);
-        Node *node = &nodes[at], *holder = node->loop == NONE ? &outside : &nodes[node->loop];
+        FlowNode *node = &nodes[at], *holder = node->loop == NONE ? &outside : &nodes[node->loop];
         uint32_t last = node->first_inside == NONE ? at : node->last;
         node->next = node->first_inside;
         nodes[last].next = holder->first_inside;
@@ -123,7 +123,7 @@ static void link_in_order(Node *nodes, const GArray *order) {
     }
 }
 
-static void reorder(SimDecoder *decoder, Node *nodes) {
+static void reorder(SimDecoder *decoder, FlowNode *nodes) {
     GArray *segments = g_array_new(false, false, sizeof(Segment));
     for (uint32_t at = 0; at != NONE; at = nodes[at].next) {
         uint32_t loop = nodes[at].is_header ? at : nodes[at].loop;
@@ -142,9 +142,10 @@ static void reorder(SimDecoder *decoder, Node *nodes) {
 
 void layout_segments(SimDecoder *decoder) {
     uint32_t count = decoder->segments->len;
-    g_autofree Node *nodes = g_new(Node, 2 * count);
+    g_autofree FlowNode *nodes = g_new(FlowNode, 2 * count);
     for (uint32_t i = 0; i < count; i++)
-        nodes[i] = (Node){NONE, NONE, .first_inside = NONE, .busy = segment_at(decoder, i)->busy};
+        nodes[i] =
+            (FlowNode){NONE, NONE, .first_inside = NONE, .busy = segment_at(decoder, i)->busy};
     skip_jumps(decoder);
     g_autoptr(GArray) order = walk(decoder, nodes);
     for (uint32_t i = order->len; i-- > 0;) find_loop(nodes, g_array_index(order, uint32_t, i));

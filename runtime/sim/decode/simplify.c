@@ -7,11 +7,11 @@ typedef struct {
     uint32_t writer; // The op that wrote it last.
     SimSlot fixed;   // The constant or special register that it always equals, or NO_SLOT.
     bool kept;       // It must stay a register: it is a parameter, or may be read unset.
-} Value;
+} SlotUse;
 
 typedef struct {
     SimDecoder *decoder;
-    Value *values;
+    SlotUse *values;
     uint32_t first, end; // The current segment's ops.
 } Simplifier;
 
@@ -30,11 +30,11 @@ static Note *note_at(const Simplifier *simplifier, uint32_t index) {
     return &g_array_index(simplifier->decoder->notes, Note, index);
 }
 
-static Value *value_of(const Simplifier *simplifier, SimSlot slot) {
+static SlotUse *value_of(const Simplifier *simplifier, SimSlot slot) {
     return slot_in_frame(slot) ? &simplifier->values[slot_register(slot)] : NULL;
 }
 
-static bool is_written_once(const Value *value) {
+static bool is_written_once(const SlotUse *value) {
     return value && value->writes == 1 && !value->kept;
 }
 
@@ -55,7 +55,7 @@ static unsigned names(const Simplifier *simplifier, uint32_t index, SimSlot slot
 // The op of this segment whose one result is read only by `reader`, and whose first operand still
 // holds its value when `user` runs. 0 if there is none; otherwise its index + 1.
 static uint32_t sole_source(const Simplifier *simplifier, SimSlot slot, uint32_t user) {
-    const Value *value = value_of(simplifier, slot);
+    const SlotUse *value = value_of(simplifier, slot);
     if (!is_written_once(value) || value->reads != 1) return 0;
     uint32_t source = value->writer;
     if (source < simplifier->first || source >= user || user - source > FURTHEST) return 0;
@@ -120,7 +120,7 @@ static bool write_through(const Simplifier *simplifier, uint32_t copy) {
 
 static void remove_copy(const Simplifier *simplifier, uint32_t index) {
     const SimSlot *slots = slots_at(simplifier, index);
-    Value *value = value_of(simplifier, slots[0]);
+    SlotUse *value = value_of(simplifier, slots[0]);
     bool once = is_written_once(value), fixed = once && !slot_in_frame(slots[1]);
     if (fixed) value->fixed = slots[1];
     if (fixed || (once && read_through(simplifier, index)) || write_through(simplifier, index))
@@ -164,7 +164,7 @@ static void join_negation(const Simplifier *simplifier, uint32_t branch) {
 static void count_names(const Simplifier *simplifier, uint32_t index) {
     const SimOp *op = op_at(simplifier, index);
     for (unsigned i = 0; i < op->outs + op->ins; i++) {
-        Value *value = value_of(simplifier, slots_at(simplifier, index)[i]);
+        SlotUse *value = value_of(simplifier, slots_at(simplifier, index)[i]);
         if (value && i >= op->outs) value->reads++;
         if (!value || i >= op->outs) continue;
         value->writes++;
@@ -176,16 +176,16 @@ static void use_fixed(const Simplifier *simplifier, uint32_t index) {
     const SimOp *op = op_at(simplifier, index);
     SimSlot *slots = slots_at(simplifier, index);
     for (unsigned i = op->outs; i < op->outs + op->ins; i++) {
-        const Value *value = value_of(simplifier, slots[i]);
+        const SlotUse *value = value_of(simplifier, slots[i]);
         if (value && value->fixed != NO_SLOT) slots[i] = value->fixed;
     }
 }
 
 void simplify_ops(SimDecoder *decoder) {
     const Segment *segments = (const Segment *)decoder->segments->data;
-    g_autofree Value *values = g_new(Value, decoder->register_count);
+    g_autofree SlotUse *values = g_new(SlotUse, decoder->register_count);
     Simplifier simplifier = {decoder, values};
-    for (uint32_t i = 0; i < decoder->register_count; i++) values[i] = (Value){.fixed = NO_SLOT};
+    for (uint32_t i = 0; i < decoder->register_count; i++) values[i] = (SlotUse){.fixed = NO_SLOT};
     for (unsigned i = 0; i < decoder->code->passed_count; i++)
         if (!decoder->locals[i].on_stack) values[decoder->locals[i].in_register.index].kept = true;
     for (unsigned i = 0; i < decoder->code->unset_count; i++)

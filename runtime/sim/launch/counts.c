@@ -6,9 +6,9 @@
 // What was counted beyond the edges is multiplied by `blocks` / `run`.
 typedef struct {
     uint64_t blocks, run;
-} Scale;
+} SampleScale;
 
-static uint64_t scaled(Scale scale, uint64_t count, uint64_t at_edges) {
+static uint64_t scaled(SampleScale scale, uint64_t count, uint64_t at_edges) {
     unsigned __int128 rest =
         ((unsigned __int128)(count - at_edges) * scale.blocks + scale.run / 2) / scale.run;
     return at_edges + (uint64_t)MIN(rest, INT64_MAX);
@@ -73,7 +73,8 @@ static void merge(const Attempt *attempt) {
     }
 }
 
-static SimPattern pattern_of(SimReport *report, const Tally *tally, Scale scale, bool by_edges) {
+static SimPattern pattern_of(SimReport *report, const Tally *tally, SampleScale scale,
+                             bool by_edges) {
     SimPattern pattern = tally->pattern, edges = by_edges ? tally->at_edges : (SimPattern){0};
     pattern.array = tally->array->is;
     pattern.array.name = gather_text(report, pattern.array.name);
@@ -84,7 +85,7 @@ static SimPattern pattern_of(SimReport *report, const Tally *tally, Scale scale,
                                    scaled(scale, pattern.traffic.least, edges.traffic.least)};
     pattern.lanes = scaled(scale, pattern.lanes, edges.lanes);
     // More blocks mean either longer queues at the same addresses, or more addresses.
-    Scale whole = {report->blocks, report->blocks_run};
+    SampleScale whole = {report->blocks, report->blocks_run};
     if (tally->across_blocks)
         pattern.most_on_one_address = scaled(whole, pattern.most_on_one_address, 0);
     else if (pattern.array.space == SIM_SPACE_GLOBAL)
@@ -126,7 +127,7 @@ static int compare_lines(const void *first, const void *second) {
     return by_file ? by_file : (a->line > b->line) - (a->line < b->line);
 }
 
-static SimCounts scale_counts(Scale scale, SimCounts counts, const SimCounts *edges) {
+static SimCounts scale_counts(SampleScale scale, SimCounts counts, const SimCounts *edges) {
     uint64_t *each = (uint64_t *)&counts;
     for (size_t i = 0; i < offsetof(SimCounts, most_on_one_address) / sizeof *each; i++)
         if (each[i]) each[i] = scaled(scale, each[i], edges ? ((const uint64_t *)edges)[i] : 0);
@@ -138,7 +139,7 @@ void gather_counts(SimReport *report, const Attempt *attempt) {
     unsigned places = attempt->job->program->places->len;
     bool by_edges = attempt->edge_lines && report->blocks_run > attempt->edge_blocks;
     uint64_t edges = by_edges ? attempt->edge_blocks : 0;
-    Scale scale = {report->blocks - edges, report->blocks_run - edges};
+    SampleScale scale = {report->blocks - edges, report->blocks_run - edges};
     merge(attempt);
     SimLine *lines = report->lines = g_new0(SimLine, places);
     for (unsigned place = 0; place < places; place++)

@@ -9,32 +9,32 @@ typedef struct {
     uint32_t commits[SIM_LANES]; // How many each lane has made since.
     const Code *code;
     const SimOp *op;
-} Copy;
+} AsyncCopy;
 
 void copies_start(Machine *machine, const uint64_t to[SIM_LANES]) {
     Warp *warp = machine->warp;
-    Copy copy = {machine->request, .code = machine->frame->code, .op = machine->op};
+    AsyncCopy copy = {machine->request, .code = machine->frame->code, .op = machine->op};
     copy.request.mask = machine->lanes.mask;
     memcpy(copy.request.at, to, sizeof copy.request.at);
-    if (!warp->copies) warp->copies = g_array_new(false, false, sizeof(Copy));
+    if (!warp->copies) warp->copies = g_array_new(false, false, sizeof(AsyncCopy));
     if (warp->copies->len >= MOST_COPIES) copies_wait(machine, -1);
     g_array_append_val(warp->copies, copy);
 }
 
 // GLib does not align an array as a Request asks, so its fields are reached by their offsets.
 static void *field(const GArray *copies, unsigned index, size_t offset) {
-    return copies->data + index * sizeof(Copy) + offset;
+    return copies->data + index * sizeof(AsyncCopy) + offset;
 }
 
 void copies_commit(Machine *machine) {
     const GArray *copies = machine->warp->copies;
     for (unsigned i = 0; copies && i < copies->len; i++) {
-        uint32_t *commits = field(copies, i, offsetof(Copy, commits));
+        uint32_t *commits = field(copies, i, offsetof(AsyncCopy, commits));
         FOR_EACH_ACTIVE (lane, machine->lanes.mask) commits[lane]++;
     }
 }
 
-static void land(Machine *machine, const Copy *copy, uint32_t lanes) {
+static void land(Machine *machine, const AsyncCopy *copy, uint32_t lanes) {
     const SimOp *waiting = machine->op;
     Request *request = &machine->request;
     *request = copy->request;
@@ -50,12 +50,12 @@ static void land(Machine *machine, const Copy *copy, uint32_t lanes) {
 void copies_wait(Machine *machine, int64_t groups) {
     GArray *copies = machine->warp->copies;
     for (unsigned i = 0; copies && i < copies->len;) {
-        uint32_t *left = field(copies, i, offsetof(Copy, request.mask)), due = 0;
-        const uint32_t *commits = field(copies, i, offsetof(Copy, commits));
+        uint32_t *left = field(copies, i, offsetof(AsyncCopy, request.mask)), due = 0;
+        const uint32_t *commits = field(copies, i, offsetof(AsyncCopy, commits));
         FOR_EACH_ACTIVE (lane, *left & machine->lanes.mask)
             due |= (uint32_t)(commits[lane] > groups) << lane;
         if (due) {
-            Copy copy;
+            AsyncCopy copy;
             land(machine, memcpy(&copy, field(copies, i, 0), sizeof copy), due);
         }
         *left &= ~due;

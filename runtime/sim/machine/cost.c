@@ -29,20 +29,20 @@ static unsigned whole(unsigned bytes, unsigned unit) {
     return (bytes + unit - 1) / unit;
 }
 
-static Cost global_cost(const SimArray *array, const uint64_t offsets[SIM_LANES], uint32_t lanes,
-                        unsigned bytes) {
+static AccessCost global_cost(const SimArray *array, const uint64_t offsets[SIM_LANES],
+                              uint32_t lanes, unsigned bytes) {
     uint64_t keys[SIM_LANES];
     unsigned addresses = distinct_of(offsets, lanes, 0, keys);
     for (unsigned i = 0; i < addresses; i++) keys[i] = (array->address + keys[i]) / SECTOR_BYTES;
-    return (Cost){keep_distinct(keys, addresses), whole(addresses * bytes, SECTOR_BYTES)};
+    return (AccessCost){keep_distinct(keys, addresses), whole(addresses * bytes, SECTOR_BYTES)};
 }
 
 // A thread's stack is interleaved with its neighbours', so eight lanes' same word is one sector.
-static Cost local_cost(const uint64_t offsets[SIM_LANES], uint32_t lanes, unsigned bytes) {
+static AccessCost local_cost(const uint64_t offsets[SIM_LANES], uint32_t lanes, unsigned bytes) {
     uint64_t keys[SIM_LANES];
     unsigned count = 0, words = whole(bytes, 4);
     FOR_EACH_ACTIVE (lane, lanes) keys[count++] = offsets[lane] / 4 * 4 + lane / 8;
-    return (Cost){keep_distinct(keys, count) * words, whole(count, 8) * words};
+    return (AccessCost){keep_distinct(keys, count) * words, whole(count, 8) * words};
 }
 
 // Whether every active lane wants the same address as its partner, lane ^ `distance`.
@@ -56,12 +56,12 @@ static bool in_pairs(const uint64_t offsets[SIM_LANES], uint32_t lanes, unsigned
 // Accesses of 8 bytes are served half a warp at a time, and those of 16 a quarter, or twice as many
 // lanes if they load in pairs. Each such phase takes as many wavefronts as its busiest bank has
 // words.
-static Cost shared_cost(SimAccess access, const uint64_t offsets[SIM_LANES], uint32_t lanes,
-                        unsigned bytes) {
+static AccessCost shared_cost(SimAccess access, const uint64_t offsets[SIM_LANES], uint32_t lanes,
+                              unsigned bytes) {
     unsigned width = MAX(bytes, 4), phase_lanes = WAVEFRONT_BYTES / width, groups = phase_lanes;
     bool may_pair = width > 4 && access == SIM_LOAD;
     if (may_pair && (in_pairs(offsets, lanes, 1) || in_pairs(offsets, lanes, 2))) phase_lanes *= 2;
-    Cost cost = {0};
+    AccessCost cost = {0};
     for (unsigned start = 0; start < SIM_LANES; start += phase_lanes) {
         uint32_t phase = lanes & (SIM_ALL_LANES >> (SIM_LANES - phase_lanes)) << start;
         uint64_t keys[SIM_LANES];
@@ -77,8 +77,8 @@ static Cost shared_cost(SimAccess access, const uint64_t offsets[SIM_LANES], uin
     return cost;
 }
 
-Cost cost_of(const SimArray *array, SimAccess access, const uint64_t offsets[SIM_LANES],
-             uint32_t lanes, unsigned bytes) {
+AccessCost cost_of(const SimArray *array, SimAccess access, const uint64_t offsets[SIM_LANES],
+                   uint32_t lanes, unsigned bytes) {
     if (array->space == SIM_SPACE_SHARED) return shared_cost(access, offsets, lanes, bytes);
     if (array->space == SIM_SPACE_LOCAL) return local_cost(offsets, lanes, bytes);
     return global_cost(array, offsets, lanes, bytes);

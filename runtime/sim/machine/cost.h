@@ -7,8 +7,8 @@ enum { SECTOR_BYTES = 32 };
 
 typedef struct {
     unsigned units, least; // Sectors, or wavefronts of shared memory.
-} Cost;
+} AccessCost;
 
 // Each of `lanes` reaches `bytes` at its offset in the array.
-Cost cost_of(const SimArray *array, SimAccess access, const uint64_t offsets[SIM_LANES],
-             uint32_t lanes, unsigned bytes);
+AccessCost cost_of(const SimArray *array, SimAccess access, const uint64_t offsets[SIM_LANES],
+                   uint32_t lanes, unsigned bytes);

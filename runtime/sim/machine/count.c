@@ -58,7 +58,8 @@ static void measure(Machine *machine, Tally *tally, uint32_t lanes, unsigned ali
     const Request *request = &machine->request;
     uint64_t offsets[SIM_LANES];
     FOR_EACH_LANE (i) offsets[i] = request->offsets[i] + (uint64_t)(int64_t)request->counted_offset;
-    Cost cost = cost_of(&tally->array->is, request->access, offsets, lanes, request->counted_bytes);
+    AccessCost cost =
+        cost_of(&tally->array->is, request->access, offsets, lanes, request->counted_bytes);
     request->shape->costed |= 1u << alignment;
     request->shape->units[alignment] = (uint8_t)cost.units;
     request->shape->least[alignment] = (uint8_t)cost.least;

@@ -15,7 +15,7 @@ typedef struct {
     char flags[8];
     int width, precision; // The precision is negative if there is none.
     unsigned bytes;
-} Field;
+} FormatField;
 
 static char advance(Printer *printer) {
     char current = printer->next;
@@ -48,8 +48,8 @@ static int read_count(Printer *printer) {
     return CLAMP(count, -WIDEST_FIELD, WIDEST_FIELD);
 }
 
-static Field read_field(Printer *printer) {
-    Field field = {.precision = -1, .bytes = 4};
+static FormatField read_field(Printer *printer) {
+    FormatField field = {.precision = -1, .bytes = 4};
     for (char flag; flag = printer->next, accept(printer, "-+ #0");)
         if (!strchr(field.flags, flag)) field.flags[strlen(field.flags)] = flag;
     field.width = read_count(printer);
@@ -69,13 +69,13 @@ void format_string(Machine *machine, unsigned lane, uint64_t address, size_t mos
 }
 
 // Pads what has been written since `start` to the field's width.
-static void pad(GString *output, size_t start, const Field *field) {
+static void pad(GString *output, size_t start, const FormatField *field) {
     bool left = field->width < 0 || strchr(field->flags, '-');
     while (output->len - start < (size_t)ABS(field->width))
         g_string_insert_c(output, left ? -1 : (gssize)start, ' ');
 }
 
-static void print_integer(Printer *printer, const Field *field, char conversion) {
+static void print_integer(Printer *printer, const FormatField *field, char conversion) {
     uint64_t value = argument(printer, MAX(field->bytes, 4)) << (64 - 8 * field->bytes);
     char format[24];
     g_snprintf(format, sizeof format, "%%%s*.*ll%c", field->flags, conversion);
@@ -87,7 +87,7 @@ static void print_integer(Printer *printer, const Field *field, char conversion)
                            (long long)value);
 }
 
-static void print_real(Printer *printer, const Field *field, char conversion) {
+static void print_real(Printer *printer, const FormatField *field, char conversion) {
     uint64_t bits = argument(printer, 8);
     double value;
     memcpy(&value, &bits, sizeof value);
@@ -101,7 +101,7 @@ static void print_real(Printer *printer, const Field *field, char conversion) {
 
 static void print_field(Printer *printer) {
     GString *output = printer->machine->output;
-    Field field = read_field(printer);
+    FormatField field = read_field(printer);
     size_t start = output->len;
     if (!printer->next) return;
     char conversion = advance(printer);

@@ -7,16 +7,16 @@ typedef struct {
     bool by_columns;
     unsigned piece_bytes;  // What one lane moves at a time.
     unsigned side_by_side; // How many neighbouring lanes share a line of the matrix.
-} Transfer;
+} FragmentTransfer;
 
-static unsigned line_count(const Transfer *transfer) {
+static unsigned line_count(const FragmentTransfer *transfer) {
     return transfer->by_columns ? transfer->fragment->columns : transfer->fragment->rows;
 }
 
 // Makes the requests that the machine code would. The address and the stride are the op's first
 // two operands.
 static void move_matrix(const SimOp *op, SimLanes *lanes, SimAccess access, uint64_t *matrix) {
-    const Transfer *transfer = op->data;
+    const FragmentTransfer *transfer = op->data;
     const Fragment *fragment = transfer->fragment;
     const uint64_t *starts = sim_in(op, lanes, 0);
     const uint32_t *strides = sim_in(op, lanes, 1);
@@ -52,13 +52,13 @@ SIM_PLAIN_MEANING(load_fragment) {
     if (!fragment_has_whole_warp(lanes)) return;
     uint64_t matrix[FRAGMENT_MOST_ELEMENTS];
     move_matrix(op, lanes, SIM_LOAD, matrix);
-    fragment_scatter(((const Transfer *)op->data)->fragment, op, lanes, matrix);
+    fragment_scatter(((const FragmentTransfer *)op->data)->fragment, op, lanes, matrix);
 }
 
 SIM_PLAIN_MEANING(store_fragment) {
     if (!fragment_has_whole_warp(lanes)) return;
     uint64_t matrix[FRAGMENT_MOST_ELEMENTS];
-    fragment_gather(((const Transfer *)op->data)->fragment, op, lanes, 2, matrix);
+    fragment_gather(((const FragmentTransfer *)op->data)->fragment, op, lanes, 2, matrix);
     move_matrix(op, lanes, SIM_STORE, matrix);
 }
 
@@ -76,8 +76,8 @@ static bool decode_transfer(SimDecoder *decoder, const PtxInstruction *instructi
         !fragment_take_shape(decoder, &shape))
         return false;
     sim_take(decoder, "aligned");
-    Transfer transfer = {fragment_new(decoder, shape, row->variant, mode_type(mode), true),
-                         take_space(decoder)};
+    FragmentTransfer transfer = {fragment_new(decoder, shape, row->variant, mode_type(mode), true),
+                                 take_space(decoder)};
     transfer.by_columns = !sim_take(decoder, "row") && sim_take(decoder, "col");
     const Fragment *fragment = transfer.fragment;
     if (!fragment) return false;

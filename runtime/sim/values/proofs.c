@@ -10,12 +10,12 @@ typedef struct {
     bool varies;
     Sum sum;
     unsigned written_at; // The instruction after the one that gave `sum`; 0 if none has.
-} Register;
+} RegisterFacts;
 
 struct Proofs {
     const PtxInstruction *instructions;
     unsigned count, register_count;
-    Register *registers;
+    RegisterFacts *registers;
     GHashTable *addresses; // Of shared symbols.
     unsigned last_label;
 };
@@ -151,7 +151,7 @@ static bool weaken(Proofs *proofs) {
         const PtxOperand *results = results_of(&proofs->instructions[i], &count);
         for (unsigned k = 0; k < count; k++) {
             if (results[k].kind != PTX_REGISTER) continue;
-            Register *known = &proofs->registers[results[k].index];
+            RegisterFacts *known = &proofs->registers[results[k].index];
             unsigned zeros =
                 known->zeros ? zeros_after(proofs, &proofs->instructions[i], zeros_anywhere) : 0;
             bool varies = known->varies || varies_after(proofs, &proofs->instructions[i]);
@@ -165,7 +165,7 @@ static bool weaken(Proofs *proofs) {
 
 Proofs *proofs_new(const PtxInstruction *instructions, unsigned count, unsigned register_count) {
     Proofs *proofs = g_new(Proofs, 1);
-    *proofs = (Proofs){instructions, count, register_count, g_new0(Register, register_count),
+    *proofs = (Proofs){instructions, count, register_count, g_new0(RegisterFacts, register_count),
                        g_hash_table_new(NULL, NULL)};
     lay_out_arrays(proofs);
     for (unsigned i = 0; i < count; i++) {
@@ -211,7 +211,7 @@ Sum proofs_sum(const Proofs *proofs, const PtxOperand *operand) {
     if (is_shared_symbol(operand)) return plus(start, address_of(proofs, operand));
     if (operand->kind != PTX_REGISTER)
         return operand->kind == PTX_INTEGER ? plus(start, operand->value) : (Sum){UINT64_MAX};
-    const Register *known = &proofs->registers[operand->index];
+    const RegisterFacts *known = &proofs->registers[operand->index];
     // Another path may have given a register with several writers another value.
     bool is_current = known->written_at > (known->writers > 1 ? proofs->last_label : 0);
     return is_current ? known->sum : fresh_root(proofs, operand->index, proofs->last_label);

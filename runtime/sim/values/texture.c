@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     int64_t texels[2];
     int64_t weight;
-} Span;
+} TexelSpan;
 
 static SimEdge edge_of(const SimTexture *texture, unsigned dimension) {
     SimEdge edge = texture->edge[dimension];
@@ -34,7 +34,8 @@ static int64_t place_texel(SimEdge edge, int64_t index, int64_t extent) {
     return CLAMP(index, 0, extent - 1);
 }
 
-static Span span_of(const SimTexture *texture, unsigned dimension, uint32_t bits, bool filters) {
+static TexelSpan span_of(const SimTexture *texture, unsigned dimension, uint32_t bits,
+                         bool filters) {
     int64_t extent = image_extent(texture, dimension);
     SimEdge edge = edge_of(texture, dimension);
     double x = float_of(single_flush(MODE_FTZ, bits));
@@ -45,7 +46,7 @@ static Span span_of(const SimTexture *texture, unsigned dimension, uint32_t bits
     x = CLAMP(x, -0x1p52, 0x1p52);
     int64_t fixed =
         (int64_t)(filters ? floor((x - 0.5) * WEIGHT_ONE + 0.5) : floor(x) * WEIGHT_ONE);
-    Span span = {
+    TexelSpan span = {
         {place_texel(edge, fixed >> 8, extent), place_texel(edge, (fixed >> 8) + 1, extent)},
         fixed & (WEIGHT_ONE - 1)};
     if (edge == SIM_EDGE_CLAMP && span.texels[0] == span.texels[1]) span.weight = 0;
@@ -53,7 +54,7 @@ static Span span_of(const SimTexture *texture, unsigned dimension, uint32_t bits
 }
 
 static void find_spans(const SimOp *op, const SimLanes *lanes, const SimTexture *texture,
-                       unsigned lane, bool filters, Span spans[3]) {
+                       unsigned lane, bool filters, TexelSpan spans[3]) {
     const Fetch *fetch = op->data;
     Geometry geometry = fetch->geometry;
     // A single line of texels is sampled as a picture at y = 0, so a border there shows through.
@@ -74,7 +75,7 @@ static void find_spans(const SimOp *op, const SimLanes *lanes, const SimTexture 
 
 // The whole weight is split along z, then x, then y, with a rounding each time. Bit 0 of `tap`
 // picks the second texel in x, bit 1 in y and bit 2 in z.
-static int64_t weight_of(const Span spans[3], unsigned tap) {
+static int64_t weight_of(const TexelSpan spans[3], unsigned tap) {
     int64_t weight = tap & 4 ? spans[2].weight : WEIGHT_ONE - spans[2].weight;
     int64_t part = (weight * spans[0].weight + WEIGHT_ONE / 2) / WEIGHT_ONE;
     weight = tap & 1 ? part : weight - part;
@@ -84,7 +85,7 @@ static int64_t weight_of(const Span spans[3], unsigned tap) {
 
 typedef struct {
     uint32_t channels[MOST_TAPS][SIM_LANES][CHANNELS]; // Integers extended, and halves widened.
-    Span spans[SIM_LANES][3];
+    TexelSpan spans[SIM_LANES][3];
 } Taps;
 
 static double most_of(const SimTexture *texture) {
@@ -118,7 +119,7 @@ static void read_tap(SimLanes *lanes, const SimTexture *texture, uint32_t mask, 
     uint64_t addresses[SIM_LANES] = {0};
     uint32_t inside = 0;
     FOR_EACH_ACTIVE (lane, mask) {
-        const Span *spans = taps->spans[lane];
+        const TexelSpan *spans = taps->spans[lane];
         int64_t x = spans[0].texels[tap & 1], y = spans[1].texels[tap >> 1 & 1],
                 z = spans[2].texels[tap >> 2];
         if (MIN(x, MIN(y, z)) == OUTSIDE || !(gathers || weight_of(spans, tap))) continue;

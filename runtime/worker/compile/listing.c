@@ -13,19 +13,20 @@ typedef struct {
     GStrv source;
     guint source_count;
     long shown, pending;
-} Listing;
+} AssemblyListing;
 
-static Listing listing_start(const char *source) {
+static AssemblyListing listing_start(const char *source) {
     GStrv lines = g_strsplit(source, "\n", -1);
-    return (Listing){.lines = json_array(), .source = lines, .source_count = g_strv_length(lines)};
+    return (AssemblyListing){
+        .lines = json_array(), .source = lines, .source_count = g_strv_length(lines)};
 }
 
-static json_t *listing_finish(Listing *listing) {
+static json_t *listing_finish(AssemblyListing *listing) {
     g_strfreev(listing->source);
     return listing->lines;
 }
 
-static void add_instruction(Listing *listing, const char *text, size_t length) {
+static void add_instruction(AssemblyListing *listing, const char *text, size_t length) {
     if (json_array_size(listing->lines) >= MOST_LINES) return;
     if (listing->pending != listing->shown && listing->pending > 0 &&
         listing->pending <= listing->source_count) {
@@ -51,7 +52,7 @@ static bool is_our_file(const char *text, const char *path) {
 json_t *listing_ptx(const char *ptx, const char *symbol, const char *source, const char *path) {
     g_autofree char *function = ptx_function(ptx, symbol);
     g_auto(GStrv) lines = g_strsplit(function ? strchr(function, '{') : "", "\n", -1);
-    Listing listing = listing_start(source);
+    AssemblyListing listing = listing_start(source);
     long our_file = 1;
     for (const char *at = ptx; (at = strstr(at, ".file")); at++) {
         g_autofree char *line = g_strndup(at, strcspn(at, "\n"));
@@ -79,7 +80,7 @@ json_t *listing_sass(const char *disassembly, const char *symbol, const char *so
                           stop ? (gsize)(stop - start) - strlen(label) : strlen(start))
               : g_strdup("");
     g_auto(GStrv) lines = g_strsplit(section, "\n", -1);
-    Listing listing = listing_start(source);
+    AssemblyListing listing = listing_start(source);
     for (char **each = lines; *each; each++) {
         const char *line = g_strstrip(*each), *number = strstr(line, "\", line "),
                    *code = strstr(line, "*/");

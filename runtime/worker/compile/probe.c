@@ -74,14 +74,14 @@ typedef enum {
 typedef struct {
     NoteWord word;
     long a, b, c;
-} Note;
+} ProbeNote;
 
-static Note next_note(const char **cursor) {
+static ProbeNote next_note(const char **cursor) {
     static const char *const words[] = {"kernel", "scalar", "pointer", "array", "struct"};
     const char *at = strstr(*cursor, "// ww ");
-    if (!at) return (Note){NOTE_NONE, 0, 0, 0};
+    if (!at) return (ProbeNote){NOTE_NONE, 0, 0, 0};
     at += strlen("// ww ");
-    Note note = {0};
+    ProbeNote note = {0};
     while (note.word < NOTE_NONE && !g_str_has_prefix(at, words[note.word])) note.word++;
     char *end = (char *)strchrnul(at, ' ');
     note.a = strtol(end, &end, 10);
@@ -95,9 +95,9 @@ typedef struct {
     Type type;
     guint align;
     gint64 count; // Of a top-level array's elements; `type` is one element.
-} Layout;
+} TypeLayout;
 
-static bool append_fields(Type *whole, const Layout *part, guint offset) {
+static bool append_fields(Type *whole, const TypeLayout *part, guint offset) {
     for (gint64 n = 0; n < part->count; n++) {
         for (guint i = 0; i < part->type.field_count; i++) {
             Field field = part->type.fields[i];
@@ -109,25 +109,25 @@ static bool append_fields(Type *whole, const Layout *part, guint offset) {
     return part->type.field_count > 0;
 }
 
-static Layout read_layout(const char **cursor, Note note) {
-    Layout layout = {.align = 1, .count = 1};
+static TypeLayout read_layout(const char **cursor, ProbeNote note) {
+    TypeLayout layout = {.align = 1, .count = 1};
     if (note.word == NOTE_ARRAY) {
         layout = read_layout(cursor, next_note(cursor));
         layout.count *= note.a;
     } else if (note.word == NOTE_POINTER) {
         read_layout(cursor, next_note(cursor));
-        layout = (Layout){{8, 1, {{SCALAR_POINTER, 8, 0}}}, 8, 1};
+        layout = (TypeLayout){{8, 1, {{SCALAR_POINTER, 8, 0}}}, 8, 1};
     } else if (note.word == NOTE_SCALAR) {
-        layout = (Layout){{(guint)note.b, note.b <= 8, {{(guint8)note.a, (guint8)note.b, 0}}},
-                          (guint)MAX(note.b, 1),
-                          1};
+        layout = (TypeLayout){{(guint)note.b, note.b <= 8, {{(guint8)note.a, (guint8)note.b, 0}}},
+                              (guint)MAX(note.b, 1),
+                              1};
     } else if (note.word == NOTE_STRUCT) {
         guint end = 0;
         bool known = true;
         layout.type.size = (guint)note.a;
         layout.align = (guint)MAX(note.b, 1);
         for (long i = 0; i < note.c; i++) {
-            Layout part = read_layout(cursor, next_note(cursor));
+            TypeLayout part = read_layout(cursor, next_note(cursor));
             end = (end + part.align - 1) / part.align * part.align;
             known &= append_fields(&layout.type, &part, end);
             end += part.type.size * (guint)part.count;
@@ -141,11 +141,11 @@ static Layout read_layout(const char **cursor, Note note) {
 
 json_t *probe_read_params(const char **cursor) {
     json_t *params = json_array();
-    Note function = next_note(cursor);
+    ProbeNote function = next_note(cursor);
     for (long i = 0; function.word == NOTE_KERNEL && i < function.a; i++) {
-        Note note = next_note(cursor);
+        ProbeNote note = next_note(cursor);
         bool pointer = note.word == NOTE_POINTER;
-        Layout layout = read_layout(cursor, pointer ? next_note(cursor) : note);
+        TypeLayout layout = read_layout(cursor, pointer ? next_note(cursor) : note);
         json_array_append_new(params,
                               json_pack("{s:b, s:b, s:o}", "pointer", pointer, "const",
                                         pointer && note.a, "layout", type_to_json(&layout.type)));
@@ -177,7 +177,7 @@ json_t *probe_read_report(const json_t *build, const char *ptx) {
     for (const char *const *list = (const char *const[]){"types", "constants", NULL}; *list;
          list++) {
         json_array_foreach (json_object_get(build, *list), index, name) {
-            Layout layout = read_layout(&cursor, next_note(&cursor));
+            TypeLayout layout = read_layout(&cursor, next_note(&cursor));
             json_object_set_new(json_member(report, *list, json_object), json_string_value(name),
                                 json_pack("{s:o, s:I}", "layout", type_to_json(&layout.type),
                                           "count", (json_int_t)layout.count));

@@ -48,7 +48,7 @@ typedef struct {
     CUmodule module;   // NULL until a launch needs it.
     GArray *variables; // Its __device__ variables with their first values, once those are kept.
     bool constants_set;
-} Code;
+} GpuCode;
 
 typedef struct Gpu {
     Machine machine;
@@ -67,7 +67,7 @@ typedef struct Gpu {
     bool untouched; // Nothing has written to the device since it was last restored as planned.
     void *flush_memory;
 
-    Code code;
+    GpuCode code;
     Module library;
     Slot *slots;
     int slot_count;

@@ -7,7 +7,7 @@
 typedef struct {
     void *address, *first_value; // Both on the device.
     size_t bytes;
-} Variable;
+} GpuVariable;
 
 // What the slots hold of a module goes with it.
 static bool forget_functions(Gpu *gpu, GError **error) {
@@ -19,10 +19,10 @@ static bool forget_functions(Gpu *gpu, GError **error) {
 }
 
 static bool unload(Gpu *gpu, GError **error) {
-    Code *code = &gpu->code;
+    GpuCode *code = &gpu->code;
     g_autoptr(GArray) variables = g_steal_pointer(&code->variables);
     for (guint i = 0; variables && i < variables->len; i++) {
-        if (!GPU(cudaFree(g_array_index(variables, Variable, i).first_value))) return false;
+        if (!GPU(cudaFree(g_array_index(variables, GpuVariable, i).first_value))) return false;
     }
     code->constants_set = false;
     if (!code->module) return true;
@@ -31,13 +31,13 @@ static bool unload(Gpu *gpu, GError **error) {
 }
 
 static bool load(Gpu *gpu, GError **error) {
-    Code *code = &gpu->code;
+    GpuCode *code = &gpu->code;
     return code->module ||
            GPU(gpu->driver.load_module(&code->module, g_mapped_file_get_contents(code->cubin)));
 }
 
 bool gpu_code_take(Gpu *gpu, FileRef cubin, GError **error) {
-    Code *code = &gpu->code;
+    GpuCode *code = &gpu->code;
     code->constants_set = false;
     if (g_strcmp0(code->key, cubin.key) == 0) return true;
     if (!unload(gpu, error)) return false;
@@ -48,7 +48,7 @@ bool gpu_code_take(Gpu *gpu, FileRef cubin, GError **error) {
     return code->cubin != NULL;
 }
 
-static CUresult find_variable(const Gpu *gpu, const char *symbol, Variable *variable) {
+static CUresult find_variable(const Gpu *gpu, const char *symbol, GpuVariable *variable) {
     CUdeviceptr address = 0;
     CUresult result = gpu->driver.get_global(&address, &variable->bytes, gpu->code.module, symbol);
     variable->address = GSIZE_TO_POINTER(address); // NOLINT(performance-no-int-to-ptr)
@@ -61,7 +61,7 @@ static bool set_constants(Gpu *gpu, GError **error) {
         if (op->kind != OP_CONSTANT) continue;
         g_autoptr(GBytes) value =
             arguments_pack_constant(data->plan, op, data->report, data->initial);
-        Variable constant = {0};
+        GpuVariable constant = {0};
         CUresult result = find_variable(gpu, op->name, &constant);
         size_t bytes = MIN(constant.bytes, g_bytes_get_size(value));
         if (!gpu_check((cudaError_t)result, "cuModuleGetGlobal", error) ||
@@ -101,9 +101,9 @@ bool gpu_code_resolve(Gpu *gpu, const Op *launch, GError **error) {
 static bool keep_first_values(Gpu *gpu, GError **error) {
     const Report *report = gpu->machine.data->report;
     if (!unload(gpu, error) || !load(gpu, error)) return false;
-    gpu->code.variables = g_array_new(false, false, sizeof(Variable));
+    gpu->code.variables = g_array_new(false, false, sizeof(GpuVariable));
     for (const char *const *symbol = report->variables; *symbol; symbol++) {
-        Variable variable = {0};
+        GpuVariable variable = {0};
         CUresult result = find_variable(gpu, *symbol, &variable);
         if (result == CUDA_ERROR_NOT_FOUND) continue; // The assembler found no use for it.
         if (!gpu_check((cudaError_t)result, "cuModuleGetGlobal", error) ||
@@ -121,7 +121,7 @@ bool gpu_code_restore(Gpu *gpu, GError **error) {
     if (!gpu->machine.data->report->variables[0]) return true;
     if (!gpu->code.variables && !keep_first_values(gpu, error)) return false;
     for (guint i = 0; i < gpu->code.variables->len; i++) {
-        const Variable *variable = &g_array_index(gpu->code.variables, Variable, i);
+        const GpuVariable *variable = &g_array_index(gpu->code.variables, GpuVariable, i);
         if (!GPU(cudaMemcpy(variable->address, variable->first_value, variable->bytes,
                             cudaMemcpyDeviceToDevice)))
             return false;

@@ -14,7 +14,7 @@ typedef struct {
     OpKind kind;
     ModuleCall *function;
     void **arguments;
-} Call;
+} HostCall;
 
 struct Host {
     const Data *data;
@@ -22,7 +22,7 @@ struct Host {
     int count;
     char **buffers;
     bool *written; // Buffers that it only reads are the data's own.
-    Call *calls;
+    HostCall *calls;
     int call_count;
     bool proved_quick; // The gpu.host calls ended well within the limit.
 };
@@ -53,7 +53,7 @@ Host *host_new(const Data *data, double limit_s, GError **error) {
         .count = plan->buffer_count,
         .buffers = g_new0(char *, (gsize)plan->buffer_count + 1),
         .written = g_new0(bool, (gsize)plan->buffer_count + 1),
-        .calls = g_new0(Call, (gsize)plan->native.count + 1),
+        .calls = g_new0(HostCall, (gsize)plan->native.count + 1),
     };
     bool ready = find_written(host, error);
     for (int i = 0; i < host->count && ready; i++) {
@@ -61,7 +61,7 @@ Host *host_new(const Data *data, double limit_s, GError **error) {
         ready = host->buffers[i] || !host->written[i];
     }
     for (const Op *op = plan->native.ops; ready && host->call_count < plan->native.count; op++) {
-        host->calls[host->call_count++] = (Call){
+        host->calls[host->call_count++] = (HostCall){
             op->kind,
             call_function(&data->host, plan, op),
             call_arguments(&data->host, plan, op, host->buffers, NULL, NULL),
@@ -93,16 +93,16 @@ void host_restore(Host *host) {
 }
 
 void host_call(Host *host, int nth) {
-    for (const Call *call = host->calls; call < host->calls + host->call_count; call++) {
+    for (const HostCall *call = host->calls; call < host->calls + host->call_count; call++) {
         if (call->kind == OP_HOST && nth-- == 0) call->function(call->arguments);
     }
 }
 
 static Pace *watch_buffers(const Host *host, OpKind kind) {
     const Plan *plan = host->data->plan;
-    GArray *regions = g_array_new(false, false, sizeof(Region));
+    GArray *regions = g_array_new(false, false, sizeof(HostRegion));
     for (int i = 0; i < host->count; i++) {
-        Region region = {host->buffers[i], (gsize)buffer_bytes(&plan->buffers[i])};
+        HostRegion region = {host->buffers[i], (gsize)buffer_bytes(&plan->buffers[i])};
         if (host->written[i] && ops_use(plan->native, kind, i)) g_array_append_val(regions, region);
     }
     return pace_new(regions, host->limit_s, kind == OP_HOST ? "the host code" : "the reference");
@@ -114,7 +114,7 @@ static gint64 run_calls(Host *host, OpKind kind) {
     Pace *pace = quick ? NULL : watch_buffers(host, kind);
     host_restore(host);
     gint64 start = clock_ns();
-    for (const Call *call = host->calls; call < host->calls + host->call_count; call++) {
+    for (const HostCall *call = host->calls; call < host->calls + host->call_count; call++) {
         if (call->kind == kind) call->function(call->arguments);
     }
     gint64 ns = clock_ns() - start;
@@ -128,8 +128,8 @@ gint64 host_sample(Host *host) {
 }
 
 static void evaluate_want(const Host *host, int index, char *out) {
-    GArray *regions = g_array_new(false, false, sizeof(Region));
-    Region region = {out, (gsize)buffer_bytes(&host->data->plan->buffers[index])};
+    GArray *regions = g_array_new(false, false, sizeof(HostRegion));
+    HostRegion region = {out, (gsize)buffer_bytes(&host->data->plan->buffers[index])};
     g_array_append_val(regions, region);
     Pace *pace = pace_new(regions, host->limit_s, "the want expression");
     data_evaluate(host->data, "want", index, out);

@@ -9,19 +9,19 @@ typedef struct {
     unsigned pid;
     unsigned long long used_bytes;
     unsigned gpu_instance, compute_instance;
-} Process;
+} NvmlProcess;
 
 typedef struct {
     unsigned pid;
     unsigned long long time_us;
     unsigned busy_percent, memory_percent, encoder_percent, decoder_percent;
-} Use;
+} NvmlUse;
 
 typedef struct {
     int (*init)(void);
     int (*device_at)(const char *gpu, void **device);
-    int (*processes)(void *device, unsigned *count, Process *list);
-    int (*uses)(void *device, Use *list, unsigned *count, unsigned long long since_us);
+    int (*processes)(void *device, unsigned *count, NvmlProcess *list);
+    int (*uses)(void *device, NvmlUse *list, unsigned *count, unsigned long long since_us);
     int (*throttles)(void *device, unsigned long long *reasons);
 } Nvml;
 
@@ -48,10 +48,10 @@ static void *open_device(Nvml *nvml, const char *gpu) {
 }
 
 static GArray *list_processes(const Nvml *nvml, void *device) {
-    GArray *list = g_array_sized_new(false, false, sizeof(Process), MOST_ENTRIES);
+    GArray *list = g_array_sized_new(false, false, sizeof(NvmlProcess), MOST_ENTRIES);
     unsigned count = MOST_ENTRIES;
     if (device && nvml->processes &&
-        nvml->processes(device, &count, (Process *)list->data) == NVML_OK)
+        nvml->processes(device, &count, (NvmlProcess *)list->data) == NVML_OK)
         g_array_set_size(list, count);
     return list;
 }
@@ -65,7 +65,7 @@ int neighbours_count(const char *gpu) {
 // False where NVML cannot tell, as under MIG.
 static bool is_idle(const Nvml *nvml, void *device, unsigned pid) {
     if (!nvml->uses) return false;
-    g_autofree Use *uses = g_new(Use, MOST_ENTRIES);
+    g_autofree NvmlUse *uses = g_new(NvmlUse, MOST_ENTRIES);
     unsigned count = MOST_ENTRIES;
     int status = nvml->uses(device, uses, &count, (guint64)(g_get_real_time() - RECENT_US));
     for (unsigned i = 0; status == NVML_OK && i < count; i++) {
@@ -85,7 +85,7 @@ int neighbours_foreign(const char *gpu, int own) {
     int runners = MAX(MAX(before, own), turn_count_runners(gpu));
     int others = MAX((int)processes->len - runners, 0), recognised = 0, idle = 0;
     for (guint i = 0; others && i < processes->len; i++) {
-        unsigned pid = g_array_index(processes, Process, i).pid;
+        unsigned pid = g_array_index(processes, NvmlProcess, i).pid;
         bool is_runner = turn_is_runner(gpu, pid);
         recognised += is_runner;
         idle += !is_runner && is_idle(&nvml, device, pid);

@@ -9,10 +9,10 @@
 enum { LOOKS_PER_LIMIT = 4, BLOCKS_PER_REGION = 4096, LEAST_BLOCK_BYTES = 8 };
 
 typedef struct {
-    Region region;
+    HostRegion region;
     guint64 sum;
     bool has_changed;
-} Block;
+} WatchedBlock;
 
 struct Pace {
     GArray *regions;
@@ -24,7 +24,7 @@ struct Pace {
     bool ended;
 };
 
-static guint64 sum_of(Region region) {
+static guint64 sum_of(HostRegion region) {
     guint64 sum = 0;
     for (gsize at = 0; at < region.bytes; at += sizeof sum) {
         guint64 word = 0;
@@ -35,13 +35,13 @@ static guint64 sum_of(Region region) {
 }
 
 static GArray *split_into_blocks(const GArray *regions) {
-    GArray *blocks = g_array_new(false, false, sizeof(Block));
+    GArray *blocks = g_array_new(false, false, sizeof(WatchedBlock));
     for (guint i = 0; i < regions->len; i++) {
-        Region whole = g_array_index(regions, Region, i);
+        HostRegion whole = g_array_index(regions, HostRegion, i);
         gsize step = MAX(whole.bytes / BLOCKS_PER_REGION, LEAST_BLOCK_BYTES);
         for (gsize at = 0; at < whole.bytes; at += step) {
-            Region part = {whole.start + at, MIN(step, whole.bytes - at)};
-            g_array_append_val(blocks, ((Block){part, sum_of(part), false}));
+            HostRegion part = {whole.start + at, MIN(step, whole.bytes - at)};
+            g_array_append_val(blocks, ((WatchedBlock){part, sum_of(part), false}));
         }
     }
     return blocks;
@@ -52,12 +52,12 @@ static GArray *split_into_blocks(const GArray *regions) {
 static bool look(GArray *blocks, guint *reached) {
     guint changed = 0, reached_before = *reached;
     for (guint i = 0; i < blocks->len; i++) {
-        Block *block = &g_array_index(blocks, Block, i);
+        WatchedBlock *block = &g_array_index(blocks, WatchedBlock, i);
         guint64 sum = sum_of(block->region);
         if (sum == block->sum) continue;
         changed++;
         *reached += !block->has_changed;
-        *block = (Block){block->region, sum, true};
+        *block = (WatchedBlock){block->region, sum, true};
     }
     return changed > 1 || *reached > reached_before;
 }

@@ -12,12 +12,12 @@ enum { PACE_MOST_LIMITS = 6 };
 typedef struct {
     const char *start;
     gsize bytes;
-} Region;
+} HostRegion;
 
 typedef struct Pace Pace;
 
-// Watches from a thread of its own, and takes `regions`, an array of Region. While the code gets
-// on, the worker's time limit is put off. When it is too slow to finish, the worker gets an
+// Watches from a thread of its own, and takes `regions`, an array of HostRegion. While the code
+// gets on, the worker's time limit is put off. When it is too slow to finish, the worker gets an
 // ERROR_UNAVAILABLE that names it as `who`, and this process ends. Code that writes nothing new is
 // left to the time limit.
 Pace *pace_new(GArray *regions, double limit_s, const char *who);

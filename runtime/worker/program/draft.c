@@ -13,7 +13,7 @@ typedef struct {
     gint64 bytes;
     int allocation;
     bool copied_in, copied_out;
-} Use;
+} BufferUse;
 
 static const char *label_of(const Call *call) {
     if (call->kind == CALL_GRAPH) return "graph";
@@ -38,9 +38,9 @@ const Call *draft_call(const History *history, const Op *op) {
 // it is, is in order, and can be timed phase by phase.
 Draft draft_begin(const History *history, const Sources *sources) {
     Draft draft = {history, .program = json_array(), .labels = json_array(),
-                   .uses = g_array_new(false, true, sizeof(Use))};
+                   .uses = g_array_new(false, true, sizeof(BufferUse))};
     int first_lane = NOWHERE;
-    g_array_append_val(draft.uses, ((Use){.bytes = 1, .allocation = NOWHERE}));
+    g_array_append_val(draft.uses, ((BufferUse){.bytes = 1, .allocation = NOWHERE}));
     FOR_EACH_CALL(call, history) {
         if (!call->works) continue;
         if (first_lane == NOWHERE) first_lane = call->lane;
@@ -61,15 +61,15 @@ Draft draft_begin(const History *history, const Sources *sources) {
 }
 
 static json_t *buffer_argument(Draft *draft, int allocation, gint64 bytes, OpKind kind) {
-    const Allocation *known = history_allocation(draft->history, allocation);
+    const ProgramAllocation *known = history_allocation(draft->history, allocation);
     guint index = OTHER_MEMORY;
     while (index < draft->uses->len &&
-           g_array_index(draft->uses, Use, index).allocation != allocation)
+           g_array_index(draft->uses, BufferUse, index).allocation != allocation)
         index++;
     if (index == LIMIT_BUFFERS) index = OTHER_MEMORY;
     if (index == draft->uses->len)
-        g_array_append_val(draft->uses, ((Use){(gint64)known->bytes, allocation}));
-    Use *use = &g_array_index(draft->uses, Use, index);
+        g_array_append_val(draft->uses, ((BufferUse){(gint64)known->bytes, allocation}));
+    BufferUse *use = &g_array_index(draft->uses, BufferUse, index);
     gint64 count = CLAMP(bytes ? bytes : use->bytes, 1, LIMIT_BUFFER_BYTES);
     use->bytes = MAX(use->bytes, count);
     use->copied_in |= kind == OP_COPY_IN;
@@ -131,7 +131,7 @@ json_t *draft_end(Draft *draft, const Sources *sources) {
     Type type;
     type_from_name("unsigned char", &type);
     for (guint i = 0; i < draft->uses->len; i++) {
-        const Use *use = &g_array_index(draft->uses, Use, i);
+        const BufferUse *use = &g_array_index(draft->uses, BufferUse, i);
         g_autofree char *name = i == OTHER_MEMORY
                                     ? g_strdup("other memory")
                                     : memory_name(draft->history, sources, use->allocation);

@@ -5,7 +5,7 @@
 #include <driver_types.h>
 #include <string.h>
 
-static char *spelling_of(const Function *function) {
+static char *spelling_of(const ApiFunction *function) {
     if (g_str_has_prefix(function->symbol, "_ZNSt6chrono")) return g_strdup("std::chrono");
     if (function->kind == CALL_LAUNCH) return g_strdup("launch");
     const char *suffix = strstr(function->symbol, "_pt");
@@ -31,7 +31,7 @@ static void read_sites(History *history, const Log *log, Binary *binary, const S
     stacks[history->site_count] = &log->stopped_at;
     places_look_up(binary, sources, stacks, (guint)history->site_count + 1);
     for (Site *site = history->sites; site <= history->sites + history->site_count; site++) {
-        static const Function lost = {"a call", CALL_OTHER, ""};
+        static const ApiFunction lost = {"a call", CALL_OTHER, ""};
         bool known = site->log.kernel >= 0 && site->log.kernel < binary->report->kernel_count;
         site->function =
             site->log.function < FUNCTION_COUNT ? &functions[site->log.function] : &lost;
@@ -116,8 +116,8 @@ void history_free(History *history) {
     g_free(history);
 }
 
-const Allocation *history_allocation(const History *history, int index) {
-    return index == NOWHERE ? NULL : &g_array_index(history->allocations, Allocation, index);
+const ProgramAllocation *history_allocation(const History *history, int index) {
+    return index == NOWHERE ? NULL : &g_array_index(history->allocations, ProgramAllocation, index);
 }
 
 bool site_error_counts(const Site *site, int error) {

@@ -10,7 +10,7 @@ enum { NOWHERE = -1 }; // For an index of a call or an allocation.
 
 typedef struct {
     LogSite log;
-    const Function *function;
+    const ApiFunction *function;
     char *spelling;       // The function as a source spells it; "launch" for <<< >>>.
     const Kernel *kernel; // NULL for anything but the launch of a known kernel.
     const char *name;     // The kernel's, or else the spelling.
@@ -24,7 +24,7 @@ typedef struct {
     guint64 address, bytes;
     CallKind kind;
     int made_by, freed_by;
-} Allocation;
+} ProgramAllocation;
 
 typedef struct {
     LogCall log;
@@ -50,7 +50,7 @@ typedef struct {
     int site_count;
     Call *calls; // In the order in which they began.
     int call_count;
-    GArray *allocations; // Of Allocation.
+    GArray *allocations; // Of ProgramAllocation.
     GArray *works;       // Of LogWork, whose call is checked.
     int lane_count;
     gint64 start_ns, end_ns; // Of main().
@@ -70,7 +70,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)
 // NOLINTEND(bugprone-macro-parentheses)
 
 // NULL for NOWHERE.
-const Allocation *history_allocation(const History *history, int index);
+const ProgramAllocation *history_allocation(const History *history, int index);
 // Whether an error is the program's. "Not ready" from a query is an answer, and the runtime refuses
 // destructors that run after it has gone.
 bool site_error_counts(const Site *site, int error);

@@ -21,16 +21,17 @@ static int find_before(GTree *tree, guint64 address) {
 
 static int find(const History *history, GTree *tree, guint64 address) {
     int index = find_before(tree, address);
-    const Allocation *found = history_allocation(history, index);
+    const ProgramAllocation *found = history_allocation(history, index);
     return found && address - found->address < MAX(found->bytes, 1) ? index : NOWHERE;
 }
 
 static void add(History *history, GTree *tree, Call *call) {
-    Allocation added = {call->log.target, call->log.bytes, call->kind, (int)(call - history->calls),
-                        NOWHERE};
+    ProgramAllocation added = {call->log.target, call->log.bytes, call->kind,
+                               (int)(call - history->calls), NOWHERE};
     guint64 last = added.address + MAX(added.bytes, 1) - 1;
-    for (const Allocation *old; (old = history_allocation(history, find_before(tree, last))) &&
-                                old->address + MAX(old->bytes, 1) > added.address;)
+    for (const ProgramAllocation *old;
+         (old = history_allocation(history, find_before(tree, last))) &&
+         old->address + MAX(old->bytes, 1) > added.address;)
         g_tree_remove(tree, key_of(old->address));
     call->target = (int)history->allocations->len;
     g_tree_insert(tree, key_of(added.address), GINT_TO_POINTER(call->target));
@@ -38,19 +39,20 @@ static void add(History *history, GTree *tree, Call *call) {
 }
 
 static void release(History *history, GTree *tree, const Call *call) {
-    Allocation *freed = &g_array_index(history->allocations, Allocation, call->target);
+    ProgramAllocation *freed =
+        &g_array_index(history->allocations, ProgramAllocation, call->target);
     freed->freed_by = (int)(call - history->calls);
     // The host may be given these addresses again, by malloc.
     if (freed->kind == CALL_PIN) g_tree_remove(tree, key_of(freed->address));
 }
 
 bool memory_is_device(const History *history, int allocation) {
-    const Allocation *found = history_allocation(history, allocation);
+    const ProgramAllocation *found = history_allocation(history, allocation);
     return found && (found->kind == CALL_ALLOCATE || found->kind == CALL_LOCATE);
 }
 
 bool memory_is_freed(const History *history, int allocation, const Call *call) {
-    const Allocation *found = history_allocation(history, allocation);
+    const ProgramAllocation *found = history_allocation(history, allocation);
     return found && found->freed_by != NOWHERE && found->freed_by < call - history->calls;
 }
 
@@ -83,7 +85,7 @@ static bool classify(const History *history, Call *call) {
 
 void memory_follow(History *history) {
     g_autoptr(GTree) tree = g_tree_new(compare_addresses);
-    history->allocations = g_array_new(false, false, sizeof(Allocation));
+    history->allocations = g_array_new(false, false, sizeof(ProgramAllocation));
     FOR_EACH_CALL(call, history) {
         Site *site = &history->sites[call->site - history->sites];
         bool succeeded = call->log.whole && !call->log.error && call->log.target;
@@ -103,7 +105,7 @@ void memory_follow(History *history) {
 
 // An end with no address is a symbol, an array or a memset's source.
 static MemoryKind kind_at(const History *history, int allocation, guint64 address, bool on_device) {
-    const Allocation *found = history_allocation(history, allocation);
+    const ProgramAllocation *found = history_allocation(history, allocation);
     if (!found) return on_device || !address ? MEMORY_DEVICE : MEMORY_PAGEABLE;
     if (found->kind == CALL_MANAGE) return MEMORY_MANAGED;
     return found->kind == CALL_PIN ? MEMORY_PINNED : MEMORY_DEVICE;

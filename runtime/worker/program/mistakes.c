@@ -106,7 +106,7 @@ static bool check_direction(const Inquiry *inquiry, const Call *call) {
 }
 
 static bool check_overrun(const Inquiry *inquiry, const Call *call, int index, guint64 address) {
-    const Allocation *allocation = history_allocation(inquiry->history, index);
+    const ProgramAllocation *allocation = history_allocation(inquiry->history, index);
     if (!allocation || !allocation->bytes || call_takes(call, 'h')) return false;
     guint64 room = allocation->bytes - (address - allocation->address);
     if (call->log.bytes <= room) return false;
@@ -123,7 +123,7 @@ static bool check_overrun(const Inquiry *inquiry, const Call *call, int index, g
 // The sizes alone could be a part that is meant. So the source must also have the same count in
 // both places, with a sizeof in the allocation alone.
 static bool check_count(const Inquiry *inquiry, const Call *call, int index, guint64 address) {
-    const Allocation *allocation = history_allocation(inquiry->history, index);
+    const ProgramAllocation *allocation = history_allocation(inquiry->history, index);
     guint64 bytes = call->log.bytes;
     bool is_a_part = allocation && address == allocation->address && bytes > 1 &&
                      allocation->bytes > bytes && allocation->bytes % bytes == 0;
@@ -152,7 +152,7 @@ static bool check_count(const Inquiry *inquiry, const Call *call, int index, gui
 
 // `sizeof(p)` is 8 for any pointer. A part that is meant would name a type or an element instead.
 static bool check_pointer_size(const Inquiry *inquiry, const Call *call, int index) {
-    const Allocation *allocation = history_allocation(inquiry->history, index);
+    const ProgramAllocation *allocation = history_allocation(inquiry->history, index);
     if (!allocation || call->log.bytes != sizeof(void *) || allocation->bytes <= sizeof(void *) ||
         call->site->first_call != call - inquiry->history->calls)
         return false;

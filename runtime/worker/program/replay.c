@@ -24,7 +24,8 @@ struct Replay {
 
 static bool is_given_host_memory(const History *history, const Site *site) {
     for (guint i = 0; site->first_call != NOWHERE && i < site->log.word_count; i++) {
-        const Allocation *allocation = history_allocation(history, site->word_allocations[i]);
+        const ProgramAllocation *allocation =
+            history_allocation(history, site->word_allocations[i]);
         if (allocation && allocation->kind == CALL_PIN) return true;
     }
     return false;

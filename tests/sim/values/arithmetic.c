@@ -14,7 +14,7 @@ static void test_every_spelling_runs(void) {
 
 static void check_edge(Trial *trial, const char *line) {
     g_auto(GStrv) parts = g_strsplit(line, " : ", 3);
-    g_autoptr(Row) row = row_new(parts[0], 90, trial->cases);
+    g_autoptr(SpellingRow) row = row_new(parts[0], 90, trial->cases);
     const RowResult *first = &g_array_index(row->results, RowResult, 0);
     char *rest = parts[1];
     for (unsigned i = 0; i < first->operand_count; i++) {

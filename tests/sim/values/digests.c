@@ -18,7 +18,8 @@ static char *digest_line(const uint64_t *values, size_t bytes, const char *name)
 }
 
 // A spelling's results stand side by side among its row's.
-static void add_digests(GPtrArray *lines, const Row *row, const uint64_t *answers, unsigned cases) {
+static void add_digests(GPtrArray *lines, const SpellingRow *row, const uint64_t *answers,
+                        unsigned cases) {
     const RowResult *results = &g_array_index(row->results, RowResult, 0);
     for (size_t first = 0, end = 0; first < row->results->len; first = end) {
         const char *spelling = results[first].spelling;
@@ -35,7 +36,7 @@ static GPtrArray *digest_lines(Trial *trial) {
         lines, digest_line(trial->operand_values, operands_bytes(trial->cases), "the operands"));
     g_autoptr(GPtrArray) rows = rows_new(trial->cases);
     for (unsigned i = 0; i < rows->len; i++) {
-        const Row *row = rows->pdata[i];
+        const SpellingRow *row = rows->pdata[i];
         if (row->bound_ulps > 0 || row->bound_absolute > 0) continue;
         g_autofree uint64_t *answers = trial->driver
                                            ? trial_ask_gpu(trial, row, trial->ramp.real, "")

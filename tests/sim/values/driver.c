@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 
-struct Driver {
+struct TestDriver {
     void *library;
     int device;
     char *ptx; // The last that was compiled, into `module`.
@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     CopyEnd from, to;
     size_t width_bytes, height, depth;
-} Copy;
+} DriverCopy;
 
 typedef struct {
     int type;
@@ -62,59 +62,63 @@ enum {
 };
 
 // Every argument is passed as a word, which is how the host passes integers and pointers alike.
-typedef uintptr_t Word;
+typedef uintptr_t DriverWord;
 enum { MOST_ARGUMENTS = 11 };
 
-static int try_call(const Driver *driver, const char *name, const Word a[MOST_ARGUMENTS]) {
-    int (*function)(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word);
+static int try_call(const TestDriver *driver, const char *name,
+                    const DriverWord a[MOST_ARGUMENTS]) {
+    int (*function)(DriverWord, DriverWord, DriverWord, DriverWord, DriverWord, DriverWord,
+                    DriverWord, DriverWord, DriverWord, DriverWord, DriverWord);
     *(void **)&function = dlsym(driver->library, name);
     g_assert_nonnull(function);
     return function(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10]);
 }
 
-static void call(const Driver *driver, const char *name, const Word arguments[MOST_ARGUMENTS]) {
+static void call(const TestDriver *driver, const char *name,
+                 const DriverWord arguments[MOST_ARGUMENTS]) {
     int status = try_call(driver, name, arguments);
     if (status) g_error("%s failed with CUDA error %d", name, status);
 }
 
-#define CALL(name, ...) call(driver, #name, (Word[MOST_ARGUMENTS]){__VA_ARGS__})
+#define CALL(name, ...) call(driver, #name, (DriverWord[MOST_ARGUMENTS]){__VA_ARGS__})
 
-Driver *driver_new(void) {
-    g_autofree Driver *driver = g_new0(Driver, 1);
+TestDriver *driver_new(void) {
+    g_autofree TestDriver *driver = g_new0(TestDriver, 1);
     driver->library = dlopen("libcuda.so.1", RTLD_NOW);
-    if (!driver->library || try_call(driver, "cuInit", (Word[MOST_ARGUMENTS]){0})) return NULL;
+    if (!driver->library || try_call(driver, "cuInit", (DriverWord[MOST_ARGUMENTS]){0}))
+        return NULL;
     void *context;
-    CALL(cuDeviceGet, (Word)&driver->device);
-    CALL(cuDevicePrimaryCtxRetain, (Word)&context, (Word)driver->device);
-    CALL(cuCtxSetCurrent, (Word)context);
+    CALL(cuDeviceGet, (DriverWord)&driver->device);
+    CALL(cuDevicePrimaryCtxRetain, (DriverWord)&context, (DriverWord)driver->device);
+    CALL(cuCtxSetCurrent, (DriverWord)context);
     return g_steal_pointer(&driver);
 }
 
-void driver_free(Driver *driver) {
-    CALL(cuDevicePrimaryCtxRelease_v2, (Word)driver->device);
+void driver_free(TestDriver *driver) {
+    CALL(cuDevicePrimaryCtxRelease_v2, (DriverWord)driver->device);
     g_free(driver->ptx);
     g_free(driver);
 }
 
-unsigned driver_architecture(const Driver *driver) {
+unsigned driver_architecture(const TestDriver *driver) {
     unsigned major = 0, minor = 0;
-    CALL(cuDeviceGetAttribute, (Word)&major, CAPABILITY_MAJOR, (Word)driver->device);
-    CALL(cuDeviceGetAttribute, (Word)&minor, CAPABILITY_MINOR, (Word)driver->device);
+    CALL(cuDeviceGetAttribute, (DriverWord)&major, CAPABILITY_MAJOR, (DriverWord)driver->device);
+    CALL(cuDeviceGetAttribute, (DriverWord)&minor, CAPABILITY_MINOR, (DriverWord)driver->device);
     return 10 * major + minor;
 }
 
-uint64_t driver_upload(Driver *driver, const void *from, size_t bytes) {
+uint64_t driver_upload(TestDriver *driver, const void *from, size_t bytes) {
     uint64_t address = 0;
-    CALL(cuMemAlloc_v2, (Word)&address, bytes);
+    CALL(cuMemAlloc_v2, (DriverWord)&address, bytes);
     if (from)
-        CALL(cuMemcpyHtoD_v2, address, (Word)from, bytes);
+        CALL(cuMemcpyHtoD_v2, address, (DriverWord)from, bytes);
     else
         CALL(cuMemsetD8_v2, address, 0, bytes);
     return address;
 }
 
-void driver_download(Driver *driver, void *to, uint64_t from, size_t bytes) {
-    CALL(cuMemcpyDtoH_v2, (Word)to, from, bytes);
+void driver_download(TestDriver *driver, void *to, uint64_t from, size_t bytes) {
+    CALL(cuMemcpyDtoH_v2, (DriverWord)to, from, bytes);
 }
 
 static unsigned format_of(const SimTexture *shape) {
@@ -122,7 +126,7 @@ static unsigned format_of(const SimTexture *shape) {
     return (shape->channel == SIM_CHANNEL_SIGNED ? 8 : 1) + shape->channel_bits / 16;
 }
 
-static Resource resource_of(Driver *driver, const SimTexture *shape, const void *texels,
+static Resource resource_of(TestDriver *driver, const SimTexture *shape, const void *texels,
                             bool is_surface) {
     if (shape->linear_memory) {
         uint64_t address = driver_upload(driver, texels, shape->pitch_bytes);
@@ -134,9 +138,9 @@ static Resource resource_of(Driver *driver, const SimTexture *shape, const void 
     array.flags = (shape->layered ? ARRAY_LAYERED : 0) | (is_surface ? ARRAY_SURFACE : 0);
     if (!array.flags && shape->height && !shape->depth) array.flags = ARRAY_GATHER;
     Resource resource = {0};
-    CALL(cuArray3DCreate_v2, (Word)&resource.array, (Word)&array);
+    CALL(cuArray3DCreate_v2, (DriverWord)&resource.array, (DriverWord)&array);
     size_t rows = MAX(shape->height, 1);
-    Copy copy = {
+    DriverCopy copy = {
         .from = {.memory = MEMORY_HOST,
                  .host = texels,
                  .pitch_bytes = shape->pitch_bytes,
@@ -146,11 +150,11 @@ static Resource resource_of(Driver *driver, const SimTexture *shape, const void 
         .height = rows,
         .depth = MAX(shape->depth, 1),
     };
-    CALL(cuMemcpy3D_v2, (Word)&copy);
+    CALL(cuMemcpy3D_v2, (DriverWord)&copy);
     return resource;
 }
 
-uint64_t driver_texture(Driver *driver, const SimTexture *shape, const void *texels,
+uint64_t driver_texture(TestDriver *driver, const SimTexture *shape, const void *texels,
                         bool is_surface) {
     Resource resource = resource_of(driver, shape, texels, is_surface);
     Sampling sampling = {{shape->edge[0], shape->edge[1], shape->edge[2]}, shape->filter};
@@ -159,23 +163,23 @@ uint64_t driver_texture(Driver *driver, const SimTexture *shape, const void *tex
     for (unsigned i = 0; i < 4; i++) sampling.border[i] = shape->border[i];
     uint64_t handle = 0;
     if (is_surface)
-        CALL(cuSurfObjectCreate, (Word)&handle, (Word)&resource);
+        CALL(cuSurfObjectCreate, (DriverWord)&handle, (DriverWord)&resource);
     else
-        CALL(cuTexObjectCreate, (Word)&handle, (Word)&resource, (Word)&sampling);
+        CALL(cuTexObjectCreate, (DriverWord)&handle, (DriverWord)&resource, (DriverWord)&sampling);
     return handle;
 }
 
-void driver_run(Driver *driver, const char *ptx, const char *name, const SimLaunch *launch) {
+void driver_run(TestDriver *driver, const char *ptx, const char *name, const SimLaunch *launch) {
     if (g_strcmp0(ptx, driver->ptx) != 0) {
-        if (driver->module) CALL(cuModuleUnload, (Word)driver->module);
-        CALL(cuModuleLoadData, (Word)&driver->module, (Word)ptx);
+        if (driver->module) CALL(cuModuleUnload, (DriverWord)driver->module);
+        CALL(cuModuleLoadData, (DriverWord)&driver->module, (DriverWord)ptx);
         g_free(driver->ptx);
         driver->ptx = g_strdup(ptx);
     }
     void *kernel = NULL;
-    CALL(cuModuleGetFunction, (Word)&kernel, (Word)driver->module, (Word)name);
+    CALL(cuModuleGetFunction, (DriverWord)&kernel, (DriverWord)driver->module, (DriverWord)name);
     call(driver, launch->cooperative ? "cuLaunchCooperativeKernel" : "cuLaunchKernel",
-         (Word[MOST_ARGUMENTS]){(Word)kernel, launch->grid.x, 1, 1, launch->block.x, 1, 1, 0, 0,
-                                (Word)launch->arguments});
+         (DriverWord[MOST_ARGUMENTS]){(DriverWord)kernel, launch->grid.x, 1, 1, launch->block.x, 1,
+                                      1, 0, 0, (DriverWord)launch->arguments});
     CALL(cuCtxSynchronize, 0);
 }

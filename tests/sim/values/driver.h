@@ -4,20 +4,20 @@
 
 #include "sim/sim.h"
 
-typedef struct Driver Driver;
+typedef struct TestDriver TestDriver;
 
 // NULL without a GPU.
-Driver *driver_new(void);
-void driver_free(Driver *driver);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Driver, driver_free)
+TestDriver *driver_new(void);
+void driver_free(TestDriver *driver);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TestDriver, driver_free)
 
 // 90 for sm_90.
-unsigned driver_architecture(const Driver *driver);
+unsigned driver_architecture(const TestDriver *driver);
 // What these two make lives as long as the driver. `from` may be NULL, for zeros.
-uint64_t driver_upload(Driver *driver, const void *from, size_t bytes);
+uint64_t driver_upload(TestDriver *driver, const void *from, size_t bytes);
 // A texture or surface object over a copy of `texels`; `shape->address` is not used.
-uint64_t driver_texture(Driver *driver, const SimTexture *shape, const void *texels,
+uint64_t driver_texture(TestDriver *driver, const SimTexture *shape, const void *texels,
                         bool is_surface);
-void driver_download(Driver *driver, void *to, uint64_t from, size_t bytes);
+void driver_download(TestDriver *driver, void *to, uint64_t from, size_t bytes);
 // Compiles `ptx`, and runs one of its kernels to the end.
-void driver_run(Driver *driver, const char *ptx, const char *name, const SimLaunch *launch);
+void driver_run(TestDriver *driver, const char *ptx, const char *name, const SimLaunch *launch);

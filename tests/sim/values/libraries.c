@@ -42,7 +42,7 @@ static void check_report(const SimKernel *kernel, const SimReport *report) {
 static void check_build(const char *name, bool is_debug) {
     g_autofree char *ptx = compile(name, is_debug);
     if (!ptx) return;
-    g_autoptr(Driver) driver = driver_new();
+    g_autoptr(TestDriver) driver = driver_new();
     g_autoptr(GError) error = NULL;
     SimMemory *memory = sim_memory_new();
     SimModule *module = sim_module_new(memory, ptx, NULL, &error);

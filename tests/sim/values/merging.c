@@ -7,7 +7,7 @@ enum { OWN_STORES = 2 };
 
 static void check_requests(Trial *trial, const char *line) {
     g_auto(GStrv) parts = g_strsplit(line, " : ", 2);
-    g_autoptr(Row) row = row_new(parts[0], 90, trial->cases);
+    g_autoptr(SpellingRow) row = row_new(parts[0], 90, trial->cases);
     g_free(trial_simulate(trial, row, trial->ramp.simulated));
     g_autofree char *counted =
         g_strdup_printf("%s : %u %u", parts[0], (unsigned)trial->counts.shared_load.requests,
@@ -24,7 +24,7 @@ static void test_requests(void) {
 
 static uint64_t longest_queue(const char *spelling) {
     g_autoptr(Trial) trial = trial_new(SIM_LANES);
-    g_autoptr(Row) row = row_new(spelling, 90, trial->cases);
+    g_autoptr(SpellingRow) row = row_new(spelling, 90, trial->cases);
     g_free(trial_simulate(trial, row, trial->ramp.simulated));
     return trial->counts.most_on_one_address;
 }
@@ -44,7 +44,7 @@ static void test_atomics(void) {
 
 static uint64_t wavefronts(const char *spelling, bool is_store) {
     g_autoptr(Trial) trial = trial_new(SIM_LANES);
-    g_autoptr(Row) row = row_new(spelling, 90, trial->cases);
+    g_autoptr(SpellingRow) row = row_new(spelling, 90, trial->cases);
     g_free(trial_simulate(trial, row, trial->ramp.simulated));
     return is_store ? trial->counts.shared_store.units - 4 * OWN_STORES
                     : trial->counts.shared_load.units;

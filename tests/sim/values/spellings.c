@@ -7,14 +7,14 @@
 
 // The PTX of one spelling, as it is being written.
 typedef struct {
-    Row *row;
+    SpellingRow *row;
     unsigned cases;
     const char *spelling;
     char *last_type, *type_before;
     GString *loads, *stores;
     RowResult operands;
     unsigned register_count;
-} Writer;
+} SpellingWriter;
 
 char *values_path(const char *name) {
     const char *source = g_getenv("WARPWATCH_TEST_SOURCE");
@@ -51,7 +51,7 @@ static void expand_choices(const char *pattern, GPtrArray *spellings) {
     }
 }
 
-static void find_types(Writer *writer) {
+static void find_types(SpellingWriter *writer) {
     g_autofree char *opcode = g_strndup(writer->spelling, strcspn(writer->spelling, " "));
     g_auto(GStrv) words = g_strsplit(opcode, ".", -1);
     for (char **word = words; *word; word++) {
@@ -62,14 +62,14 @@ static void find_types(Writer *writer) {
     }
 }
 
-static const OperandKind *kind_named(const Writer *writer, const char *name) {
+static const OperandKind *kind_named(const SpellingWriter *writer, const char *name) {
     if (g_str_equal(name, "T")) return operand_kind(writer->last_type);
     if (g_str_equal(name, "S")) return operand_kind(writer->type_before);
     if (!g_str_equal(name, "W")) return operand_kind(name);
     return operand_kind(operand_kind(writer->last_type)->bits == 16 ? "b32" : "b64");
 }
 
-static void add_operand(Writer *writer, const OperandKind *kind, unsigned number) {
+static void add_operand(SpellingWriter *writer, const OperandKind *kind, unsigned number) {
     unsigned slot = writer->operands.operand_count++;
     size_t offset = operand_offset(kind, slot, writer->cases);
     writer->operands.operand_offsets[slot] = offset;
@@ -82,7 +82,7 @@ static void add_operand(Writer *writer, const OperandKind *kind, unsigned number
                                number, offset * 8);
 }
 
-static void add_result(Writer *writer, const OperandKind *kind, unsigned number) {
+static void add_result(SpellingWriter *writer, const OperandKind *kind, unsigned number) {
     size_t offset = (size_t)writer->row->results->len * writer->cases;
     RowResult result = {.spelling = g_strdup(writer->spelling), .kind = kind};
     g_array_append_val(writer->row->results, result);
@@ -96,7 +96,7 @@ static void add_result(Writer *writer, const OperandKind *kind, unsigned number)
 }
 
 static gboolean replace_placeholder(const GMatchInfo *match, GString *text, gpointer data) {
-    Writer *writer = data;
+    SpellingWriter *writer = data;
     g_autofree char *direction = g_match_info_fetch(match, 1);
     g_autofree char *name = g_match_info_fetch(match, 2);
     g_autofree char *repeats = g_match_info_fetch(match, 3);
@@ -119,11 +119,11 @@ static gboolean replace_placeholder(const GMatchInfo *match, GString *text, gpoi
     return FALSE;
 }
 
-static void write_spelling(Row *row, const char *spelling, unsigned cases, GString *body) {
+static void write_spelling(SpellingRow *row, const char *spelling, unsigned cases, GString *body) {
     g_autoptr(GRegex) placeholder = g_regex_new("([<>]|\\.(?=T ))(\\w+)\\*?(\\d*)", 0, 0, NULL);
     g_autoptr(GString) loads = g_string_new(NULL);
     g_autoptr(GString) stores = g_string_new(NULL);
-    Writer writer = {
+    SpellingWriter writer = {
         .row = row, .cases = cases, .spelling = spelling, .loads = loads, .stores = stores};
     find_types(&writer);
     unsigned first = row->results->len;
@@ -144,15 +144,15 @@ static void result_clear(gpointer result) {
     g_free(((RowResult *)result)->spelling);
 }
 
-void row_free(Row *row) {
+void row_free(SpellingRow *row) {
     g_free(row->ptx);
     g_array_unref(row->results);
     g_free(row);
 }
 
-Row *row_new(const char *line, unsigned architecture, unsigned cases) {
+SpellingRow *row_new(const char *line, unsigned architecture, unsigned cases) {
     g_autofree char *frame = read_file("kernel.ptx.in");
-    Row *row = g_new0(Row, 1);
+    SpellingRow *row = g_new0(SpellingRow, 1);
     row->architecture = architecture;
     row->results = g_array_new(FALSE, FALSE, sizeof(RowResult));
     g_array_set_clear_func(row->results, result_clear);
@@ -184,7 +184,7 @@ GPtrArray *rows_new(unsigned cases) {
         if (g_str_has_prefix(*line, "[sm_")) heading = *line;
         if (!g_ascii_isalpha(**line) && **line != '(') continue;
         unsigned architecture = (unsigned)g_ascii_strtoull(heading + strlen("[sm_"), NULL, 10);
-        Row *row = row_new(*line, architecture, cases);
+        SpellingRow *row = row_new(*line, architecture, cases);
         row->is_h100_only = strstr(heading, "H100") != NULL;
         g_ptr_array_add(rows, row);
     }

@@ -19,12 +19,12 @@ typedef struct {
     char *ptx;       // of the kernel `row(operands, results, ramp)`
     GArray *results; // of RowResult
     unsigned spelling_count;
-} Row;
+} SpellingRow;
 
 // From a line in the table's notation. A mistake in it aborts.
-Row *row_new(const char *line, unsigned architecture, unsigned cases);
-void row_free(Row *row);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Row, row_free)
+SpellingRow *row_new(const char *line, unsigned architecture, unsigned cases);
+void row_free(SpellingRow *row);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SpellingRow, row_free)
 
 // The rows of spellings.txt.
 GPtrArray *rows_new(unsigned cases);

@@ -16,9 +16,9 @@ enum {
 typedef struct {
     const char *spelling;
     SimTexture shape;
-} Geometry;
+} TextureCase;
 
-static const Geometry geometries[] = {
+static const TextureCase geometries[] = {
     {"tex.1d.v4.f32.f32 {>f32*4}, [%wide, {<coordinate}]", {.width = WIDTH}},
     {"tex.2d.v4.f32.f32 {>f32*4}, [%wide, {<coordinate*2}]", {.width = WIDTH, HEIGHT}},
     {"tex.3d.v4.f32.f32 {>f32*4}, [%wide, {<coordinate*4}]", {.width = WIDTH, HEIGHT, DEPTH}},
@@ -42,7 +42,7 @@ static const struct {
     {SIM_CHANNEL_UNSIGNED, 2, 32},
 };
 
-static Row *row_with_handle(const Trial *trial, const char *spelling) {
+static SpellingRow *row_with_handle(const Trial *trial, const char *spelling) {
     g_autofree char *line = g_strconcat("ld.global.b64 %wide, [%ramp]; ", spelling, NULL);
     return row_new(line, ARCHITECTURE, trial->cases);
 }
@@ -59,7 +59,7 @@ static void fill_texels(const SimTexture *shape, uint8_t texels[MOST_BYTES]) {
     }
 }
 
-static SimTexture shape_of(const Geometry *geometry, size_t format) {
+static SimTexture shape_of(const TextureCase *geometry, size_t format) {
     SimTexture shape = geometry->shape;
     shape.channel = formats[format].channel;
     shape.channels = formats[format].channels;
@@ -70,7 +70,7 @@ static SimTexture shape_of(const Geometry *geometry, size_t format) {
 }
 
 // `mode` counts through the filters, then the address modes, then the two kinds of coordinate.
-static void compare_texture(Trial *trial, Row *row, SimTexture shape, unsigned mode) {
+static void compare_texture(Trial *trial, SpellingRow *row, SimTexture shape, unsigned mode) {
     shape.filter = mode % 2;
     for (unsigned i = 0; i < 3; i++) shape.edge[i] = mode / 2 % 4;
     shape.normalised_coordinates = mode / 8;
@@ -93,7 +93,7 @@ static void test_textures_on_gpu(void) {
     g_autoptr(Trial) trial = trial_new(0);
     if (!trial_open_gpu(trial)) return;
     for (size_t i = 0; i < G_N_ELEMENTS(geometries); i++) {
-        g_autoptr(Row) row = row_with_handle(trial, geometries[i].spelling);
+        g_autoptr(SpellingRow) row = row_with_handle(trial, geometries[i].spelling);
         row->is_h100_only = true;
         for (size_t format = 0; format < G_N_ELEMENTS(formats); format++) {
             // Every mode for the first format, and clamping and a border for the rest.
@@ -105,7 +105,7 @@ static void test_textures_on_gpu(void) {
 }
 
 // Each thread stores at a place of its own, some of them outside, and a second kernel reads.
-static void compare_surface(Trial *trial, const Geometry *geometry, size_t format,
+static void compare_surface(Trial *trial, const TextureCase *geometry, size_t format,
                             const char *store, const char *load) {
     SimTexture shape = shape_of(geometry, format);
     uint8_t texels[MOST_BYTES];
@@ -115,8 +115,8 @@ static void compare_surface(Trial *trial, const Geometry *geometry, size_t forma
     g_autofree char *storing =
         g_strdup_printf("mad.lo.s32 %%word, %%lane, %u, -%u; %s", 2 * bytes, 2 * bytes, store);
     g_autofree char *loading = g_strdup_printf("mul.lo.s32 %%word, <index, %u; %s", bytes, load);
-    g_autoptr(Row) first = row_with_handle(trial, storing);
-    g_autoptr(Row) second = row_with_handle(trial, loading);
+    g_autoptr(SpellingRow) first = row_with_handle(trial, storing);
+    g_autoptr(SpellingRow) second = row_with_handle(trial, loading);
     trial_compare(trial, first, surface, "");
     trial_compare(trial, second, surface, "");
 }
@@ -146,7 +146,7 @@ static void check_weights(SimTexture shape, const char *coordinates, const char 
     g_autoptr(Trial) trial = trial_new(SIM_LANES);
     g_autofree char *spelling =
         g_strdup_printf("tex.2d.v4.f32.f32 {>f32*4}, [%%wide, {%s}]", coordinates);
-    g_autoptr(Row) row = row_with_handle(trial, spelling);
+    g_autoptr(SpellingRow) row = row_with_handle(trial, spelling);
     g_autofree uint64_t *results =
         trial_simulate(trial, row, trial_texture(trial, &shape, texels, false).simulated);
     g_assert_nonnull(results);
@@ -174,7 +174,7 @@ static void test_surface(void) {
     g_autoptr(Trial) trial = trial_new(SIM_LANES);
     SimTexture shape = shape_of(&geometries[1], 0);
     const uint8_t zeros[MOST_BYTES] = {0};
-    g_autoptr(Row) row = row_with_handle(
+    g_autoptr(SpellingRow) row = row_with_handle(
         trial,
         "sust.b.2d.b32.trap [%wide, {108, 4}], {7}; sust.b.2d.b32.zero [%wide, {112, 4}], {9}; "
         "suld.b.2d.b32.(clamp|zero) {>b32}, [%wide, {400, 9}]");

@@ -77,7 +77,7 @@ Twin trial_texture(Trial *trial, const SimTexture *shape, const void *texels, bo
     return twin;
 }
 
-static size_t result_bytes(const Trial *trial, const Row *row) {
+static size_t result_bytes(const Trial *trial, const SpellingRow *row) {
     return sizeof(uint64_t) * trial->cases * MAX(row->results->len, 1);
 }
 
@@ -89,7 +89,7 @@ static SimLaunch launch_of(const Trial *trial, const void *const *arguments) {
                        .threads = 1};
 }
 
-uint64_t *trial_simulate(Trial *trial, const Row *row, uint64_t third_argument) {
+uint64_t *trial_simulate(Trial *trial, const SpellingRow *row, uint64_t third_argument) {
     g_autoptr(GError) error = NULL;
     SimModule *module = sim_module_new(trial->memory, row->ptx, NULL, &error);
     g_assert_no_error(error);
@@ -110,7 +110,7 @@ uint64_t *trial_simulate(Trial *trial, const Row *row, uint64_t third_argument) 
     return results;
 }
 
-uint64_t *trial_ask_gpu(Trial *trial, const Row *row, uint64_t third_argument,
+uint64_t *trial_ask_gpu(Trial *trial, const SpellingRow *row, uint64_t third_argument,
                         const char *setting) {
     size_t bytes = result_bytes(trial, row);
     g_autofree char *key = g_strconcat(row->ptx, setting, NULL);
@@ -138,7 +138,8 @@ uint64_t *trial_ask_gpu(Trial *trial, const Row *row, uint64_t third_argument,
     return (uint64_t *)results;
 }
 
-static bool element_agrees(const Row *row, FloatFormat format, uint64_t ours, uint64_t theirs) {
+static bool element_agrees(const SpellingRow *row, FloatFormat format, uint64_t ours,
+                           uint64_t theirs) {
     if (ours == theirs) return true;
     if (format_is_nan(format, ours) || format_is_nan(format, theirs)) return false;
     // Numbers of one sign are as many steps apart as their bits.
@@ -147,7 +148,8 @@ static bool element_agrees(const Row *row, FloatFormat format, uint64_t ours, ui
            fabs(format_value(format, ours) - format_value(format, theirs)) <= row->bound_absolute;
 }
 
-static bool agrees(const Row *row, const OperandKind *kind, uint64_t ours, uint64_t theirs) {
+static bool agrees(const SpellingRow *row, const OperandKind *kind, uint64_t ours,
+                   uint64_t theirs) {
     if (!kind->fraction_bits) return ours == theirs;
     FloatFormat format = {(int)(kind->element_bits - kind->fraction_bits - 1),
                           (int)kind->fraction_bits};
@@ -167,7 +169,7 @@ static void show_difference(const Trial *trial, const RowResult *result, unsigne
                    operands->str, ours, theirs);
 }
 
-void trial_compare(Trial *trial, const Row *row, Twin third_argument, const char *setting) {
+void trial_compare(Trial *trial, const SpellingRow *row, Twin third_argument, const char *setting) {
     g_autofree uint64_t *theirs = trial_ask_gpu(trial, row, third_argument.real, setting);
     g_autofree uint64_t *ours =
         theirs ? trial_simulate(trial, row, third_argument.simulated) : NULL;

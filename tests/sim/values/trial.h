@@ -17,7 +17,7 @@ typedef struct {
     unsigned cases;
     uint64_t *operand_values;
     SimMemory *memory;
-    Driver *driver; // NULL without a GPU.
+    TestDriver *driver; // NULL without a GPU.
     const char *answers;
     Twin operands, ramp;
     SimCounts counts; // Of the last launch on the simulator.
@@ -36,8 +36,9 @@ bool trial_open_gpu(Trial *trial);
 Twin trial_texture(Trial *trial, const SimTexture *shape, const void *texels, bool is_surface);
 
 // The row's results, which the caller frees. NULL, with the test failed, after a fault.
-uint64_t *trial_simulate(Trial *trial, const Row *row, uint64_t third_argument);
+uint64_t *trial_simulate(Trial *trial, const SpellingRow *row, uint64_t third_argument);
 // The same from the GPU. NULL if this card, or the saved answers, lack the row.
-uint64_t *trial_ask_gpu(Trial *trial, const Row *row, uint64_t third_argument, const char *setting);
+uint64_t *trial_ask_gpu(Trial *trial, const SpellingRow *row, uint64_t third_argument,
+                        const char *setting);
 // Fails the test, and says where, if the two differ. `setting` tells runs of one row apart.
-void trial_compare(Trial *trial, const Row *row, Twin third_argument, const char *setting);
+void trial_compare(Trial *trial, const SpellingRow *row, Twin third_argument, const char *setting);

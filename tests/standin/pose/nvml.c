@@ -16,20 +16,20 @@ typedef struct {
     unsigned pid;
     unsigned long long used_bytes;
     unsigned gpu_instance, compute_instance;
-} Process;
+} PosedProcess;
 
 typedef struct {
     unsigned pid;
     unsigned long long time_us;
     unsigned busy_percent, other_percents[3];
-} Use;
+} PosedUse;
 
 int nvmlInit_v2(void);
 int nvmlDeviceGetHandleByUUID(const char *uuid, uintptr_t *device);
-int nvmlDeviceGetProcessUtilization(uintptr_t device, Use *list, unsigned *count,
+int nvmlDeviceGetProcessUtilization(uintptr_t device, PosedUse *list, unsigned *count,
                                     unsigned long long since_us);
 int nvmlDeviceGetHandleByPciBusId_v2(const char *bus_id, uintptr_t *device);
-int nvmlDeviceGetComputeRunningProcesses_v3(uintptr_t device, unsigned *count, Process *list);
+int nvmlDeviceGetComputeRunningProcesses_v3(uintptr_t device, unsigned *count, PosedProcess *list);
 int nvmlDeviceGetCurrentClocksThrottleReasons(uintptr_t device, unsigned long long *reasons);
 
 int nvmlInit_v2(void) {
@@ -41,7 +41,7 @@ int nvmlDeviceGetHandleByPciBusId_v2(const char *bus_id, uintptr_t *device) {
     return OK;
 }
 
-int nvmlDeviceGetComputeRunningProcesses_v3(uintptr_t device, unsigned *count, Process *list) {
+int nvmlDeviceGetComputeRunningProcesses_v3(uintptr_t device, unsigned *count, PosedProcess *list) {
     g_autoptr(GArray) pids = pose_contexts();
     for (guint i = 0; g_getenv("POSE_CONTAINER") && i < pids->len; i++)
         g_array_index(pids, pid_t, i) += HOST_PID_OFFSET;
@@ -49,7 +49,7 @@ int nvmlDeviceGetComputeRunningProcesses_v3(uintptr_t device, unsigned *count, P
         g_array_append_val(pids, (pid_t){FIRST_NEIGHBOUR_PID + i});
     g_assert(pids->len <= *count);
     for (*count = 0; *count < pids->len; ++*count)
-        list[*count] = (Process){(unsigned)g_array_index(pids, pid_t, *count)};
+        list[*count] = (PosedProcess){(unsigned)g_array_index(pids, pid_t, *count)};
     return OK;
 }
 
@@ -66,11 +66,11 @@ int nvmlDeviceGetHandleByUUID(const char *uuid, uintptr_t *device) {
     return OK;
 }
 
-int nvmlDeviceGetProcessUtilization(G_GNUC_UNUSED uintptr_t device, Use *list, unsigned *count,
+int nvmlDeviceGetProcessUtilization(G_GNUC_UNUSED uintptr_t device, PosedUse *list, unsigned *count,
                                     unsigned long long since_us) {
     unsigned busy = (unsigned)pose_number("POSE_BUSY", 1); // What an idle one reads on an H100.
     unsigned users = (unsigned)pose_number("POSE_NEIGHBOURS", 0);
     for (*count = 0; *count < users; ++*count)
-        list[*count] = (Use){FIRST_NEIGHBOUR_PID + *count, since_us + 1, busy};
+        list[*count] = (PosedUse){FIRST_NEIGHBOUR_PID + *count, since_us + 1, busy};
     return users ? OK : NOT_FOUND;
 }

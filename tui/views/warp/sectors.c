@@ -12,9 +12,9 @@ typedef struct {
     int left;         // Where the sectors start.
     int word_columns; // From NUMBERED_COLUMNS up, a word has its lane's number on it.
     int pitch;        // From one sector to the next.
-} Layout;
+} SectorLayout;
 
-static void draw_word(Pane pane, Layout layout, const Sector *sector, int word, int x) {
+static void draw_word(Pane pane, SectorLayout layout, const Sector *sector, int word, int x) {
     int owner = sector->owner[word], bytes = shapes_word_bytes(sector, word);
     bool outside = shapes_is_outside(layout.array, shapes_byte_offset(sector, word * BANK_BYTES));
     bool starts = word == 0 || sector->owner[word - 1] != owner;
@@ -35,7 +35,7 @@ static void draw_word(Pane pane, Layout layout, const Sector *sector, int word, 
 }
 
 // A dashed edge stands where memory between two sectors is left out.
-static void draw_sector(Pane row, Layout layout, const Sector *sector, int x, bool adjoins) {
+static void draw_sector(Pane row, SectorLayout layout, const Sector *sector, int x, bool adjoins) {
     pane_put(row, x - 1, 0, INK_DIM, adjoins ? U'│' : U'┆');
     pane_put(row, x + layout.pitch - 1, 0, INK_DIM, U'│');
     for (int word = 0; word < SECTOR_WORDS; word++)
@@ -43,7 +43,7 @@ static void draw_sector(Pane row, Layout layout, const Sector *sector, int x, bo
 }
 
 // They are those of the first word in use, and stand at it where there is room.
-static void draw_labels(Pane band, Layout layout, const Sector *sector, int x) {
+static void draw_labels(Pane band, SectorLayout layout, const Sector *sector, int x) {
     int first_byte = __builtin_ctz(sector->used), room = layout.pitch - 1;
     int shift = first_byte / BANK_BYTES * layout.word_columns;
     Figure lanes = shapes_lanes(sector->lanes, room);
@@ -53,7 +53,7 @@ static void draw_labels(Pane band, Layout layout, const Sector *sector, int x) {
         pane_text(band, x + MIN(shift, room - (int)strlen(index.text)), 2, INK_DIM, index.text);
 }
 
-static void draw_titles(Pane band, Layout layout) {
+static void draw_titles(Pane band, SectorLayout layout) {
     const char *name = layout.array->name;
     pane_text(band, 0, 0, INK_DIM, "lane");
     pane_text(band, 0, 1, STYLE_BOLD, glyphs_width(name) <= MOST_NAME_COLUMNS ? name : "");
@@ -65,7 +65,8 @@ static void draw_titles(Pane band, Layout layout) {
 int picture_sectors(const Focus *focus, Pane pane) {
     g_autoptr(GArray) sectors = shapes_sectors(focus->access, focus->step);
     int count = (int)sectors->len, name_columns = glyphs_width(focus->access->array.name);
-    Layout layout = {&focus->access->array, CLAMP(name_columns + 1, 5, MOST_NAME_COLUMNS + 1) + 1};
+    SectorLayout layout = {&focus->access->array,
+                           CLAMP(name_columns + 1, 5, MOST_NAME_COLUMNS + 1) + 1};
     int room = pane.width - layout.left;
     layout.word_columns = CLAMP((room / MAX(count, 1) - 1) / SECTOR_WORDS, 1, NUMBERED_COLUMNS);
     layout.pitch = layout.word_columns * SECTOR_WORDS + 1;

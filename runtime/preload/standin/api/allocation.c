@@ -66,10 +66,10 @@ CALL(cudaHostUnregister, (void *pointer),
 typedef struct {
     Work work;
     const void *pointer;
-} Release;
+} FreeWork;
 
 static void run_release(const Work *work) {
-    const void *pointer = ((const Release *)work)->pointer;
+    const void *pointer = ((const FreeWork *)work)->pointer;
     if (starts(pointer, REGION_DEVICE)) memory_release(memory_find(address_of(pointer)));
 }
 
@@ -80,7 +80,7 @@ static cudaError_t release_later(const void *pointer, cudaStream_t handle) {
         VALID(!pointer || starts(pointer, REGION_DEVICE)) ?: submit_stream(handle, &stream);
     // A graph keeps its addresses from one launch to the next, so what it frees stays.
     if (status || !pointer || capture_status(stream)) return status;
-    Release *release = work_new(&kind, sizeof *release);
+    FreeWork *release = work_new(&kind, sizeof *release);
     release->pointer = pointer;
     return submit(handle, &release->work);
 }

@@ -35,29 +35,29 @@ typedef struct {
     Graph *graph;
     const cudaGraphNode_t *after;
     size_t after_count;
-} Spot;
+} NodePlace;
 
 #define SPOT_PARAMETERS                                                                            \
     cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *after, size_t after_count
-#define SPOT ((Spot){node, graph, after, after_count})
+#define SPOT ((NodePlace){node, graph, after, after_count})
 
 static bool belongs(const Node *node, const Graph *graph) {
     return node_is_live(node) && node->graph == graph;
 }
 
-static cudaError_t check_spot(Spot spot) {
+static cudaError_t check_spot(NodePlace spot) {
     bool sound = spot.node && graph_is_live(spot.graph) && (spot.after || !spot.after_count);
     for (size_t i = 0; sound && i < spot.after_count; i++)
         sound = belongs(spot.after[i], spot.graph);
     return VALID(sound);
 }
 
-static cudaError_t add(Spot spot, Work *work, Graph *child) {
+static cudaError_t add(NodePlace spot, Work *work, Graph *child) {
     *spot.node = graph_add(spot.graph, work, child, spot.after, spot.after_count);
     return cudaSuccess;
 }
 
-static cudaError_t add_bytes(Spot spot, Copy copy) {
+static cudaError_t add_bytes(NodePlace spot, Copy copy) {
     Work *work = NULL;
     return check_spot(spot) ?: copy_work(copy, &work) ?: add(spot, work, NULL);
 }
@@ -71,7 +71,7 @@ static cudaError_t replace(Work **place, Work *work) {
     return cudaSuccess;
 }
 
-static Step *step_of(const Runnable *runnable, const Node *node) {
+static GraphStep *step_of(const Runnable *runnable, const Node *node) {
     return runnable_is_live(runnable) ? runnable_step(runnable, node) : NULL;
 }
 
@@ -79,7 +79,7 @@ static Work **work_of_node(Node *node) {
     return node_is_live(node) ? &node->work : NULL;
 }
 
-static Work **work_of_step(Step *step) {
+static Work **work_of_step(GraphStep *step) {
     return step ? &step->work : NULL;
 }
 
@@ -188,7 +188,8 @@ static cudaError_t launch(Runnable *runnable, cudaStream_t handle) {
 
 static bool has_same_steps(const GArray *old, const GArray *new) {
     for (guint i = 0; i < MIN(old->len, new->len); i++) {
-        if (g_array_index(old, Step, i).work->kind != g_array_index(new, Step, i).work->kind)
+        if (g_array_index(old, GraphStep, i).work->kind !=
+            g_array_index(new, GraphStep, i).work->kind)
             return false;
     }
     return old->len == new->len;
@@ -201,15 +202,15 @@ static cudaError_t update(Runnable *runnable, const Graph *graph,
     if (status) return status;
     bool same = has_same_steps(runnable->steps, fresh->steps);
     for (guint i = 0; same && i < fresh->steps->len; i++)
-        replace(&g_array_index(runnable->steps, Step, i).work,
-                work_ref(g_array_index(fresh->steps, Step, i).work));
+        replace(&g_array_index(runnable->steps, GraphStep, i).work,
+                work_ref(g_array_index(fresh->steps, GraphStep, i).work));
     runnable_free(fresh);
     *outcome = (cudaGraphExecUpdateResultInfo){same ? cudaGraphExecUpdateSuccess
                                                     : cudaGraphExecUpdateErrorTopologyChanged};
     return REQUIRE(same, cudaErrorGraphExecUpdateFailure);
 }
 
-static cudaError_t enable(Step *step, bool enabled) {
+static cudaError_t enable(GraphStep *step, bool enabled) {
     if (step) step->disabled = !enabled;
     return VALID(step);
 }

@@ -18,7 +18,7 @@ static void prepare(Function *function) {
 static void print_output(const char *name, const SimReport *report, int64_t call) {
     if (!*report->output) return;
     if (queue_is_finishing()) {
-        notes_add((Note){"lost-printf", call, name},
+        notes_add((StandinNote){"lost-printf", call, name},
                   "The program ended before %s had run, so what it prints is lost. Call "
                   "cudaDeviceSynchronize before main returns.",
                   name);
@@ -43,8 +43,9 @@ static cudaError_t error_of(LaunchResult result) {
 static void tell_trouble(const char *name, LaunchResult result, int64_t call) {
     cudaError_t error = error_of(result);
     SimPlace place = result.report ? result.report->fault.place : (SimPlace){0};
-    notes_add((Note){error ? "kernel-fault" : "unsupported", call, name, place.file, place.line},
-              "%s", result.trouble);
+    notes_add(
+        (StandinNote){error ? "kernel-fault" : "unsupported", call, name, place.file, place.line},
+        "%s", result.trouble);
     if (error) context_spoil(error);
     if (!error || result.ending == ENDING_ENDLESS)
         notes_distrust("the simulator could not finish %s", name);
@@ -52,7 +53,7 @@ static void tell_trouble(const char *name, LaunchResult result, int64_t call) {
 
 static void tell_sampled(const char *name, const SimLaunch *launch, const SimReport *report,
                          bool was_too_large, int64_t call) {
-    notes_add((Note){"sampled", call, name},
+    notes_add((StandinNote){"sampled", call, name},
               "%s ran %" G_GUINT64_FORMAT " of its %.0f blocks, since the program is too large to "
               "simulate whole.",
               name, report ? ending_blocks_finished(report) : 0, launch_blocks(launch));

@@ -26,7 +26,7 @@ typedef struct {
     uint64_t bytes;
     uint32_t unused[3];
     uint32_t arch;
-} Entry;
+} FatbinEntry;
 
 // Compression leaves the first words whole, but not the bytes before them.
 static bool is_ptx(const char *text) {
@@ -42,7 +42,7 @@ static void add_fatbin(GStrvBuilder *texts, const char *fatbin) {
     g_autofree char *oldest = NULL;
     uint32_t oldest_arch = UINT32_MAX;
     const char *at = fatbin + header.header_bytes, *end = at + header.bytes;
-    for (Entry entry; at + sizeof entry <= end; at += entry.header_bytes + entry.bytes) {
+    for (FatbinEntry entry; at + sizeof entry <= end; at += entry.header_bytes + entry.bytes) {
         memcpy(&entry, at, sizeof entry);
         if (entry.header_bytes < sizeof entry) break;
         if (entry.kind != ENTRY_PTX || entry.arch >= oldest_arch) continue;

@@ -91,7 +91,7 @@ static GArray *followed_by(const Node *node, GHashTable *placed, Serial start) {
     return g_steal_pointer(&serials);
 }
 
-static Serial add_step(Runnable *runnable, Step step, const GArray *after) {
+static Serial add_step(Runnable *runnable, GraphStep step, const GArray *after) {
     g_array_append_val(runnable->steps, step);
     return stream_order_add_node(runnable->order, (const Serial *)after->data, after->len);
 }
@@ -100,13 +100,13 @@ static bool add_steps(Runnable *runnable, const Graph *graph, Serial start);
 
 // A child graph is spread out between two empty steps. 0 if it has a cycle.
 static Serial add_node(Runnable *runnable, const Node *node, const GArray *after) {
-    if (node->work) return add_step(runnable, (Step){node, work_ref(node->work)}, after);
-    Serial start = add_step(runnable, (Step){.work = work_of_nothing()}, after);
+    if (node->work) return add_step(runnable, (GraphStep){node, work_ref(node->work)}, after);
+    Serial start = add_step(runnable, (GraphStep){.work = work_of_nothing()}, after);
     if (!add_steps(runnable, node->child, start)) return 0;
     g_autoptr(GArray) inside = g_array_new(false, false, sizeof(Serial));
     for (Serial serial = runnable->steps->len; serial >= start; serial--)
         append_serial(inside, serial);
-    return add_step(runnable, (Step){.work = work_of_nothing()}, inside);
+    return add_step(runnable, (GraphStep){.work = work_of_nothing()}, inside);
 }
 
 // Nodes are nearly always added after those that they wait for, so one pass is the usual number.
@@ -129,12 +129,12 @@ static bool add_steps(Runnable *runnable, const Graph *graph, Serial start) {
 }
 
 static void step_clear(void *step) {
-    work_unref(((Step *)step)->work);
+    work_unref(((GraphStep *)step)->work);
 }
 
 Runnable *runnable_new(const Graph *graph) {
     Runnable *runnable = g_new(Runnable, 1);
-    *runnable = (Runnable){g_array_new(false, false, sizeof(Step)), stream_order_new()};
+    *runnable = (Runnable){g_array_new(false, false, sizeof(GraphStep)), stream_order_new()};
     g_array_set_clear_func(runnable->steps, step_clear);
     g_hash_table_add(live(LIVE_RUNNABLE), runnable);
     if (!add_steps(runnable, graph, 0)) g_clear_pointer(&runnable, runnable_free);
@@ -148,9 +148,9 @@ void runnable_free(Runnable *runnable) {
     g_free(runnable);
 }
 
-Step *runnable_step(const Runnable *runnable, const Node *node) {
+GraphStep *runnable_step(const Runnable *runnable, const Node *node) {
     for (guint i = 0; i < runnable->steps->len; i++) {
-        Step *step = &g_array_index(runnable->steps, Step, i);
+        GraphStep *step = &g_array_index(runnable->steps, GraphStep, i);
         if (node && step->node == node) return step;
     }
     return NULL;

@@ -18,10 +18,10 @@ typedef struct {
     const Node *node; // Only to compare with: its graph may have gone.
     Work *work;
     bool disabled;
-} Step;
+} GraphStep;
 
 typedef struct CUgraphExec_st {
-    GArray *steps;      // Of Step, in an order that the edges allow, with child graphs spread out.
+    GArray *steps; // Of GraphStep, in an order that the edges allow, with child graphs spread out.
     StreamOrder *order; // The edges. A step's serial there is its place, from 1.
     Serial last_run;    // The end of its last launch, in the process's order.
 } Runnable;
@@ -37,7 +37,7 @@ void graph_remove(Node *node);
 Runnable *runnable_new(const Graph *graph);
 void runnable_free(Runnable *runnable);
 // NULL if the node is not in it.
-Step *runnable_step(const Runnable *runnable, const Node *node);
+GraphStep *runnable_step(const Runnable *runnable, const Node *node);
 
 // Whether a handle that the program gave is a live one of its kind.
 bool graph_is_live(const Graph *graph);

@@ -23,7 +23,7 @@ struct CUmod_st {
 typedef struct {
     Module *module;
     const char *symbol;
-} Variable;
+} RegisteredVariable;
 
 static struct {
     GSList *modules;
@@ -51,7 +51,7 @@ static SimModule *read_ptx(const char *ptx, const SimModule *variables_of) {
     SimModuleOptions how = {*options_get()->files ? is_user_file : NULL, NULL, variables_of};
     SimModule *module = sim_module_new(memory_simulated(), ptx, &how, &error);
     if (!module)
-        notes_add((Note){"unsupported", call_number()},
+        notes_add((StandinNote){"unsupported", call_number()},
                   "The simulator cannot read this program's device code: %s", error->message);
     return module;
 }
@@ -62,7 +62,7 @@ cudaError_t module_load(Module *module) {
     g_auto(GStrv) texts = fatbin_ptx(module->image);
     if (!*texts) {
         module->status = cudaErrorNoKernelImageForDevice;
-        notes_add((Note){"unsupported", call_number()},
+        notes_add((StandinNote){"unsupported", call_number()},
                   "Some of this program's device code holds no readable PTX, as a library built "
                   "elsewhere may not. It needs a real GPU.");
     }
@@ -86,8 +86,9 @@ Function *module_add_function(Module *module, const char *symbol, const void *ke
 }
 
 void module_add_variable(Module *module, const char *symbol, const void *key) {
-    g_hash_table_insert(state.variables, (void *)key,
-                        g_memdup2(&(Variable){module, symbol}, sizeof(Variable)));
+    g_hash_table_insert(
+        state.variables, (void *)key,
+        g_memdup2(&(RegisteredVariable){module, symbol}, sizeof(RegisteredVariable)));
 }
 
 static const SimVariable *find_variable(Module *module, const char *symbol, SimModule **part) {
@@ -122,7 +123,8 @@ cudaError_t module_manage_variable(Module *module, const char *symbol, void **po
 }
 
 cudaError_t variable_find(const void *key, Region *variable) {
-    const Variable *known = state.modules ? g_hash_table_lookup(state.variables, key) : NULL;
+    const RegisteredVariable *known =
+        state.modules ? g_hash_table_lookup(state.variables, key) : NULL;
     return known ? module_variable(known->module, known->symbol, variable) : cudaErrorInvalidSymbol;
 }
 

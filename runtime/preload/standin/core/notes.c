@@ -36,7 +36,7 @@ static void announce(const char *text) {
     if (state.listener) state.listener();
 }
 
-void notes_add(Note note, const char *format, ...) {
+void notes_add(StandinNote note, const char *format, ...) {
     if (!state.notes) state.notes = json_object();
     g_autofree char *key =
         g_strdup_printf("%s %s %d %p", note.id, note.name ?: "", note.line, note.pc);
@@ -68,7 +68,7 @@ void notes_distrust(const char *format, ...) {
 }
 
 void notes_missing(const char *name) {
-    notes_add((Note){"missing-function", call_number(), name},
+    notes_add((StandinNote){"missing-function", call_number(), name},
               "The stand-in runtime lacks %s, so the call failed. It needs a real GPU.", name);
     notes_distrust("it calls %s, which the stand-in runtime lacks", name);
 }

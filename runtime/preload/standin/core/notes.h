@@ -13,10 +13,10 @@ typedef struct {
     const char *file;
     int line;
     const void *pc; // A host instruction.
-} Note;
+} StandinNote;
 
 // A note like an earlier one, but for its call and its text, only counts another time.
-void notes_add(Note note, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void notes_add(StandinNote note, const char *format, ...) G_GNUC_PRINTF(2, 3);
 // Gives the reason why the program's output cannot be trusted, as a clause. The first one stays.
 void notes_distrust(const char *format, ...) G_GNUC_PRINTF(1, 2);
 // Names a function, or a use of one, that the stand-in lacks.

@@ -191,7 +191,7 @@ void queue_follow(const Stream *stream, Serial event) {
 
 // The whole graph waits for the events that its nodes wait for, and for its own last launch.
 void queue_push_graph(const Stream *stream, Runnable *runnable) {
-    const Step *steps = (const Step *)runnable->steps->data;
+    const GraphStep *steps = (const GraphStep *)runnable->steps->data;
     queue_follow(stream, runnable->last_run);
     for (guint i = 0; i < runnable->steps->len; i++) {
         const Work *work = steps[i].work;

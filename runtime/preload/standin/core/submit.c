@@ -8,20 +8,20 @@ typedef struct {
     enum cudaStreamCaptureMode mode;
     GThread *thread;
     bool spoilt;
-} Capture;
+} StreamCapture;
 
 static GSList *captures;
 static _Thread_local enum cudaStreamCaptureMode thread_mode = cudaStreamCaptureModeGlobal;
 
-static Capture *capture_of(const Stream *stream) {
+static StreamCapture *capture_of(const Stream *stream) {
     for (const GSList *item = captures; item; item = item->next) {
-        Capture *capture = item->data;
+        StreamCapture *capture = item->data;
         if (g_hash_table_contains(capture->tips, stream)) return capture;
     }
     return NULL;
 }
 
-static bool holds_blocking_stream(const Capture *capture) {
+static bool holds_blocking_stream(const StreamCapture *capture) {
     GHashTableIter streams;
     void *stream = NULL;
     g_hash_table_iter_init(&streams, capture->tips);
@@ -31,17 +31,17 @@ static bool holds_blocking_stream(const Capture *capture) {
     return false;
 }
 
-static bool forbids_unsafe_calls(const Capture *capture) {
+static bool forbids_unsafe_calls(const StreamCapture *capture) {
     if (thread_mode == cudaStreamCaptureModeRelaxed) return false;
     if (capture->thread == g_thread_self()) return capture->mode != cudaStreamCaptureModeRelaxed;
     return capture->mode == cudaStreamCaptureModeGlobal && thread_mode == capture->mode;
 }
 
 // Spoils each capture that `minds`, or all for NULL, and returns whether there was one.
-static bool spoil(bool (*minds)(const Capture *)) {
+static bool spoil(bool (*minds)(const StreamCapture *)) {
     bool any = false;
     for (const GSList *item = captures; item; item = item->next) {
-        Capture *capture = item->data;
+        StreamCapture *capture = item->data;
         if (!minds || minds(capture)) any = capture->spoilt = true;
     }
     return any;
@@ -59,7 +59,7 @@ cudaError_t submit(cudaStream_t handle, Work *work) {
     Stream *stream = NULL;
     cudaError_t status = submit_stream(handle, &stream);
     if (status) return status;
-    Capture *capture = capture_of(stream);
+    StreamCapture *capture = capture_of(stream);
     if (!capture) {
         queue_push(stream, g_steal_pointer(&owned));
         return cudaSuccess;
@@ -95,7 +95,7 @@ cudaError_t submit_wait_all(void) {
 }
 
 cudaError_t capture_refuse(const Stream *stream) {
-    Capture *capture = capture_of(stream);
+    StreamCapture *capture = capture_of(stream);
     if (capture) capture->spoilt = true;
     return REQUIRE(!capture, cudaErrorStreamCaptureUnsupported);
 }
@@ -114,16 +114,16 @@ cudaError_t capture_begin(Stream *stream, enum cudaStreamCaptureMode mode) {
     static uint64_t ids;
     if (stream == stream_legacy()) return cudaErrorStreamCaptureUnsupported;
     if (capture_of(stream)) return cudaErrorIllegalState;
-    Capture *capture = g_new(Capture, 1);
+    StreamCapture *capture = g_new(StreamCapture, 1);
     GHashTable *tips = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-    *capture = (Capture){++ids, graph_new(), stream, tips, mode, g_thread_self()};
+    *capture = (StreamCapture){++ids, graph_new(), stream, tips, mode, g_thread_self()};
     g_hash_table_insert(tips, stream, g_ptr_array_new());
     captures = g_slist_prepend(captures, capture);
     return cudaSuccess;
 }
 
 // Whether the first stream waits, however indirectly, for all the work of the others.
-static bool is_joined(const Capture *capture) {
+static bool is_joined(const StreamCapture *capture) {
     g_autoptr(GHashTable) awaited = g_hash_table_new(NULL, NULL);
     const GPtrArray *tips = g_hash_table_lookup(capture->tips, capture->origin);
     for (guint i = 0; i < tips->len; i++) g_hash_table_add(awaited, tips->pdata[i]);
@@ -137,7 +137,7 @@ static bool is_joined(const Capture *capture) {
 }
 
 cudaError_t capture_end(Stream *stream, Graph **graph) {
-    Capture *capture = capture_of(stream);
+    StreamCapture *capture = capture_of(stream);
     if (!capture) return cudaErrorIllegalState;
     if (capture->origin != stream) return cudaErrorStreamCaptureUnmatched;
     cudaError_t status = REQUIRE(!capture->spoilt, cudaErrorStreamCaptureInvalidated)
@@ -151,22 +151,22 @@ cudaError_t capture_end(Stream *stream, Graph **graph) {
 }
 
 enum cudaStreamCaptureStatus capture_status(const Stream *stream) {
-    const Capture *capture = capture_of(stream);
+    const StreamCapture *capture = capture_of(stream);
     if (!capture) return cudaStreamCaptureStatusNone;
     return capture->spoilt ? cudaStreamCaptureStatusInvalidated : cudaStreamCaptureStatusActive;
 }
 
 void capture_point_set(CapturePoint *point, const Stream *stream) {
-    const Capture *capture = capture_of(stream);
+    const StreamCapture *capture = capture_of(stream);
     g_clear_pointer(&point->tips, g_ptr_array_unref);
     point->capture = capture ? capture->id : 0;
     if (capture)
         point->tips = g_ptr_array_copy(g_hash_table_lookup(capture->tips, stream), NULL, NULL);
 }
 
-static Capture *capture_at(const CapturePoint *point) {
+static StreamCapture *capture_at(const CapturePoint *point) {
     for (const GSList *item = captures; item; item = item->next) {
-        Capture *capture = item->data;
+        StreamCapture *capture = item->data;
         if (capture->id == point->capture) return capture;
     }
     return NULL;
@@ -177,7 +177,7 @@ bool capture_point_is_live(const CapturePoint *point) {
 }
 
 cudaError_t capture_join(Stream *stream, const CapturePoint *point) {
-    Capture *capture = capture_at(point), *own = capture_of(stream);
+    StreamCapture *capture = capture_at(point), *own = capture_of(stream);
     if (!capture) return cudaErrorInvalidValue;
     if (stream == stream_legacy() || (own && own != capture)) {
         capture->spoilt = true;

@@ -59,7 +59,7 @@ static void report(const WatchedRange *watch, int64_t call) {
             "The host used memory that a kernel had not written yet, since a launch "
             "returns at once. Call cudaDeviceSynchronize first.",
     };
-    notes_add((Note){"missing-wait", call, .pc = watch->pc}, "%s", texts[watch->range.kind]);
+    notes_add((StandinNote){"missing-wait", call, .pc = watch->pc}, "%s", texts[watch->range.kind]);
 }
 
 static void *recheck(G_GNUC_UNUSED void *unused) {

@@ -23,10 +23,10 @@ typedef struct {
     Work work;
     cudaHostFn_t function;
     void *data;
-} Function;
+} HostFunctionWork;
 
 static void run_function(const Work *work) {
-    const Function *function = (const Function *)work;
+    const HostFunctionWork *function = (const HostFunctionWork *)work;
     function->function(function->data);
 }
 
@@ -36,7 +36,7 @@ static bool always(G_GNUC_UNUSED const Work *work) {
 
 Work *work_of_function(cudaHostFn_t function, void *data) {
     static const WorkKind kind = {cudaGraphNodeTypeHost, run_function, .reaches_host = always};
-    Function *made = work_new(&kind, sizeof *made);
+    HostFunctionWork *made = work_new(&kind, sizeof *made);
     made->function = function;
     made->data = data;
     return &made->work;

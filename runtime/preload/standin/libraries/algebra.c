@@ -194,7 +194,7 @@ static double take_scalar(Operand *operand, bool on_host) {
 Work *algebra_work(const Algebra *algebra, bool scalars_on_host) {
     static const WorkKind kind = {cudaGraphNodeTypeKernel, run, watch};
     if (!host_blas()) {
-        notes_add((Note){"unsupported", call_number()},
+        notes_add((StandinNote){"unsupported", call_number()},
                   "With no GPU, cuBLAS calls need OpenBLAS. Install it, as libopenblas0.");
         notes_distrust("its cuBLAS calls were left out");
         return NULL;

@@ -11,13 +11,13 @@ typedef struct {
     Recording *recording;
     int added, saved; // How many runs it has taken in, and how many of those are on disk.
     gint64 saved_ns;
-} Tape;
+} RecordingTarget;
 
-// An array of Tape, one for each script that the options name.
-GArray *tapes_open(const Options *options, GError **error);
+// An array of RecordingTarget, one for each script that the options name.
+GArray *recording_targets_open(const Options *options, GError **error);
 // Fails unless a finished run is sound, and came from the recording's own card with nobody else on
 // it.
-bool tape_accepts(const Tape *tape, const Run *run, GError **error);
+bool recording_target_accepts(const RecordingTarget *target, const Run *run, GError **error);
 // Takes in a finished run, if it accepts that. It saves every few seconds.
-bool tape_take(Tape *tape, const Run *run, GError **error);
-bool tape_save(Tape *tape, GError **error);
+bool recording_target_add(RecordingTarget *target, const Run *run, GError **error);
+bool recording_target_save(RecordingTarget *target, GError **error);

@@ -1,4 +1,4 @@
-#include "course/exercise/scaffold.h"
+#include "output/scaffold.h"
 
 #include "base/text.h"
 #include "course/exercise/paths.h"
