@@ -110,6 +110,8 @@ TEST("standin", cublas_and_curand_give_what_an_h100_gave) {
     g_assert_cmpstr(run_with("", build("libraries", "-lcublas -lcurand"), NULL).out, ==,
                     expected("libraries"));
     assert_quiet();
+    g_assert_cmpstr(run_with("", build("blas_corners", "-lcublas"), NULL).out, ==,
+                    expected("blas-corners"));
 }
 
 TEST("standin", thrust_and_cub_agree_with_the_host) {

@@ -56,7 +56,6 @@ static void matrices(cublasHandle_t blas) {
     float one = 1, two = 2, zero = 0, host[4] = {};
     STATUS(cublasSgemm(blas, N, T, 2, 3, 4, &two, a, 2, b, 3, &one, c, 2));
     print(c, 6);
-    STATUS(cublasSgemm(blas, N, N, 2, 3, 4, &two, a, 1, b, 4, &one, c, 2));
     STATUS(cublasDgemm(blas, T, N, 3, 3, 4, &unit, d, 4, d, 4, &unit, e, 3));
     print(e, 9);
     STATUS(cublasSgemv(blas, T, 4, 3, &one, a, 4, b, 1, &zero, c, 2));

@@ -81,10 +81,10 @@ static void *locate(const Operand *operand, int batch, bool may_be_pageable) {
     return NULL;
 }
 
-// Its columns with no gaps between them; zeros for an operand that is left out.
-static double *gather(const Operand *operand, int batch) {
+// Its columns with no gaps between them; zeros for an operand that is left out or not read.
+static double *gather(const Operand *operand, int batch, bool is_read) {
     double *numbers = g_new0(double, (gsize)count_of(operand) + 1), *next = numbers;
-    const void *from = count_of(operand) ? locate(operand, batch, false) : NULL;
+    const void *from = is_read && count_of(operand) ? locate(operand, batch, false) : NULL;
     for (int64_t column = 0; from && column < operand->columns; column++) {
         for (int64_t row = 0; row < operand->rows; row++)
             *next++ = number_at(from, column_at(operand, column) + row, operand->type);
@@ -109,15 +109,12 @@ static double element_of(const Operand *operand, const double *numbers, int64_t 
 
 // ---- Operations ----
 
-// As in BLAS, an operand whose factor is zero is not read, and so may hold NaN.
 static void add(const Algebra *how, double alpha, double beta, const double *a, const double *b,
                 double *c) {
     for (int64_t column = 0; column < how->c.columns; column++) {
         for (int64_t row = 0; row < how->c.rows; row++) {
             double first = count_of(&how->a) ? alpha * element_of(&how->a, a, row, column) : 0;
-            *c++ = count_of(&how->b) && beta != 0
-                       ? first + beta * element_of(&how->b, b, row, column)
-                       : first;
+            *c++ = count_of(&how->b) ? first + beta * element_of(&how->b, b, row, column) : first;
         }
     }
 }
@@ -146,7 +143,7 @@ static double reduce(AlgebraKind kind, int count, const double *a, const double 
 }
 
 static double scalar_of(const Operand *operand, double known) {
-    g_autofree double *number = gather(operand, 0);
+    g_autofree double *number = gather(operand, 0, true);
     return operand->pointer ? *number : known;
 }
 
@@ -154,9 +151,12 @@ static void run_batch(const AlgebraWork *work, int batch) {
     const Algebra *how = &work->algebra;
     double alpha = scalar_of(&how->alpha, work->alpha), beta = scalar_of(&how->beta, work->beta);
     bool reduces = how->kind >= ALGEBRA_DOT;
-    g_autofree double *a = gather(&how->a, batch), *b = gather(&how->b, batch);
-    g_autofree double *c = reduces ? g_new(double, 1) : gather(&how->c, batch);
-    if (how->kind == ALGEBRA_ADD) add(how, alpha, beta, a, b, c);
+    // As in BLAS, an operand whose factor is zero is not read, and so may be NULL or hold NaN.
+    double b_factor = how->kind == ALGEBRA_ADD ? beta : alpha;
+    g_autofree double *a = gather(&how->a, batch, alpha != 0 || how->kind == ALGEBRA_SCALE);
+    g_autofree double *b = gather(&how->b, batch, b_factor != 0);
+    g_autofree double *c = gather(&how->c, batch, !reduces);
+    if (how->kind == ALGEBRA_ADD || how->kind == ALGEBRA_SCALE) add(how, alpha, beta, a, b, c);
     if (how->kind == ALGEBRA_PRODUCT) multiply(how, alpha, beta, a, b, c);
     if (how->kind == ALGEBRA_SWAP) scatter(&how->a, batch, c, false);
     if (reduces) *c = reduce(how->kind, (int)count_of(&how->a), a, b);

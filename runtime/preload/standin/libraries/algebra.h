@@ -18,6 +18,7 @@ typedef struct {
 
 typedef enum {
     ALGEBRA_ADD,     // c = alpha a + beta b, with either left out
+    ALGEBRA_SCALE,   // c = alpha a, which is read even if alpha is 0
     ALGEBRA_PRODUCT, // c = alpha a b + beta c
     ALGEBRA_SWAP,    // a and c
     ALGEBRA_DOT,     // The rest make one number of a, and this one of b too.
