@@ -44,3 +44,10 @@ static inline bool bits_set(uint64_t *bits, uint64_t first, uint64_t end) {
 static inline void bits_clear(uint64_t *bits, uint64_t first, uint64_t end) {
     FOR_EACH_WORD (at, first, end) bits[at / 64] &= ~bits_span(at, end);
 }
+
+// Every bit of the word bears on every bit of its hash.
+static inline uint64_t bits_hash(uint64_t word) {
+    word *= 0x9e3779b97f4a7c15u;
+    word = (word ^ word >> 29) * 0xbf58476d1ce4e5b9u;
+    return word ^ word >> 32;
+}

@@ -82,6 +82,11 @@ static inline void op_set_slots(SimOp *op, const SimSlot *slots) {
         op->in[i] = slots[op->outs + i];
 }
 
+// Where a store's value comes from, if not from the loads of one line.
+enum { SOURCE_ANYWHERE = 0, SOURCE_NO_DATA = INT32_MAX };
+// What an op's result goes on to do: decide a branch, or anything else.
+enum { PURPOSE_TEST = 1, PURPOSE_OTHER = 2 };
+
 // What is seldom needed of an op.
 typedef struct {
     uint32_t place;
@@ -90,6 +95,8 @@ typedef struct {
     bool counted;   // It stands for an instruction, as against helping one.
     bool narrow;    // It writes a 16-bit register.
     bool aggregate; // A store that looks like part of a struct's copy.
+    uint8_t purposes;
+    uint32_t source; // Of a store: a line's place, or one of the SOURCE values.
 } Note;
 
 typedef enum {

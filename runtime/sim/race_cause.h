@@ -26,4 +26,5 @@ typedef enum {
     RACE_SAME_VALUE,    // The stores are of one constant, or come from the same inputs.
 } RaceCause;
 
-static const RaceCause RACE_FIRST_HARMLESS = RACE_GUARDS_STORE;
+static const RaceCause RACE_FIRST_BENIGN = RACE_SAME_RESULT,
+                       RACE_FIRST_HARMLESS = RACE_GUARDS_STORE;

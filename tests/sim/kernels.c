@@ -2,8 +2,10 @@
 //
 // A comment after a kernel's opening brace may give grid=, block=, shared=, cooperative, prints=,
 // and the first hazard's array= and index=. A line that ends with `// <- race` must be one of a
-// race's two lines, and likewise for each hazard and fault. A kernel with no such line checks its
-// own results with assert, and is run both optimised and as a debug build.
+// race's two lines, and likewise for each hazard and fault. Each kernel is searched as a debug
+// build and again optimised, unless it says `debug-only` because the optimiser removes the
+// evidence. A sound one checks its own results with assert, and is also run with counts in place of
+// hazards.
 #include "tests.h"
 
 enum { INTS = 4096, BLOCK_INSTRUCTIONS = 600 * 1000 };
@@ -66,7 +68,7 @@ static char *found_marks(const SimReport *report) {
     return list_marks(marks);
 }
 
-static void check_kernel(Rig *rig, const char *line, const char *wanted) {
+static void check_kernel(Rig *rig, const char *line, const char *wanted, bool hazards) {
     g_autofree char *name = g_strdelimit(setting(line, "void "), "(", '\0');
     g_autofree char *array = setting(line, "array="), *prints = setting(line, "prints=");
     bool debug = sim_module_is_debug(rig->module);
@@ -75,19 +77,19 @@ static void check_kernel(Rig *rig, const char *line, const char *wanted) {
                         {number(line, "block=", 64), 1, 1},
                         number(line, "shared=", 0),
                         .cooperative = strstr(line, "cooperative"),
-                        .hazards = debug,
-                        .counts = !debug,
+                        .hazards = hazards,
+                        .counts = !hazards,
                         .max_block_instructions = BLOCK_INSTRUCTIONS};
     g_autoptr(SimReport) report = rig_launch(rig, name, launch);
     g_autofree char *found = found_marks(report), *all = rig_describe(report);
     bool right = g_str_equal(found, wanted) &&
                  (!prints || g_regex_match_simple(prints, report->output, 0, 0));
-    if (right && array) right = g_str_equal(report->hazards[0].array.name, array);
-    if (right && strstr(line, "index="))
+    if (right && array && debug) right = g_str_equal(report->hazards[0].array.name, array);
+    if (right && debug && strstr(line, "index="))
         right = report->hazards[0].index == (int32_t)number(line, "index=", 0);
     if (right) return;
     g_test_message("%s (%s): wanted '%s' but found '%s'\n%s", name, debug ? "debug" : "optimised",
-                   wanted, found, debug ? all : report->output);
+                   wanted, found, hazards ? all : report->output);
     g_test_fail();
 }
 
@@ -103,7 +105,8 @@ static void test_file(const void *name) {
         for (int i = 0; rig && lines[i]; i++) {
             if (!g_str_has_prefix(lines[i], "__global__")) continue;
             g_autofree char *wanted = wanted_marks(lines, i);
-            if (debug || !*wanted) check_kernel(rig, lines[i], wanted);
+            if (debug || !strstr(lines[i], "debug-only")) check_kernel(rig, lines[i], wanted, true);
+            if (!debug && !*wanted) check_kernel(rig, lines[i], wanted, false);
         }
     }
 }

@@ -106,6 +106,10 @@ SIM_MEANING(atomic) {
     request->floating = reach->floating;
     request->combined = reach->combined;
     request->reads_old = reach->reads_old;
+    bool polls = reach->polls || reach->modifiers & (SIGNAL_EXCHANGES | SIGNAL_COMPARES) ||
+                 ((reach->combine == add || reach->combine == bit_or) &&
+                  !request->b[first_lane(lanes->mask)]);
+    if (polls && request->result_used && request->role == ROLE_ATOMIC) request->role = ROLE_SIGNAL;
     access_serve(machine);
     if (!op->outs) return;
     uint64_t old[SIM_LANES] = {0};
@@ -131,14 +135,17 @@ bool decode_atom(SimDecoder *decoder, const PtxInstruction *instruction) {
     if (returns) sim_decode_out(decoder, decoder_operand(decoder, 0), type);
     reach_decode(decoder, &reach, decoder_operand(decoder, returns), decoder_take_space(decoder));
     sim_decode_in(decoder, decoder_operand(decoder, returns + 1u), type);
-    if (reach.combine == swap || reach.combine == swap_16)
+    if (reach.combine == exchange) reach.modifiers |= SIGNAL_EXCHANGES;
+    if (reach.combine == swap || reach.combine == swap_16) {
+        reach.modifiers |= SIGNAL_COMPARES;
         sim_decode_in(decoder, decoder_operand(decoder, returns + 2u), type);
+    }
     decoder_emit_own(decoder, &atomic, sim_decode_keep(decoder, &reach, sizeof reach));
     return reach.combine;
 }
 
 SIM_PLAIN_MEANING(fence) {
-    order_release(machine_of(lanes), op->mode);
+    signal_fence(machine_of(lanes), op->mode);
 }
 
 bool decode_fence(SimDecoder *decoder, G_GNUC_UNUSED const PtxInstruction *instruction) {
@@ -147,9 +154,13 @@ bool decode_fence(SimDecoder *decoder, G_GNUC_UNUSED const PtxInstruction *instr
     static const char *const proxies[] = {"proxy",  "mbarrier_init", "async", "alias",
                                           "shared", "global",        NULL};
     int scope = sim_take_one(decoder, scopes);
-    sim_take_one(decoder, orders);
+    enum { ACQUIRE = 2, RELEASE };
+    int order = sim_take_one(decoder, orders);
     if (decoder_take_prefixes(decoder, proxies)) return true;
-    sim_decode_emit(decoder, &fence)->mode = scope == 0;
+    uint32_t modifiers = scope == 0 ? SIGNAL_BLOCK_ONLY : 0;
+    if (order != ACQUIRE) modifiers |= SIGNAL_RELEASES;
+    if (order != RELEASE) modifiers |= SIGNAL_ACQUIRES;
+    sim_decode_emit(decoder, &fence)->mode = modifiers;
     return scope >= 0;
 }
 
@@ -190,8 +201,9 @@ static void emit_barrier_step(SimDecoder *decoder, Combine *combine, const PtxOp
         .bytes = 8, .count = 1, .combine = combine, .reads_old = combine != barrier_init};
     reach_take_order(decoder, &reach);
     reach.strength = STRONG;
-    reach.releases = combine == barrier_arrive || combine == barrier_land;
-    reach.block_only = true;
+    reach.modifiers = SIGNAL_BLOCK_ONLY;
+    if (combine == barrier_arrive || combine == barrier_land) reach.modifiers |= SIGNAL_RELEASES;
+    reach.polls = combine == barrier_peek;
     if (result) sim_decode_out(decoder, result, SIM_B64);
     reach_decode(decoder, &reach, address, space);
     reach.counted_bytes = 0;

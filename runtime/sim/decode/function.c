@@ -1,6 +1,7 @@
 #include "sim/decode/function.h"
 
 #include "sim/decode/bypass.h"
+#include "sim/decode/dependence.h"
 #include "sim/decode/families.h"
 #include "sim/decode/layout.h"
 #include "sim/decode/registers.h"
@@ -265,6 +266,7 @@ Code *function_decode(Linker *linker, const PtxFunction *function) {
     if (linker->source.is_debug)
         bypass_find((Segment *)decoder.segments->data, decoder.segments->len);
     registers_study(&decoder);
+    dependence_find(&decoder);
     simplify_ops(&decoder);
     registers_allocate(&decoder);
     finish(&decoder);

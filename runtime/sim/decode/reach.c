@@ -7,13 +7,14 @@ void reach_take_order(SimDecoder *decoder, Reach *reach) {
     static const char *const orders[] = {"weak",    "volatile", "relaxed", "acquire",
                                          "release", "acq_rel",  NULL};
     static const char *const scopes[] = {"cta", "cluster", "gpu", "sys", NULL};
-    static const char *const caches[] = {"ca", "cg", "cs", "lu",   "cv",
-                                         "wb", "wt", "nc", "mmio", NULL};
+    static const char *const caches[] = {"ca", "cg", "cs", "lu", "cv", "wb", "wt", "mmio", NULL};
     static const char *const hints[] = {"L1::", "L2::", NULL};
     int order = sim_take_one(decoder, orders);
     if (order > WEAK) reach->strength = order == IS_VOLATILE ? VOLATILE : STRONG;
-    reach->releases = order >= RELEASE;
-    reach->block_only = sim_take_one(decoder, scopes) == 0;
+    if (order >= RELEASE) reach->modifiers |= SIGNAL_RELEASES;
+    if (order == ACQUIRE || order == BOTH) reach->modifiers |= SIGNAL_ACQUIRES;
+    if (sim_take_one(decoder, scopes) == 0) reach->modifiers |= SIGNAL_BLOCK_ONLY;
+    reach->cached = sim_take(decoder, "nc");
     while (sim_take_one(decoder, caches) >= 0) continue;
     decoder_take_prefixes(decoder, hints);
 }

@@ -3,7 +3,7 @@
 
 #include "sim/decode/decoder.h"
 #include "sim/machine/access.h"
-#include "sim/machine/order.h"
+#include "sim/machine/signal.h"
 #include "sim/machine/taint.h"
 
 // The `data` of an op that reaches memory. The address is its first operand.
@@ -13,7 +13,9 @@ typedef struct {
     uint8_t bytes, count; // Of all its elements.
     bool is_signed;
     Strength strength;
-    bool releases, block_only;
+    uint8_t modifiers; // Those of signal.h.
+    bool cached;       // A load through the read-only cache.
+    bool polls;        // An atomic that only reads.
     uint8_t counted_bytes;
     int counted_offset;
     Combine *combine;
@@ -54,13 +56,11 @@ SIM_INLINE Request *reach_begin(Machine *machine, const SimOp *op, SimAccess acc
         request->mask &= ~taint->lanes;
         memset(request->values, 0, sizeof request->values);
     }
-    if (reach->strength == PLAIN) return request;
-    if (reach->releases) order_release(machine, reach->block_only);
-    // Volatile data is a signal, as against data that threads share in step, where a library
-    // handles it, a loop waits on it, or a fence has come before it.
-    bool signals = !machine_note(machine)->place ||
-                   (access == SIM_LOAD ? machine->segment->quiet : machine->warp->fenced);
-    request->strength = signals ? STRONG : reach->strength;
+    if (access == SIM_LOAD && reach->cached) request->role = ROLE_CACHED;
+    if (reach->strength == PLAIN && !(access == SIM_STORE && machine->warp->fenced)) return request;
+    request->strength = reach->strength;
+    request->modifiers = reach->modifiers;
     request->result_used = machine_result_used(machine);
+    if (machine->hazards) signal_begin(machine);
     return request;
 }

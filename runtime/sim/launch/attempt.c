@@ -202,6 +202,21 @@ Outcome attempt_run(Attempt *attempt, Job *job, uint64_t blocks) {
     return RUNNING;
 }
 
+void attempt_repeat(Attempt *attempt, const Attempt *first) {
+    Job *job = first->job;
+    g_assert(job->undoable && !job->may_spread);
+    for (;;) {
+        watch_finish(job, false);
+        job->instructions = 0;
+        Machine *machine = machine_new(job);
+        machine->leads = true;
+        *attempt = (Attempt){job, first->blocks, {machine}, 1};
+        machine_run(machine, 0, job->planned);
+        if (machine->outcome != AGAIN) return;
+        attempt_clear(attempt);
+    }
+}
+
 uint64_t attempt_instructions(const Attempt *attempt) {
     uint64_t sum = 0;
     for (unsigned i = 0; i < attempt->machine_count; i++) sum += attempt->machines[i]->instructions;

@@ -18,5 +18,7 @@ typedef struct {
 
 // RUNNING if every block finished. After FAULTED, the fault is the first machine's.
 Outcome attempt_run(Attempt *attempt, Job *job, uint64_t blocks);
+// Undoes what has been written, and runs the blocks of `first` again, on one thread.
+void attempt_repeat(Attempt *attempt, const Attempt *first);
 uint64_t attempt_instructions(const Attempt *attempt);
 void attempt_clear(Attempt *attempt);

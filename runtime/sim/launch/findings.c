@@ -16,14 +16,22 @@ static int by_block(const void *a, const void *b) {
     return compare_numbers(((const Found *)a)->ordinal, ((const Found *)b)->ordinal);
 }
 
-static bool is_peek(const Attempt *attempt, const Found *found) {
-    const SimHazard *race = &found->hazard;
-    bool reads_later = race->at.access == SIM_LOAD && race->other.access == SIM_ATOMIC;
-    bool reads_earlier = race->at.access == SIM_ATOMIC && race->other.access == SIM_LOAD;
-    if (race->kind != SIM_RACE || (!reads_later && !reads_earlier)) return false;
-    void *place = GUINT_TO_POINTER(reads_later ? found->place : found->other_place);
-    for (unsigned i = 0; i < attempt->machine_count; i++)
-        if (g_hash_table_contains(attempt->machines[i]->peeks, place)) return true;
+static int benign_last(const void *a, const void *b) {
+    return compare_numbers(((const Found *)a)->hazard.kind == SIM_BENIGN_RACE,
+                           ((const Found *)b)->hazard.kind == SIM_BENIGN_RACE);
+}
+
+// A benign race says nothing beside a real one for the same array, or a graver one of its lines.
+static bool is_outweighed(const GArray *all, const Found *found) {
+    for (unsigned i = 0; found->hazard.kind == SIM_BENIGN_RACE && i < all->len; i++) {
+        const Found *other = &g_array_index(all, Found, i);
+        SimHazardKind kind = other->hazard.kind;
+        if ((kind == SIM_RACE || kind == SIM_WARP_IN_STEP) && other->array == found->array)
+            return true;
+        if (kind != SIM_BENIGN_RACE || !hazard_same_lines(other, found)) continue;
+        RaceCause own = found->hazard.race_cause, theirs = other->hazard.race_cause;
+        if (theirs < own || (theirs == own && other < found)) return true;
+    }
     return false;
 }
 
@@ -51,18 +59,19 @@ static GArray *merge_hazards(const Attempt *attempt) {
             known++;
         if (known < merged->len)
             hazard_merge(&g_array_index(merged, Found, known), found);
-        else if (!is_peek(attempt, found))
+        else
             g_array_append_vals(merged, found, 1);
     }
     return merged;
 }
 
-static void gather_hazards(SimReport *report, const Attempt *attempt) {
+void gather_hazards(SimReport *report, const Attempt *attempt) {
     g_autoptr(GArray) merged = merge_hazards(attempt);
+    g_array_sort(merged, benign_last);
     report->hazards = g_new(SimHazard, merged->len);
     for (unsigned i = 0; i < merged->len && report->hazard_count < MOST_HAZARDS; i++) {
         const Found *found = &g_array_index(merged, Found, i);
-        if (follows_from_race(merged, found)) continue;
+        if (follows_from_race(merged, found) || is_outweighed(merged, found)) continue;
         SimHazard *hazard = &report->hazards[report->hazard_count++];
         *hazard = found->hazard;
         hazard->array.name = gather_text(report, hazard->array.name);
@@ -139,7 +148,6 @@ void gather_findings(SimReport *report, const Attempt *attempt) {
         report->steered |= attempt->machines[i]->steered;
         report->races_unchecked |= attempt->machines[i]->unchecked;
     }
-    gather_hazards(report, attempt);
     gather_steps(report, attempt);
     gather_output(report, attempt);
 }

@@ -3,7 +3,8 @@
 
 #include "sim/launch/attempt.h"
 
-// The fault, hazards, trace and output.
+void gather_hazards(SimReport *report, const Attempt *attempt);
+// The fault, trace and output.
 void gather_findings(SimReport *report, const Attempt *attempt);
 // Call it once the report has its numbers of blocks.
 void gather_counts(SimReport *report, const Attempt *attempt);

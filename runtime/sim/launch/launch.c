@@ -1,4 +1,5 @@
 #include "sim/launch/gather.h"
+#include "sim/launch/orders.h"
 #include "sim/machine/watch.h"
 #include "sim/module.h"
 
@@ -177,6 +178,8 @@ SimReport *sim_launch(SimModule *module, const SimKernel *kernel, const SimLaunc
     gather_findings(report, &attempt);
     if (launch->counts && report->blocks_run) gather_counts(report, &attempt);
     if (launch->footprints) gather_footprints(report, &attempt);
+    orders_try(report, &attempt);
+    gather_hazards(report, &attempt);
     attempt_clear(&attempt);
     keep_or_undo(&job, report);
     job_clear(&job);

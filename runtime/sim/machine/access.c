@@ -4,7 +4,9 @@
 #include "sim/machine/count.h"
 #include "sim/machine/footprint.h"
 #include "sim/machine/hazard.h"
+#include "sim/machine/inputs.h"
 #include "sim/machine/race.h"
+#include "sim/machine/reorder.h"
 #include "sim/machine/shape.h"
 #include "sim/machine/stack.h"
 #include "sim/machine/taint.h"
@@ -110,6 +112,11 @@ SIM_INLINE void keep_watch(Machine *machine, const Part *part) {
     if (!(view->allowed >> request->access & 1)) watch_allow(machine, view, request->access);
     if (request->strength != PLAIN && (request->access != SIM_ATOMIC || request->result_used))
         machine_need_order(machine);
+    // Atomics alone can race, if they are of too narrow a scope.
+    if (request->role == ROLE_BLOCK_ATOMIC) {
+        machine_need_order(machine);
+        if (!view->records.write) watch_need_records(machine, view);
+    }
     if (machine->job->launch->footprints)
         footprint_note(machine, view, request->access, request->shape, part->start);
     if (request->access == SIM_LOAD) {
@@ -228,7 +235,7 @@ SIM_INLINE bool is_routine(const Machine *machine, const Site *site, const Part 
                    (site->counts_quickly && site->tally->array == view->array);
     bool remembered = view == site->view || view->array->is.space == SIM_SPACE_SHARED;
     return !watched && counted && remembered && part->lanes == SIM_ALL_LANES &&
-           request->strength == PLAIN &&
+           request->strength == PLAIN && !machine->follows_inputs &&
            (request->shape->below | request->shape->above) < INT32_MAX;
 }
 
@@ -250,6 +257,9 @@ SIM_INLINE void serve_part(Machine *machine, Site *site, const Part *part) {
     else
         move_data(request, part);
     if (request->strength != PLAIN) update_signal(machine, part);
+    if (G_UNLIKELY(machine->job->trial)) reorder_finish(machine);
+    if (G_UNLIKELY(machine->follows_inputs) && request->access != SIM_STORE)
+        inputs_note_load(machine, part->lanes);
     if (request->access == SIM_LOAD) {
         site->repeats = is_routine(machine, site, part);
         return;

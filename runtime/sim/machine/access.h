@@ -13,6 +13,8 @@ SIM_INLINE Request *access_begin(Machine *machine, SimAccess access, unsigned by
     request->counted_bytes = machine->counts || machine->warp->traced >= 0 ? bytes : 0;
     request->counted_offset = 0;
     request->strength = PLAIN;
+    request->role = ROLE_PLAIN;
+    request->modifiers = 0;
     request->unwritten_lanes = 0;
     request->tallied = request->strayed = request->changed = false;
     return request;

@@ -91,19 +91,22 @@ static void give_votes(Machine *machine, Strand *strand, const Barrier *barrier)
     taint_put(strand->frame, op->slots[0], strand->mask, NULL);
 }
 
-static void release_warp(Machine *machine, Warp *warp, unsigned number) {
+// False if the warp only signalled its arrival.
+static bool release_warp(Machine *machine, Warp *warp, unsigned number) {
     const Barrier *barrier = &machine->block->barriers[number];
+    bool waited = false;
     for (unsigned i = 0; i < warp->strand_count; i++) {
         Strand *strand = &warp->strands[i];
         if (strand->state != AT_BARRIER || strand->barrier != number) continue;
         const Segment *segment = &strand->frame->code->segments[strand->at];
         if (segment->end->outs) give_votes(machine, strand, barrier);
-        if (machine->hazards && barrier->expected_warps) order_pass(warp, barrier);
+        waited = true;
         strand->state = READY;
         strand->at = segment->next;
         machine->block->ready_warps |= 1u << warp->index;
     }
     warp->arrived[number] = 0;
+    return waited;
 }
 
 static void try_release(Machine *machine, unsigned number) {
@@ -116,7 +119,10 @@ static void try_release(Machine *machine, unsigned number) {
         check_exited(machine, barrier);
         order_whole_block(machine);
     }
-    FOR_EACH_ACTIVE (warp, barrier->warps) release_warp(machine, &block->warps[warp], number);
+    uint32_t waiting = 0;
+    FOR_EACH_ACTIVE (warp, barrier->warps)
+        waiting |= (uint32_t)release_warp(machine, &block->warps[warp], number) << warp;
+    if (machine->hazards && barrier->expected_warps) order_pass(machine, barrier, waiting);
     *barrier = (Barrier){0};
     block->open_barriers &= ~(1u << number);
 }

@@ -7,6 +7,8 @@
 #include "sim/machine/hazard.h"
 #include "sim/machine/order.h"
 #include "sim/machine/outside.h"
+#include "sim/machine/reorder.h"
+#include "sim/machine/signal.h"
 #include "sim/machine/warp.h"
 #include "sim/machine/watch.h"
 
@@ -96,11 +98,13 @@ static Block *make_block(Machine *machine) {
 }
 
 static void block_free(const Job *job, Block *block) {
+    signal_clear_block(job, block);
     for (unsigned i = 0; i < job->warp_count; i++) {
         Warp *warp = &block->warps[i];
         g_free(warp->stack);
         g_free(warp->stack_unwritten);
         g_free(warp->knows_lane);
+        g_free(warp->inputs);
         if (warp->copies) g_array_unref(warp->copies);
     }
     for (unsigned i = 0; i < job->shared_count; i++) {
@@ -124,11 +128,9 @@ static void reset_warp(const Machine *machine, Warp *warp) {
     if (warp->copies) g_array_set_size(warp->copies, 0);
     if (!machine->hazards) return;
     warp->clock = 1;
-    warp->synced = 0;
-    warp->acquired = 0;
     warp->stamped = warp->fenced = false;
-    memset(warp->knows_warp, 0, sizeof warp->knows_warp);
-    if (warp->knows_lane) memset(warp->knows_lane, 0, SIM_LANES * sizeof *warp->knows_lane);
+    order_forget(warp);
+    g_clear_pointer(&warp->inputs, g_free);
 }
 
 static void reset_shared(View *view, bool tags_repeat) {
@@ -150,6 +152,7 @@ static Block *start_block(Machine *machine, uint64_t ordinal) {
         reset_shared(&block->shared[i], (block->ordinal ^ ordinal) >> BLOCK_BITS);
     for (unsigned i = 0; i < job->warp_count; i++) reset_warp(machine, &block->warps[i]);
     FOR_EACH_ACTIVE (i, block->open_barriers) block->barriers[i] = (Barrier){0};
+    signal_clear_block(job, block);
     block->ordinal = ordinal;
     block->instructions = block->barrier_clock = block->polls = block->open_barriers = 0;
     block->out_of_clocks = block->bypasses_lost = false;
@@ -184,7 +187,10 @@ static bool run_block(Machine *machine, Block *block) {
         if (!block->ready_warps) barrier_deadlock(machine);
         uint64_t progress = machine->progress;
         bool all_waited = true;
-        FOR_EACH_ACTIVE (index, block->ready_warps) {
+        for (uint32_t left = block->ready_warps; left;) {
+            unsigned index =
+                trial_runs_backwards(machine->job) ? last_lane(left) : first_lane(left);
+            left &= ~(1u << index);
             bool yielded = warp_run(machine, &block->warps[index]);
             if (!yielded) block->ready_warps &= ~(1u << index);
             all_waited &= yielded;
@@ -273,10 +279,13 @@ Machine *machine_new(Job *job) {
     machine->views = g_hash_table_new_full(NULL, NULL, NULL, watch_view_free);
     machine->arguments = (View){&job->argument_array, window_start(WINDOW_PARAMETER),
                                 job->argument_array.is.bytes, job->arguments};
-    machine->releases = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    machine->follows_inputs = job->follows_inputs && !job->trial;
+    machine->keeps_readers = job->keeps_readers;
+    machine->more_readers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    machine->late_writes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    machine->other_values = g_array_new(false, false, sizeof(OtherValue));
     machine->origins = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     machine->found = g_array_new(false, false, sizeof(Found));
-    machine->peeks = g_hash_table_new(NULL, NULL);
     machine->lines = g_new0(SimCounts, machine->counts ? job->program->places->len : 0);
     machine->tallies = count_table_new();
     machine->steps = g_array_new(false, false, sizeof(SimStep));
@@ -296,10 +305,13 @@ void machine_free(Machine *machine) {
     g_ptr_array_unref(machine->routine_list);
     g_free(machine->routines);
     g_hash_table_unref(machine->views);
-    g_hash_table_unref(machine->releases);
+    g_clear_pointer(&machine->mailboxes, g_hash_table_unref);
+    vector_clock_unref(machine->before_grid_barrier);
+    g_hash_table_unref(machine->more_readers);
+    g_hash_table_unref(machine->late_writes);
+    g_array_unref(machine->other_values);
     g_hash_table_unref(machine->origins);
     g_array_unref(machine->found);
-    g_hash_table_unref(machine->peeks);
     g_free(machine->lines);
     g_hash_table_unref(machine->tallies);
     g_array_unref(machine->steps);

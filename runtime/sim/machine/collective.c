@@ -2,7 +2,9 @@
 
 #include "sim/machine/barrier.h"
 #include "sim/machine/hazard.h"
+#include "sim/machine/inputs.h"
 #include "sim/machine/order.h"
+#include "sim/machine/signal.h"
 #include "sim/machine/taint.h"
 
 SIM_INLINE void gather(const SimLanes *lanes, uint32_t *restrict to, const uint32_t *from) {
@@ -63,7 +65,9 @@ SIM_INLINE void take_away(Machine *machine, const Meeting *meeting, const Taint 
     if (op->outs > 1) taint_put(machine->frame, op->slots[1], machine->lanes.mask, NULL);
 }
 
+// Of the collectives, only __syncwarp() orders memory.
 static void check_and_order(Machine *machine, const Meeting *meeting) {
+    const Collective *collective = machine->op->data;
     Warp *warp = machine->warp;
     for (uint32_t left = meeting->lanes; left;) {
         unsigned lane = first_lane(left);
@@ -73,11 +77,13 @@ static void check_and_order(Machine *machine, const Meeting *meeting) {
             if (members >> lane & 1)
                 barrier_check_bypassed(machine, warp, members, machine->frame, &spot, true);
             else
-                hazard_barrier(machine, &spot, NULL, false, members ? members : 1u << lane);
+                hazard_lanes(machine, &spot, NULL, members, RACE_OUTSIDE_MASK);
         }
-        order_lanes(machine, members & meeting->lanes);
+        (collective->meet ? signal_pass_seen : order_lanes)(machine, members & meeting->lanes);
         left &= ~(members | 1u << lane);
     }
+    if (machine->follows_inputs && collective->meet)
+        inputs_note_meeting(machine, meeting, collective->shuffles);
 }
 
 SIM_WIDE(meet, (Machine * machine, Strand *const *strands, unsigned count),

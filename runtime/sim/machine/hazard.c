@@ -8,12 +8,22 @@ SimParty hazard_party(const Machine *machine, unsigned lane, SimAccess access) {
                       job_place(job, machine_place(machine)), access};
 }
 
+bool hazard_same_lines(const Found *a, const Found *b) {
+    if (a->array != b->array) return false;
+    return (a->place == b->place && a->other_place == b->other_place) ||
+           (a->place == b->other_place && a->other_place == b->place);
+}
+
 bool hazard_same(const Found *a, const Found *b) {
     if (a->hazard.kind != b->hazard.kind || a->array != b->array) return false;
     // One read of unwritten memory is one mistake, however many lines go on to use the value.
     if (a->hazard.kind == SIM_UNINITIALISED) return a->place == b->place;
-    return (a->place == b->place && a->other_place == b->other_place) ||
-           (a->place == b->other_place && a->other_place == b->place);
+    // Two lines can race benignly in several ways, and each way is judged by itself.
+    bool same_way = a->hazard.race_cause == b->hazard.race_cause &&
+                    a->trial.read_place == b->trial.read_place &&
+                    a->trial.only_tests == b->trial.only_tests &&
+                    a->trial.by_atomic == b->trial.by_atomic;
+    return hazard_same_lines(a, b) && (a->hazard.kind != SIM_BENIGN_RACE || same_way);
 }
 
 void hazard_merge(Found *found, const Found *more) {
@@ -40,7 +50,10 @@ void hazard_add(Machine *machine, Found found, int64_t offset, unsigned access_b
         return;
     }
     hazard->times = 1;
-    if (machine->found->len < MOST_FOUND) g_array_append_val(machine->found, found);
+    // Those that are known to be benign must not crowd out the rest.
+    bool is_slight = hazard->kind == SIM_BENIGN_RACE && !found.trial.is_due;
+    if (machine->found->len < (is_slight ? MOST_FOUND / 2 : MOST_FOUND))
+        g_array_append_val(machine->found, found);
 }
 
 void hazard_out_of_bounds(Machine *machine, unsigned lane, const Array *array, int64_t offset,
@@ -64,9 +77,9 @@ static SimParty party_at(const Machine *machine, const Spot *spot) {
                       job_place(machine->job, spot->place)};
 }
 
-void hazard_barrier(Machine *machine, const Spot *waiting, const Spot *other, bool hangs,
-                    uint32_t warp_mask) {
-    Found found = {{SIM_DIVERGENT_BARRIER, party_at(machine, waiting), .times = 1, .hangs = hangs,
+static Found divergence_of(const Machine *machine, const Spot *waiting, const Spot *other,
+                           uint32_t warp_mask) {
+    Found found = {{SIM_DIVERGENT_BARRIER, party_at(machine, waiting), .times = 1,
                     .warp_level = warp_mask != 0, .mask = warp_mask},
                    .place = waiting->place};
     if (other) {
@@ -76,5 +89,20 @@ void hazard_barrier(Machine *machine, const Spot *waiting, const Spot *other, bo
         found.hazard.between = one_warp ? SIM_BETWEEN_LANES : SIM_BETWEEN_WARPS;
         found.other_place = other->place;
     }
+    return found;
+}
+
+void hazard_barrier(Machine *machine, const Spot *waiting, const Spot *other, bool hangs,
+                    uint32_t warp_mask) {
+    Found found = divergence_of(machine, waiting, other, warp_mask);
+    found.hazard.hangs = hangs;
+    hazard_add(machine, found, 0, 0);
+}
+
+void hazard_lanes(Machine *machine, const Spot *caller, const Spot *absent, uint32_t mask,
+                  RaceCause cause) {
+    Found found = divergence_of(machine, caller, absent, mask);
+    found.hazard.warp_level = true;
+    found.hazard.race_cause = cause;
     hazard_add(machine, found, 0, 0);
 }

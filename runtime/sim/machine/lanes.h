@@ -22,6 +22,10 @@ SIM_INLINE unsigned first_lane(uint32_t mask) {
     return (unsigned)__builtin_ctz(mask);
 }
 
+SIM_INLINE unsigned last_lane(uint32_t mask) {
+    return 31 - (unsigned)__builtin_clz(mask);
+}
+
 SIM_INLINE unsigned lane_count(uint32_t mask) {
     return (unsigned)__builtin_popcount(mask);
 }

@@ -1,5 +1,7 @@
 #include "sim/machine/machine.h"
 
+#include "sim/machine/reorder.h"
+
 enum { MOST_HELD_GIB = 2 };
 
 #define FOUR_BITS(n) 1u << (n), 2u << (n), 4u << (n), 8u << (n)
@@ -17,6 +19,7 @@ SimDim dim_of(SimDim shape, uint64_t linear) {
 }
 
 uint64_t job_block_index(const Job *job, uint64_t ordinal) {
+    if (trial_runs_backwards(job)) ordinal = job->planned - 1 - ordinal;
     return job->sample ? job->sample[ordinal] : ordinal;
 }
 

@@ -4,10 +4,16 @@
 #include "sim/code.h"
 #include "sim/machine/lanes.h"
 #include "sim/machine/request.h"
+#include "sim/machine/vector_clock.h"
 
 #include <setjmp.h>
 
 enum { MOST_WARPS = 32, BARRIER_COUNT = 16, MOST_BYPASSES = 8 };
+enum { MOST_PLACES = 1 << 13 }; // That a race can name.
+
+typedef struct LaneSignals LaneSignals;
+typedef struct WarpInputs WarpInputs;
+typedef struct Trial Trial;
 
 // ---- Functions ----
 
@@ -118,7 +124,8 @@ typedef struct {
     uint32_t clock, synced;
     uint32_t knows_warp[MOST_WARPS];
     uint32_t (*knows_lane)[SIM_LANES]; // NULL until part of the warp synchronises.
-    uint64_t acquired;
+    LaneSignals *signals;              // NULL until it has a part in a fence, a flag or a lock.
+    WarpInputs *inputs;
     bool stamped, fenced;
 } Warp;
 
@@ -131,7 +138,6 @@ typedef struct {
     Spot late;        // Where one of its threads went round it before coming to it.
     bool some_prompt; // One has not.
     uint32_t knows_warp[MOST_WARPS];
-    uint64_t acquired;
 } Barrier;
 
 typedef struct {
@@ -148,6 +154,10 @@ typedef struct {
     unsigned polls;           // Of global memory, in vain.
     Spot waiting;             // Where it last polled.
     uint32_t bypassing_warps; // Those with lanes that have bypassed a wait and exited.
+    GHashTable *mailboxes;    // What its threads have released to each other, by address.
+    bool signalling;          // Some warp has `signals`,
+    bool has_news;            // which have changed since the last barrier.
+    bool listened;            // A thread has read a flag, or an atomic's result.
 } Block;
 
 // ---- The launch ----
@@ -177,9 +187,21 @@ typedef struct {
     bool may_spread; // Blocks may yet be spread over threads.
     bool spread;     // They are now.
     bool watch_all;  // Too much was lost on guessing how buffers are used.
+    _Atomic bool follows_inputs, keeps_readers; // What an earlier attempt turned out to need.
+    const Trial *trial;                         // NULL but for a run in another order.
     _Atomic bool stop;
     _Atomic uint64_t instructions; // As far as machines have reported them.
 } Job;
+
+// What is known of a line's reads.
+enum {
+    LINE_READ_EARLY = 1,     // One raced with a write that came after it,
+    LINE_READ_LATE = 2,      // or before it.
+    LINE_PEEKS = 4,          // One led to an atomic on the same word,
+    LINE_RETRIES = 8,        // which was a compare-and-swap.
+    LINE_SAW_OTHER = 16,     // A trial gave one another value,
+    LINE_SAW_UNWRITTEN = 32, // or one that nothing had written.
+};
 
 typedef enum { RUNNING, FAULTED, AGAIN, AGAIN_IN_ORDER, STOPPED } Outcome;
 
@@ -211,11 +233,17 @@ typedef struct {
     GHashTable *views; // By Allocation.
     View arguments;
 
-    GHashTable *releases; // By block.
-    uint64_t time, grid_time;
+    GHashTable *mailboxes; // What has been released to the whole device, by address.
+    VectorClock *before_grid_barrier;
+    bool passed_lock; // A thread has taken a lock that another had held.
+    bool follows_inputs, keeps_readers;
+    GHashTable *more_readers; // Arrays of records, by the address of their granule's first.
+    unsigned kept_readers;
+    GHashTable *late_writes; // These two are reorder.h's.
+    GArray *other_values;
+    uint8_t line_marks[MOST_PLACES];
     GHashTable *origins; // Of unwritten values that were stored, by host address.
     GArray *found;
-    GHashTable *peeks; // Lines that read a word before an atomic on it.
     bool steered;
     bool unchecked; // A block outran its clocks.
     bool stalled;   // Its fault is that blocks wait for each other in vain.
@@ -252,6 +280,16 @@ SIM_INLINE uint32_t machine_place(const Machine *machine) {
 
 SIM_INLINE unsigned machine_thread(const Machine *machine, unsigned lane) {
     return machine->warp->index * SIM_LANES + lane;
+}
+
+// An address that no other block's shared memory has.
+SIM_INLINE uint64_t machine_word(const Machine *machine, uint64_t address) {
+    if (window_of(address) != WINDOW_SHARED) return address;
+    return address | (machine->block->ordinal & 0xffffff) << 32;
+}
+
+SIM_INLINE void *address_key(uint64_t address) {
+    return GSIZE_TO_POINTER(address); // NOLINT(performance-no-int-to-ptr)
 }
 
 SIM_INLINE bool machine_result_used(const Machine *machine) {

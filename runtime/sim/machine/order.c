@@ -1,21 +1,12 @@
 #include "sim/machine/order.h"
 
-enum { LAST_CLOCK = (1 << CLOCK_BITS) - 1, MOST_RELEASES = 1 << 16, DEEPEST_SEARCH = 256 };
-
-typedef struct {
-    uint64_t time;
-    uint32_t warp, clock, barrier_clock;
-    bool block_only;
-} Release;
-
-static uint32_t after(Block *block, uint32_t clock) {
-    block->out_of_clocks |= clock == LAST_CLOCK;
-    return MIN(clock + 1, LAST_CLOCK);
-}
+#include "sim/machine/signal.h"
 
 // Clocks are short, so one moves only if an access has been stamped with it.
-static uint32_t tick(Block *block, Warp *warp) {
-    if (warp->stamped) warp->clock = after(block, warp->clock);
+uint32_t order_tick(Block *block, Warp *warp) {
+    if (!warp->stamped) return warp->clock;
+    block->out_of_clocks |= warp->clock == LAST_CLOCK;
+    warp->clock = MIN(warp->clock + 1, LAST_CLOCK);
     warp->stamped = false;
     return warp->clock;
 }
@@ -23,7 +14,8 @@ static uint32_t tick(Block *block, Warp *warp) {
 void order_lanes(Machine *machine, uint32_t mask) {
     Warp *warp = machine->warp;
     if (!machine->hazards) return;
-    uint32_t now = tick(machine->block, warp);
+    uint32_t now = order_tick(machine->block, warp);
+    if (warp->signals) signal_share_in_warp(machine, mask);
     if (!(warp->live & ~mask)) {
         warp->synced = now;
         return;
@@ -40,105 +32,76 @@ void order_lanes(Machine *machine, uint32_t mask) {
 void order_arrive(Machine *machine, Warp *warp, Barrier *barrier) {
     for (unsigned i = 0; i < MOST_WARPS; i++)
         barrier->knows_warp[i] = MAX(barrier->knows_warp[i], warp->knows_warp[i]);
-    barrier->knows_warp[warp->index] = tick(machine->block, warp);
-    barrier->acquired = MAX(barrier->acquired, warp->acquired);
+    barrier->knows_warp[warp->index] = order_tick(machine->block, warp);
 }
 
-void order_pass(Warp *warp, const Barrier *barrier) {
-    memcpy(warp->knows_warp, barrier->knows_warp, sizeof warp->knows_warp);
-    warp->acquired = barrier->acquired;
+void order_pass(Machine *machine, const Barrier *barrier, uint32_t waiting_warps) {
+    Block *block = machine->block;
+    FOR_EACH_ACTIVE (index, waiting_warps)
+        memcpy(block->warps[index].knows_warp, barrier->knows_warp, sizeof barrier->knows_warp);
+    if (block->has_news) signal_share_in_block(machine, barrier->warps, waiting_warps);
+}
+
+static void zero_clocks(const View *view, uint32_t tag) {
+    const Records *records = &view->records;
+    uint64_t *const sorts[] = {records->write, records->second_write, records->read,
+                               records->second_read};
+    for (size_t sort = 0; records->write && sort < G_N_ELEMENTS(sorts); sort++) {
+        for (uint64_t i = 0; i <= view->bytes >> records->shift; i++) {
+            uint64_t *record = &sorts[sort][i];
+            if (!*record || record_block(*record) != tag) continue;
+            // Clock 1, so that no record becomes none.
+            *record = (*record & ~((uint64_t)LAST_CLOCK << CLOCK_SHIFT)) | 1ull << CLOCK_SHIFT;
+        }
+    }
+}
+
+// At a barrier all that the block has done is past, so it can all be given one early clock.
+static uint32_t restart_clocks(Machine *machine) {
+    Block *block = machine->block;
+    GHashTableIter each;
+    machine_need_order(machine);
+    g_hash_table_iter_init(&each, machine->views);
+    for (View *view; g_hash_table_iter_next(&each, NULL, (void **)&view);)
+        zero_clocks(view, block_tag(block));
+    for (unsigned i = 0; i < machine->job->shared_count; i++)
+        zero_clocks(&block->shared[i], block_tag(block));
+    g_hash_table_remove_all(machine->more_readers);
+    for (unsigned i = 0; i < machine->job->warp_count; i++) order_forget(&block->warps[i]);
+    machine->unchecked |= block->out_of_clocks;
+    block->out_of_clocks = false;
+    return 2;
+}
+
+void order_forget(Warp *warp) {
+    warp->synced = 0;
+    memset(warp->knows_warp, 0, sizeof warp->knows_warp);
+    if (warp->knows_lane) memset(warp->knows_lane, 0, SIM_LANES * sizeof *warp->knows_lane);
 }
 
 void order_whole_block(Machine *machine) {
     Block *block = machine->block;
-    uint32_t clock = 0;
-    uint64_t acquired = 0;
-    for (unsigned i = 0; i < machine->job->warp_count; i++) {
-        uint32_t own = tick(block, &block->warps[i]);
+    unsigned warp_count = machine->job->warp_count;
+    uint32_t clock = 0, all = UINT32_MAX >> (MOST_WARPS - warp_count);
+    for (unsigned i = 0; i < warp_count; i++) {
+        uint32_t own = order_tick(block, &block->warps[i]);
         clock = MAX(clock, own);
-        acquired = MAX(acquired, block->warps[i].acquired);
     }
-    for (unsigned i = 0; i < machine->job->warp_count; i++) {
-        block->warps[i].clock = clock;
-        block->warps[i].acquired = acquired;
-    }
+    if (clock > LAST_CLOCK / 2) clock = restart_clocks(machine);
+    for (unsigned i = 0; i < warp_count; i++) block->warps[i].clock = clock;
     block->barrier_clock = clock;
+    if (block->has_news) signal_share_in_block(machine, all, all);
+    block->has_news = false;
 }
 
-static GArray *releases_of(const Machine *machine, uint32_t block_tag) {
-    return g_hash_table_lookup(machine->releases, GUINT_TO_POINTER(block_tag));
-}
-
-void order_release(Machine *machine, bool block_only) {
-    if (!machine->hazards) return;
-    Block *block = machine->block;
-    Warp *warp = machine->warp;
-    GArray *releases = releases_of(machine, order_block_tag(block));
-    if (!releases) {
-        releases = g_array_new(false, false, sizeof(Release));
-        g_hash_table_insert(machine->releases, GUINT_TO_POINTER(order_block_tag(block)), releases);
-    }
-    bool news = warp->stamped || !warp->fenced || !releases->len;
-    Release release = {++machine->time, warp->index, tick(block, warp), block->barrier_clock,
-                       block_only};
-    warp->fenced = true;
-    if (!news) {
-        const Release *last = &g_array_index(releases, Release, releases->len - 1);
-        if (last->warp == release.warp && last->clock == release.clock &&
-            last->barrier_clock == release.barrier_clock && last->block_only <= block_only)
-            return;
-    }
-    if (releases->len == MOST_RELEASES)
-        block->out_of_clocks = true;
-    else
-        g_array_append_val(releases, release);
-}
-
-void order_acquire(Machine *machine, uint64_t address) {
-    // A block that polls the grid's barrier learns only of what came before that barrier, though
-    // quicker blocks may by now have reached the next.
-    bool grid = address == machine->job->grid_barrier;
-    uint64_t time = grid ? machine->grid_time : machine->time;
-    machine->warp->acquired = MAX(machine->warp->acquired, time + 1);
-}
-
-bool order_has_released(const Machine *machine, uint32_t block_tag) {
-    return releases_of(machine, block_tag);
-}
-
-static bool released(const Machine *machine, uint32_t block_tag, unsigned warp, uint32_t clock) {
-    const GArray *releases = releases_of(machine, block_tag);
-    if (!releases) return false;
-    if (releases->len == MOST_RELEASES) return true;
-    const Release *all = (const Release *)releases->data;
-    unsigned known = 0;
-    for (unsigned end = releases->len; known < end;) {
-        unsigned middle = (known + end) / 2;
-        if (all[middle].time < machine->warp->acquired)
-            known = middle + 1;
-        else
-            end = middle;
-    }
-    bool same_block = block_tag == order_block_tag(machine->block);
-    for (unsigned i = known; i-- > 0;) {
-        if (known - i > DEEPEST_SEARCH) return true;
-        if (all[i].block_only && !same_block) continue;
-        if (clock < all[i].barrier_clock) return true;
-        if (all[i].warp == warp) return clock < all[i].clock;
-    }
-    return false;
-}
-
-bool order_before(const Machine *machine, uint32_t block_tag, unsigned thread, uint32_t clock,
-                  unsigned lane) {
+bool order_before(const Machine *machine, uint64_t record, unsigned lane) {
     const Warp *warp = machine->warp;
-    unsigned other_warp = thread / SIM_LANES;
-    if (block_tag == order_block_tag(machine->block)) {
+    if (record_block(record) == block_tag(machine->block)) {
+        uint32_t clock = record_clock(record);
+        unsigned other_warp = record_thread(record) / SIM_LANES;
         if (clock < warp->knows_warp[other_warp]) return true;
-        if (other_warp == warp->index) {
-            if (clock < warp->synced) return true;
-            if (warp->knows_lane && clock < warp->knows_lane[lane][thread % SIM_LANES]) return true;
-        }
+        bool in_warp = other_warp == warp->index && warp->knows_lane;
+        if (in_warp && clock < warp->knows_lane[lane][record_lane(record)]) return true;
     }
-    return warp->acquired && released(machine, block_tag, other_warp, clock);
+    return warp->signals && signal_has_shown(machine, record, lane);
 }

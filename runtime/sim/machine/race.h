@@ -1,4 +1,4 @@
-// Races: each access is compared with the last write and the last reads of the same bytes.
+// Races: each access is compared with the last writes and reads of the same bytes.
 #pragma once
 
 #include "sim/machine/machine.h"

@@ -5,10 +5,11 @@
 
 enum { WIDEST_ACCESS = 16 };
 
-// For each granule of an array, its last write, and up to two reads that nothing has ordered.
+// For each granule of an array, up to two writes and two reads that nothing has ordered.
 typedef struct {
-    uint64_t *write, *read, *second_read;
-    unsigned shift; // A granule is 1 << shift bytes.
+    uint64_t *write, *read, *second_read, *second_write;
+    uint64_t *extra; // A hash of the last store's inputs; or in a trial, the value before it.
+    unsigned shift;  // A granule is 1 << shift bytes.
 } Records;
 
 // What one machine has touched of an allocation in one way, and its first such access.
@@ -30,6 +31,7 @@ typedef struct {
     uint8_t *dirty;         // For each page: this machine has written to it.
     uint64_t *wrote, *read; // A bit for each byte.
     Touched touched[SIM_ATOMIC + 1];
+    bool read_by_cache; // Some of the reads in its records were by __ldg.
 } View;
 
 // Where an unwritten value came from.
@@ -42,6 +44,19 @@ typedef struct {
 } Origin;
 
 typedef enum { PLAIN, VOLATILE, STRONG } Strength;
+
+// What an access is for, which decides what it can race with.
+typedef enum {
+    ROLE_PLAIN,
+    ROLE_CACHED,             // A load through the read-only cache.
+    ROLE_IDLE = ROLE_CACHED, // Among writes: an update that changed nothing.
+    ROLE_VOLATILE,
+    ROLE_FLAG,   // A volatile store after a fence.
+    ROLE_SIGNAL, // A poll, or a load or a store that is known to be of a flag.
+    ROLE_ATOMIC,
+    ROLE_BLOCK_ATOMIC, // In global memory, with the scope of one block.
+    ROLE_DISPLACED,    // Among reads: a plain store whose place atomics have taken.
+} Role;
 
 typedef struct Shape Shape;
 typedef uint64_t Combine(uint64_t old, uint64_t b, uint64_t c);
@@ -58,6 +73,9 @@ typedef struct {
     unsigned bytes;
     SimAccess access;
     Strength strength;
+    Role role;
+    unsigned modifiers;     // Those of signal.h.
+    uint32_t last_conflict; // Stands for the last race that it reported.
     bool result_used;
     bool floating, combined, reads_old, changed; // Of an atomic.
     unsigned counted_bytes;                      // 0 if it is not counted.

@@ -168,7 +168,7 @@ void taint_report(Machine *machine, const Origin *origin, unsigned lane, SimUse 
     if (!origin->array) {
         Spot spot = {.place = origin->place, .thread = machine_thread(machine, lane)};
         Spot absent = {.thread = machine_thread(machine, (unsigned)origin->offset % SIM_LANES)};
-        hazard_barrier(machine, &spot, &absent, false, (uint32_t)(origin->offset >> 8));
+        hazard_lanes(machine, &spot, &absent, (uint32_t)(origin->offset >> 8), RACE_ABSENT_LANE);
         return;
     }
     machine->steered |= use == SIM_USE_BRANCH || use == SIM_USE_ADDRESS;

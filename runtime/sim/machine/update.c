@@ -1,7 +1,7 @@
 #include "sim/machine/update.h"
 
 #include "sim/bits.h"
-#include "sim/machine/order.h"
+#include "sim/machine/signal.h"
 #include "sim/machine/taint.h"
 #include "sim/machine/watch.h"
 
@@ -51,14 +51,8 @@ void update_lanes(Machine *machine, const Part *part) {
 void update_signal(Machine *machine, const Part *part) {
     const Request *request = &machine->request;
     uint64_t address = request->at[first_lane(part->lanes)];
-    if (address == machine->job->grid_barrier && request->access == SIM_ATOMIC) {
-        uint32_t old, now; // The last block to arrive flips the top bit.
-        memcpy(&old, request->values + first_lane(part->lanes) * request->bytes, sizeof old);
-        memcpy(&now, part->view->data + (address - part->view->base), sizeof now);
-        if ((old ^ now) >> 31) machine->grid_time = machine->time;
-    }
+    if (machine->hazards) signal_finish(machine, part->view, part->lanes);
     if (request->access == SIM_STORE || !request->result_used) return;
-    order_acquire(machine, address);
     Site *site = machine_site(machine);
     if (site->last_address == address && !request->changed) {
         machine->polled = true;

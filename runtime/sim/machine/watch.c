@@ -10,10 +10,14 @@ static uint64_t page_count(uint64_t bytes) {
     return (bytes >> PAGE_SHIFT) + 1;
 }
 
-static bool try_records(Records *records, uint64_t bytes, unsigned shift) {
+static bool try_records(const Machine *machine, Records *records, uint64_t bytes, unsigned shift) {
     uint64_t count = (bytes >> shift) + 1;
-    uint64_t *all = g_try_new0(uint64_t, 3 * count);
-    if (all) *records = (Records){all, all + count, all + 2 * count, shift};
+    bool has_extra = machine->follows_inputs || machine->job->trial;
+    uint64_t *all = g_try_new0(uint64_t, (4 + has_extra) * count);
+    if (all)
+        *records = (Records){
+            all,  all + count, all + 2 * count, all + 3 * count, has_extra ? all + 4 * count : NULL,
+            shift};
     return all;
 }
 
@@ -22,7 +26,7 @@ static G_GNUC_NORETURN void no_room(Machine *machine) {
 }
 
 void records_make(Machine *machine, Records *records, uint64_t bytes, unsigned shift) {
-    if (!try_records(records, bytes, shift)) no_room(machine);
+    if (!try_records(machine, records, bytes, shift)) no_room(machine);
 }
 
 void records_clear(Records *records) {
@@ -45,7 +49,7 @@ View *watch_view(Machine *machine, Allocation *allocation) {
     Watch *watch = allocation->watch;
     bool mixed = watch->mixed || job->watch_all;
     bool lacks = mixed && machine->hazards && !watch->records.write &&
-                 !try_records(&watch->records, is->bytes, watch->shift);
+                 !try_records(machine, &watch->records, is->bytes, watch->shift);
     g_mutex_unlock(&job->lock);
     if (lacks) no_room(machine);
 
@@ -188,6 +192,24 @@ bool watch_machines_met(const Job *job, Machine *const *machines, unsigned count
             if (watch->saved[page] && met_on_page(views, users, page, bytes)) return true;
     }
     return false;
+}
+
+uint64_t watch_hash_changes(const Job *job) {
+    uint64_t sum = 0;
+    for (unsigned i = 0; i < job->watches->len; i++) {
+        const Watch *watch = job->watches->pdata[i];
+        const SimArray *is = &watch->allocation->array.is;
+        for (uint64_t page = 0; watch->saved && page < page_count(is->bytes); page++) {
+            uint64_t end = watch->saved[page] ? MIN((page + 1) << PAGE_SHIFT, is->bytes) : 0;
+            for (uint64_t at = page << PAGE_SHIFT; at < end; at += sizeof sum) {
+                uint64_t now = 0, old = 0, bytes = MIN(sizeof sum, end - at);
+                memcpy(&now, watch->allocation->data + at, bytes);
+                if (watch->old_data) memcpy(&old, watch->old_data + at, bytes);
+                if (now != old) sum += bits_hash(bits_hash(is->address + at) ^ now);
+            }
+        }
+    }
+    return sum;
 }
 
 static void restore(const Watch *watch) {

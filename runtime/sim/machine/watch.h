@@ -44,6 +44,8 @@ G_GNUC_NORETURN void watch_need_records(Machine *machine, View *view);
 // Every block is about to run. Faulting records in a small page at a time would be half the work.
 void watch_expect_all(const Job *job);
 bool watch_machines_met(const Job *job, Machine *const *machines, unsigned count);
+// A hash of what the attempt has changed in global memory.
+uint64_t watch_hash_changes(const Job *job);
 // Ends an attempt, and either keeps what it wrote or restores what was there.
 void watch_finish(Job *job, bool keep);
 void watch_free(void *pointer);

@@ -10,12 +10,12 @@ __global__ void one_in_each_branch(BUFFERS) {
         __syncthreads(); // <- divergent-barrier
 }
 
-__global__ void only_some_wait(BUFFERS) {
+__global__ void only_some_wait(BUFFERS) { // debug-only
     if (T < 40) __syncthreads(); // <- divergent-barrier
     y[T] = 1;
 }
 
-__global__ void inside_the_halving(BUFFERS) {
+__global__ void inside_the_halving(BUFFERS) { // debug-only
     for (int step = 32; step; step /= 2)
         if (T < step) { // <- divergent-barrier
             z[T] += step;
@@ -25,7 +25,7 @@ __global__ void inside_the_halving(BUFFERS) {
 
 __device__ void wait_here();
 
-__global__ void unequal_rounds(BUFFERS) {
+__global__ void unequal_rounds(BUFFERS) { // debug-only
     for (int i = T; i < 100; i += 64) // <- divergent-barrier
         wait_here();
     y[T] = 1;
@@ -98,7 +98,7 @@ __global__ void too_few_for_a_named_barrier(BUFFERS) {
     asm volatile("bar.sync 1, 96;"); // <- divergent-barrier deadlock
 }
 
-__global__ void same_barrier_in_different_rounds(BUFFERS) {
+__global__ void same_barrier_in_different_rounds(BUFFERS) { // debug-only
     for (int round = 0; round < 4; round++) {
         if (T >= 16 * (round + 1)) continue; // <- divergent-barrier
         __syncthreads();                     // <- divergent-barrier

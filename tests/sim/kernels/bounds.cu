@@ -16,13 +16,13 @@ __global__ void half_a_vector(BUFFERS) { // shared=24 array=tile
     if (T < 2) tile[T] = make_int4(1, 2, 3, 4); // <- out-of-bounds
 }
 
-__global__ void into_the_next_array(BUFFERS) { // array=first index=32
+__global__ void into_the_next_array(BUFFERS) { // array=first index=32 debug-only
     __shared__ int first[32], second[32];
-    second[T % 32] = 0;
+    if (T < 32) second[T] = 0;
     first[T] = 1; // <- out-of-bounds
 }
 
-__global__ void past_the_last_row(BUFFERS) { // array=tile index=56
+__global__ void past_the_last_row(BUFFERS) { // array=tile index=56 debug-only
     __shared__ double tile[7][8];
     tile[T / 8][T % 8] = 1; // <- out-of-bounds
 }
@@ -32,7 +32,7 @@ __global__ void size_in_elements(BUFFERS) { // shared=64 array=floats index=16
     floats[T] = 1; // <- out-of-bounds
 }
 
-__global__ void into_the_next_local(BUFFERS) { // array=first index=4
+__global__ void into_the_next_local(BUFFERS) { // array=first index=4 debug-only
     int first[4] = {}, second[4] = {};
     for (int i = 0; i <= 4; i++) first[i] = i; // <- out-of-bounds
     y[T] = first[T % 4] + second[T % 4];
@@ -40,7 +40,7 @@ __global__ void into_the_next_local(BUFFERS) { // array=first index=4
 
 __device__ int element(const int *array, int at);
 
-__global__ void local_through_a_call(BUFFERS) { // array=few index=-1
+__global__ void local_through_a_call(BUFFERS) { // array=few index=-1 debug-only
     int before[4] = {}, few[3] = {1, 2, 3};
     y[T] = element(few, T % 4 - 1) + before[T % 4];
 }
@@ -86,7 +86,7 @@ __global__ void unsigned_wraps(BUFFERS) { // array=x
     y[T] = x[threadIdx.x - 1];            // <- out-of-bounds address
 }
 
-__global__ void unsigned_wraps_in_shared(BUFFERS) { // array=tile
+__global__ void unsigned_wraps_in_shared(BUFFERS) { // array=tile debug-only
     __shared__ int tile[64];
     tile[threadIdx.x - 1] = 0; // <- out-of-bounds
 }

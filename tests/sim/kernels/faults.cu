@@ -51,7 +51,7 @@ __global__ void endless_with_shuffles(BUFFERS) {
 
 __device__ int deeper(int depth);
 
-__global__ void endless_recursion(BUFFERS) {
+__global__ void endless_recursion(BUFFERS) { // debug-only
     y[0] = deeper(0);
 }
 

@@ -75,10 +75,10 @@ __global__ void stencil_in_place(BUFFERS) { // grid=4
     x[I] = left - 1; // <- race
 }
 
-__global__ void same_value(BUFFERS) { // grid=4
+__global__ void same_value(BUFFERS) { // grid=4 debug-only
     __shared__ int size;
-    size = 5;
-    if (x[I] > size) z[0] = 1;
+    size = 5; // <- benign-race
+    if (x[I] > size) z[0] = 1; // <- benign-race
 }
 
 __global__ void flag_read_too_soon(BUFFERS) {
@@ -158,7 +158,7 @@ __global__ void shortest_paths_in_place(BUFFERS) {
     d[i][j] = i == j ? 0 : 1 + x[T] * 7 % 11;
     for (int k = 0; k < 8; k++) {
         __syncthreads();
-        d[i][j] = min(d[i][j], d[i][k] + d[k][j]);
+        d[i][j] = min(d[i][j], d[i][k] + d[k][j]); // <- benign-race
     }
 }
 

@@ -36,13 +36,13 @@ __global__ void plain_copy(BUFFERS) { // array=tile
     ((float *)y)[T] = tile[T]; // <- uninitialised
 }
 
-__global__ void sum_not_set(BUFFERS) { // array=sum
+__global__ void sum_not_set(BUFFERS) { // array=sum debug-only
     int sum;
     for (int i = 0; i < 4; i++) sum += x[i]; // <- uninitialised
     y[T] = sum;
 }
 
-__global__ void set_on_one_path(BUFFERS) { // array=sign
+__global__ void set_on_one_path(BUFFERS) { // array=sign debug-only
     int sign;
     if (x[T] > 3) sign = 1;
     if (sign > 0) y[T] = 1; // <- uninitialised

@@ -28,6 +28,7 @@ __global__ void lock_in_shared_memory(BUFFERS) {
     __syncthreads();
     for (bool done = false; !done;) {
         if (atomicExch(&lock, 1)) continue;
+        __threadfence_block();
         count++;
         __threadfence_block();
         atomicExch(&lock, 0);
@@ -74,12 +75,12 @@ __global__ void waiting_for_the_clock(BUFFERS) {
 }
 
 __global__ void compare_and_swap_loop(BUFFERS) { // grid=3
-    int seen = z[0], assumed;
+    int seen = z[0], assumed; // <- benign-race
     do {
         assumed = seen;
-        seen = atomicCAS(&z[0], assumed, assumed + 2);
+        seen = atomicCAS(&z[0], assumed, assumed + 2); // <- benign-race
     } while (seen != assumed);
-    if (I > z[1]) atomicMax(&z[1], I);
+    if (I > z[1]) atomicMax(&z[1], I); // <- benign-race
     if (is_last(&z[2])) assert(z[0] == 384 && z[1] == 191);
 }
 
