@@ -20,11 +20,12 @@ static char *who(const InspectedKernel *kernel, const Hazard *hazard, const Part
 }
 
 HazardNames hazard_names_of(const InspectedKernel *kernel, const Hazard *hazard) {
+    Place beside = hazard->among_files ? (Place){"", 1} : hazard->first.place;
     return (HazardNames){
         .hazard = hazard,
         .first = who(kernel, hazard, &hazard->first),
         .second = who(kernel, hazard, &hazard->second),
-        .first_line = words_line(hazard->first.place, hazard->first.place),
+        .first_line = words_line(hazard->first.place, beside),
         .second_line = words_line(hazard->second.place, hazard->first.place),
         .array = words_array(&hazard->array),
         .element = words_element(&hazard->array, hazard->offset),

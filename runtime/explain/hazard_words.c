@@ -1,6 +1,7 @@
 #include "explain/hazard_words.h"
 
 #include "base/units.h"
+#include "explain/barrier_cures.h"
 #include "explain/hazard_cures.h"
 #include "explain/race_cures.h"
 #include "explain/race_words.h"

@@ -1,4 +1,5 @@
 explain_sources = files(
+  'barrier_cures.c',
   'bars.c',
   'burden.c',
   'comparison.c',
@@ -26,6 +27,8 @@ explain_sources = files(
   'lanes/shapes.c',
   'lanes/table.c',
   'race_cures.c',
+  'race_index.c',
+  'race_site.c',
   'race_words.c',
   'refusals.c',
   'roofline.c',

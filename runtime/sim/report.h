@@ -131,8 +131,9 @@ typedef struct {
     uint64_t times;     // How many warp instructions met it.
     SimBetween between; // Races and barriers, as is the next.
     RaceCause race_cause;
-    SimUse use;      // Uninitialised.
-    bool freed;      // Out of bounds: the allocation had been freed.
+    bool also_across_blocks; // A later case of a race within a block was between two blocks.
+    SimUse use;              // Uninitialised.
+    bool freed;              // Out of bounds: the allocation had been freed.
     bool hangs;      // Barriers: a GPU would wait for ever. The fault is then SIM_FAULT_DEADLOCK.
     bool warp_level; // Barriers: a __syncwarp, shuffle or vote, with this `mask`.
     uint32_t mask;

@@ -8,5 +8,6 @@ source_sources = files(
   'origin.c',
   'outline.c',
   'recipe.c',
+  'statements.c',
   'tokens.c',
 )

@@ -180,6 +180,7 @@ void ledger_add_hazard(Ledger *ledger, const Entry *entry, const SimHazard *haza
     if (hazard->warp_level) json_object_set_new(json, "mask", json_integer(hazard->mask));
     if (hazard->race_cause)
         json_object_set_new(json, "race_cause", json_string(race_cause_names[hazard->race_cause]));
+    stored_flag(json, "also_across_blocks", hazard->also_across_blocks);
     stored_flag(json, "freed", hazard->freed);
     stored_flag(json, "hangs", hazard->hangs);
     stored_flag(json, "allowed", allowed);

@@ -107,7 +107,7 @@ __global__ void k(int *in, int *out, int n) {
 
 //# the index leaves out the block
 __global__ void k(const int *x, int *y, int n) {
-  y[threadIdx.x] = blockIdx.x + 1; //! race of block 0.*of block 1.*leave out blockIdx
+  y[threadIdx.x] = blockIdx.x + 1; //! race of block 0.*of block 1.*leaves out blockIdx
 }
 
 //# __syncthreads as if it held the whole grid
@@ -282,7 +282,7 @@ __global__ void k(const int *x, int *y, int n) {
   int sum = 0;
   for (int r = threadIdx.x; r < 300; r += 256) {
     sum += x[r];
-    __syncthreads(); //! divergent-barrier out of the branch or loop
+    __syncthreads(); //! divergent-barrier round the loop on line 3 equally often
   }
   __syncthreads();
   y[blockIdx.x * 256 + threadIdx.x] = sum;
@@ -335,7 +335,7 @@ __global__ void k(const int *x, int *y, int n) {
 //# a shared total, cleared with no barrier
 __global__ void k(const int *x, int *y, int n) {
   __shared__ int total;
-  if (threadIdx.x == 0) total = 0; //! race between the write and the atomics
+  if (threadIdx.x == 0) total = 0; //! race between lines 3 and 4
   atomicAdd(&total, x[blockIdx.x * blockDim.x + threadIdx.x]);
   __syncthreads();
   if (threadIdx.x == 0) y[blockIdx.x] = total;
@@ -344,8 +344,8 @@ __global__ void k(const int *x, int *y, int n) {
 //# a maximum by a test and then a store
 __global__ void k(const int *x, int *y, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i + 1 > y[0]) //! race atomicMax
-    y[0] = i + 1;
+  if (i + 1 > y[0])
+    y[0] = i + 1; //! race atomicMax
 }
 
 //# bodies that move while others read them

@@ -174,6 +174,8 @@ typedef struct {
     bool allowed;    // The program says that it means this, so the verdict stands.
     bool commented;  // It is allowed only by a comment on one of its lines.
     RaceCause race_cause;
+    bool also_across_blocks; // Threads of different blocks race on the same two lines.
+    bool among_files;        // The source has several files, so a line's number is not enough.
 } Hazard;
 
 typedef enum {

@@ -247,6 +247,8 @@ static Hazard read_hazard(Reader *reader, const json_t *json) {
         .allowed = json_flag(json, "allowed"),
         .race_cause =
             (RaceCause)MAX(stored_choice(race_cause_names, json_text(json, "race_cause")), 0),
+        .also_across_blocks = json_flag(json, "also_across_blocks"),
+        .among_files = reader->names.lines->files->len > 1,
     };
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     uint64_t result;
     bool *lines;   // By place: those to try next,
     bool *harmful; // and those whose other order gave another result.
+    bool has_run;
 } Trials;
 
 static Found *found_at(const Machine *machine, unsigned index) {
@@ -29,16 +30,17 @@ static uint64_t result_of(const Attempt *attempt) {
     return result + ((uint64_t)machine->fault.kind << 32);
 }
 
-static void run_trial(const Trials *trials, TrialKind kind, Attempt *attempt) {
+static void run_trial(Trials *trials, TrialKind kind, bool fenced, Attempt *attempt) {
     Job *job = trials->first->job;
     const SimLaunch *own = job->launch;
-    Trial trial = {kind, trials->lines, trials->machine->late_writes};
+    Trial trial = {kind, fenced, trials->lines, trials->machine->late_writes};
     SimLaunch launch = *own;
     launch.counts = launch.footprints = false;
     launch.trace.count = 0;
     launch.max_instructions = TRIAL_OVERDRAFT * trials->machine->instructions + TRIAL_ALLOWANCE;
     job->launch = &launch;
     job->trial = &trial;
+    trials->has_run = true;
     attempt_repeat(attempt, trials->first);
     job->launch = own;
     job->trial = NULL;
@@ -54,7 +56,7 @@ static bool order_changes_result(Trials *trials, TrialKind kind) {
     if (!any_line_has(trials, kind == TRIAL_READS_FIRST ? LINE_READ_LATE : LINE_READ_EARLY))
         return false;
     Attempt attempt;
-    run_trial(trials, kind, &attempt);
+    run_trial(trials, kind, false, &attempt);
     const Machine *machine = attempt.machines[0];
     bool cancelled = machine->fault.kind == SIM_FAULT_CANCELLED;
     bool changes = !cancelled && result_of(&attempt) != trials->result;
@@ -140,16 +142,52 @@ static void settle(const Trials *trials, Found *found) {
     }
 }
 
-// A lock orders its holders, which hides whatever its last holder does without due care.
-static void try_backwards(SimReport *report, const Trials *trials) {
+static bool blames_fences(const Found *found) {
+    RaceCause cause = found->hazard.race_cause;
+    return found->hazard.kind == SIM_RACE && (cause == RACE_AT_LOCK || cause == RACE_AFTER_SIGNAL);
+}
+
+static bool any_blames_fences(const Machine *machine, unsigned first) {
+    for (unsigned i = first; i < machine->found->len; i++)
+        if (blames_fences(found_at(machine, i))) return true;
+    return false;
+}
+
+static bool has_race_of_lines(const Machine *machine, const Found *found) {
+    for (unsigned i = 0; i < machine->found->len; i++)
+        if (hazard_same_lines(found_at(machine, i), found)) return true;
+    return false;
+}
+
+// Fences are the cause only of the races, from `first` on, that a run with fences does not have.
+static void try_fences(Trials *trials, TrialKind kind, unsigned first) {
+    if (!any_blames_fences(trials->machine, first)) return;
     Attempt attempt;
-    run_trial(trials, TRIAL_BACKWARDS, &attempt);
-    for (unsigned i = 0; i < attempt.machines[0]->found->len; i++) {
-        Found found = *found_at(attempt.machines[0], i);
-        found.hazard.array.name = gather_text(report, found.hazard.array.name);
-        if (found.hazard.kind == SIM_RACE) g_array_append_val(trials->machine->found, found);
+    run_trial(trials, kind, true, &attempt);
+    const Machine *fenced = attempt.machines[0];
+    for (unsigned i = first; i < trials->machine->found->len; i++) {
+        Found *found = found_at(trials->machine, i);
+        if (blames_fences(found) &&
+            (fenced->outcome != RUNNING || has_race_of_lines(fenced, found)))
+            found->hazard.race_cause = RACE_CAUSE_UNKNOWN;
     }
     attempt_clear(&attempt);
+}
+
+// A lock orders its holders, which hides whatever its last holder does without due care.
+static void try_backwards(SimReport *report, Trials *trials) {
+    Machine *machine = trials->machine;
+    unsigned first = machine->found->len;
+    Attempt attempt;
+    run_trial(trials, TRIAL_BACKWARDS, false, &attempt);
+    for (unsigned i = 0; i < attempt.machines[0]->found->len; i++) {
+        Found found = *found_at(attempt.machines[0], i);
+        if (found.hazard.kind != SIM_RACE || is_known_to_race(machine, &found)) continue;
+        found.hazard.array.name = gather_text(report, found.hazard.array.name);
+        g_array_append_val(machine->found, found);
+    }
+    attempt_clear(&attempt);
+    try_fences(trials, TRIAL_BACKWARDS, first);
 }
 
 static bool has_trial_due(const Machine *machine) {
@@ -158,19 +196,33 @@ static bool has_trial_due(const Machine *machine) {
     return false;
 }
 
-static void run_trials(SimReport *report, Trials *trials, const GArray *places) {
+static void settle_all(const Trials *trials) {
+    for (unsigned i = 0; i < trials->machine->found->len; i++) {
+        Found *found = found_at(trials->machine, i);
+        if (found->trial.is_due) settle(trials, found);
+    }
+}
+
+static void run_trials(SimReport *report, Trials *trials) {
     Machine *machine = trials->machine;
     // Undoing a launch frees what it allocated, names and all.
     for (unsigned i = 0; i < machine->found->len; i++) {
         SimArray *array = &found_at(machine, i)->hazard.array;
         array->name = gather_text(report, array->name);
     }
-    trials->result = result_of(trials->first);
-    if (places->len) try_lines(trials, places);
+    g_autoptr(GArray) places = choose_lines(trials);
+    if (places->len) {
+        trials->result = result_of(trials->first);
+        try_lines(trials, places);
+    }
+    settle_all(trials);
+    try_fences(trials, TRIAL_FORWARDS, 0);
     if (machine->passed_lock) try_backwards(report, trials);
-    if (machine->job->launch->dry) return;
+}
+
+static void restore_results(SimReport *report, const Attempt *first) {
     Attempt again;
-    attempt_repeat(&again, trials->first);
+    attempt_repeat(&again, first);
     if (again.machines[0]->fault.kind == SIM_FAULT_CANCELLED)
         report->fault = (SimFault){SIM_FAULT_CANCELLED, "the launch was cancelled"};
     attempt_clear(&again);
@@ -178,15 +230,15 @@ static void run_trials(SimReport *report, Trials *trials, const GArray *places) 
 
 void orders_try(SimReport *report, Attempt *attempt) {
     Machine *machine = attempt->machines[0];
-    if (!machine->passed_lock && !has_trial_due(machine)) return;
+    if (!machine->passed_lock && !has_trial_due(machine) && !any_blames_fences(machine, 0)) return;
     g_assert(attempt->machine_count == 1);
     g_autofree bool *lines = g_new0(bool, MOST_PLACES);
     g_autofree bool *harmful = g_new0(bool, MOST_PLACES);
     Trials trials = {attempt, machine, .lines = lines, .harmful = harmful};
-    g_autoptr(GArray) places = choose_lines(&trials);
     // A launch that did not end has no result to compare.
-    bool ended = machine->outcome == RUNNING;
-    if (ended && (places->len || machine->passed_lock)) run_trials(report, &trials, places);
-    for (unsigned i = 0; i < machine->found->len; i++)
-        if (found_at(machine, i)->trial.is_due) settle(&trials, found_at(machine, i));
+    if (machine->outcome == RUNNING)
+        run_trials(report, &trials);
+    else
+        settle_all(&trials);
+    if (trials.has_run && !attempt->job->launch->dry) restore_results(report, attempt);
 }

@@ -58,7 +58,7 @@ static SimBetween between_of(const Conflict *conflict) {
 // A request's lanes mostly meet the same line in the same way.
 static bool repeats_last(Machine *machine, const Conflict *conflict, RaceCause cause) {
     uint32_t key = (record_place(conflict->other) << 8 | cause) << 2 | conflict->other_access;
-    key = key << 1 | 1;
+    key = key << 2 | (between_of(conflict) + 1);
     bool repeats = machine->request.last_conflict == key;
     machine->request.last_conflict = key;
     return repeats;
@@ -87,6 +87,9 @@ void conflict_report(Machine *machine, const Conflict *conflict, RaceCause cause
     if (!records_share_block(conflict->other, conflict->mine)) machine_need_order(machine);
     if (repeats_last(machine, conflict, cause)) return;
     Found found = describe(machine, conflict, cause ? cause : find_cause(machine, conflict));
+    // A trial will say whether fences are to blame.
+    if (found.hazard.race_cause == RACE_AT_LOCK || found.hazard.race_cause == RACE_AFTER_SIGNAL)
+        machine_need_order(machine);
     if (found.hazard.kind == SIM_RACE && is_in_step(conflict)) found.hazard.kind = SIM_WARP_IN_STEP;
     hazard_add(machine, found, (int64_t)conflict->offset, machine->request.bytes);
 }

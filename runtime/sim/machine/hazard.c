@@ -30,6 +30,8 @@ void hazard_merge(Found *found, const Found *more) {
     SimHazard *hazard = &found->hazard;
     hazard->times += more->hazard.times;
     hazard->hangs |= more->hazard.hangs;
+    hazard->also_across_blocks |=
+        hazard->between != SIM_BETWEEN_BLOCKS && more->hazard.between == SIM_BETWEEN_BLOCKS;
     hazard->lowest_index = MIN(hazard->lowest_index, more->hazard.lowest_index);
     hazard->highest_index = MAX(hazard->highest_index, more->hazard.highest_index);
 }

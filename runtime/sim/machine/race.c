@@ -118,7 +118,9 @@ static bool check_earlier_writes(const Check *check, uint64_t granule, uint64_t 
     uint64_t second = write & RECORD_MORE ? records->second_write[granule] : 0;
     if (record_role(mine) == ROLE_CACHED) {
         Conflict conflict = conflict_with(check, write, access_of_write(write), mine, offset);
-        conflict_report(check->machine, &conflict, RACE_READ_ONLY_LOAD);
+        bool races = is_concurrent(check, write, mine);
+        conflict_report(check->machine, &conflict,
+                        races ? RACE_CAUSE_UNKNOWN : RACE_READ_ONLY_LOAD);
         return false;
     }
     // Where the reader's warp made the same store, all that matters is whether the stores agree.

@@ -1,15 +1,16 @@
 // A trial of the other order: the launch runs again, and the racing reads of some lines are given
 // the value that they would have had if they had come before the write, or after it. Or else the
-// blocks and warps run from the last to the first.
+// blocks and warps run from the last to the first, or with all the fences that they might lack.
 #pragma once
 
 #include "sim/machine/conflict.h"
 
-typedef enum { TRIAL_READS_FIRST, TRIAL_WRITES_FIRST, TRIAL_BACKWARDS } TrialKind;
+typedef enum { TRIAL_READS_FIRST, TRIAL_WRITES_FIRST, TRIAL_FORWARDS, TRIAL_BACKWARDS } TrialKind;
 
 struct Trial {
     TrialKind kind;
-    const bool *lines;       // By place: those whose reads are moved.
+    bool fenced;       // Every atomic and flag has a fence for the whole device on either side.
+    const bool *lines; // By place: those whose reads are moved.
     GHashTable *late_writes; // Of the first run.
 };
 

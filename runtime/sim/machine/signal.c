@@ -2,6 +2,7 @@
 
 #include "sim/bits.h"
 #include "sim/machine/order.h"
+#include "sim/machine/reorder.h"
 
 typedef enum { SCOPE_BLOCK, SCOPE_DEVICE, SCOPE_COUNT } Scope;
 
@@ -222,8 +223,13 @@ static Role volatile_role(const Machine *machine, const LaneSignals *lane) {
 void signal_begin(Machine *machine) {
     Request *request = &machine->request;
     if (!request->mask) return;
-    if (request->modifiers & SIGNAL_RELEASES)
+    const Trial *trial = machine->job->trial;
+    if (trial && trial->fenced && request->strength != PLAIN) {
+        request->modifiers |= SIGNAL_ACQUIRES;
+        if (request->access != SIM_LOAD) signal_fence(machine, SIGNAL_RELEASES);
+    } else if (request->modifiers & SIGNAL_RELEASES) {
         signal_fence(machine, request->modifiers & ~(unsigned)SIGNAL_ACQUIRES);
+    }
     unsigned first = first_lane(request->mask);
     uint64_t address = request->at[first];
     const LaneSignals *lane = machine->warp->signals ? &machine->warp->signals[first] : NULL;
