@@ -4,6 +4,7 @@ base_sources = files(
   'error.c',
   'json.c',
   'room.c',
+  'subprocess.c',
   'text.c',
   'units.c',
   'wire.c',

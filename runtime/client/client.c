@@ -1,6 +1,7 @@
 #include "client/client.h"
 
 #include "base/bounds.h"
+#include "base/subprocess.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "client/hop.h"
@@ -9,8 +10,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib-unix.h>
+#include <signal.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum { KEPT_WORDS_BYTES = 2048, FAREWELL_MS = 2000 };
@@ -29,8 +30,8 @@ typedef struct {
 
 struct Client {
     char *command;
-    GPid pid;
-    int to_fd, from_fd, words_fd;
+    Subprocess process; // Its output is what it prints on standard error.
+    int to_fd, from_fd;
     guint writer, reader, words_reader, ticker;
     Wire wire;
     GQueue unsent;     // Of GBytes.
@@ -167,7 +168,7 @@ void client_trim_files(Client *client) {
 
 static bool read_words(Client *client) {
     char block[4096];
-    ssize_t count = read(client->words_fd, block, sizeof block - 1);
+    ssize_t count = read(client->process.output_fd, block, sizeof block - 1);
     if (count <= 0) return count < 0 && (errno == EAGAIN || errno == EINTR);
     block[count] = '\0';
     g_strdelimit(block, "\r", ' ');
@@ -228,16 +229,32 @@ static gboolean on_readable(int fd, G_GNUC_UNUSED GIOCondition condition, void *
     return G_SOURCE_REMOVE;
 }
 
+static bool start_worker(Client *client, GStrv argv, GError **error) {
+    int requests[2] = {-1, -1}, replies[2] = {-1, -1};
+    bool started = g_unix_open_pipe(requests, FD_CLOEXEC, error) &&
+                   g_unix_open_pipe(replies, FD_CLOEXEC, error);
+    const PassedFd fds[] = {{requests[0], STDIN_FILENO}, {replies[1], STDOUT_FILENO}};
+    const SubprocessOptions options = {.argv = (const char *const *)argv,
+                                       .fds = fds,
+                                       .fd_count = G_N_ELEMENTS(fds),
+                                       .outlives_us = true};
+    if (started) started = subprocess_start(&client->process, &options, error);
+    close(requests[0]);
+    close(replies[1]);
+    client->to_fd = requests[1];
+    client->from_fd = replies[0];
+    if (started) return true;
+    close(client->to_fd);
+    close(client->from_fd);
+    return false;
+}
+
 Client *client_new(const char *via, const char *worker, double timeout_s, ClientListener *listener,
                    void *data, GError **error) {
     g_auto(GStrv) argv = hop_command(via, worker, error);
     Client started = {
         .remote = via != NULL, .timeout_s = timeout_s, .listener = listener, .data = data};
-    if (!argv || !g_spawn_async_with_pipes(
-                     NULL, argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL,
-                     &started.pid, &started.to_fd, &started.from_fd, &started.words_fd, error)) {
-        return NULL;
-    }
+    if (!argv || !start_worker(&started, argv, error)) return NULL;
     Client *client = g_memdup2(&started, sizeof started);
     client->command = via ? g_strdup_printf("`%s %s`", via, argv[g_strv_length(argv) - 1])
                           : g_strdup("the worker");
@@ -246,8 +263,8 @@ Client *client_new(const char *via, const char *worker, double timeout_s, Client
     wire_init(&client->wire);
     fcntl(client->to_fd, F_SETPIPE_SZ, PIPE_BYTES);
     g_unix_set_fd_nonblocking(client->to_fd, true, NULL);
-    g_unix_set_fd_nonblocking(client->words_fd, true, NULL);
-    client->words_reader = g_unix_fd_add(client->words_fd, G_IO_IN | G_IO_HUP, on_words, client);
+    client->words_reader =
+        g_unix_fd_add(client->process.output_fd, G_IO_IN | G_IO_HUP, on_words, client);
     client->reader = g_unix_fd_add(client->from_fd, G_IO_IN | G_IO_HUP, on_readable, client);
     start_ticking(client);
     return client;
@@ -263,11 +280,11 @@ void client_free(Client *client) {
     close(client->from_fd);
     // A command that is still waiting, for a password, in a queue or on a dead link, would not
     // notice the end of its input.
-    if (!client->ready || client->stalled) kill(client->pid, SIGTERM);
-    for (gint64 start = clock_ns(); waitpid(client->pid, NULL, WNOHANG) == 0; g_usleep(500)) {
-        if (clock_ms_since(start) > FAREWELL_MS) kill(client->pid, SIGKILL);
+    if (!client->ready || client->stalled) kill(client->process.pid, SIGTERM);
+    for (gint64 start = clock_ns(); !subprocess_has_ended(&client->process); g_usleep(500)) {
+        if (clock_ms_since(start) > FAREWELL_MS) break;
     }
-    close(client->words_fd);
+    subprocess_clear(&client->process);
     wire_clear(&client->wire);
     drop_unsent(client);
     g_hash_table_unref(client->files);

@@ -1,5 +1,6 @@
 #include "worker/compile/tools.h"
 
+#include "base/bounds.h"
 #include "config.h"
 
 #include <dlfcn.h>
@@ -119,13 +120,19 @@ char *scratch_read_base64(const Scratch *scratch, const char *name) {
     return bytes ? g_base64_encode(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : NULL;
 }
 
-bool scratch_run(const Scratch *scratch, const char *const *argv, char **log) {
+bool tools_start(Subprocess *tool, const char *folder, const char *const *argv, GError **error) {
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", true);
-    g_autofree char *out = NULL, *errors = NULL;
+    const SubprocessOptions options = {.argv = argv,
+                                       .environment = (const char *const *)environment,
+                                       .folder = folder,
+                                       .head_bytes = LIMIT_MESSAGE_BYTES};
+    return subprocess_start(tool, &options, error);
+}
+
+bool scratch_run(const Scratch *scratch, const char *const *argv, char **log) {
+    g_auto(Subprocess) tool = {0};
     g_autoptr(GError) error = NULL;
-    int status = 0;
-    bool ran = g_spawn_sync(scratch->path, (char **)argv, environment, G_SPAWN_DEFAULT, NULL, NULL,
-                            &out, &errors, &status, &error);
-    *log = ran ? g_strconcat(out, errors, NULL) : g_strdup(error->message);
-    return ran && g_spawn_check_wait_status(status, NULL);
+    bool succeeded = tools_start(&tool, scratch->path, argv, &error) && subprocess_wait(&tool);
+    *log = g_strdup(error ? error->message : tool.output->str);
+    return succeeded;
 }

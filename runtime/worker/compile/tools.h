@@ -1,7 +1,7 @@
 // The programs and folders of the CUDA toolkit and the host compiler.
 #pragma once
 
-#include "base/error.h"
+#include "base/subprocess.h"
 
 // The folder of CUDA's headers, beside the NVRTC that is loaded. Free with g_free.
 char *tools_cuda_include(void);
@@ -13,6 +13,8 @@ char *tools_cuda_program(const char *name);
 char *tools_host_compiler(void);
 // What a cached result depends on in a program: its path, size and date. Free with g_free.
 char *tools_identity(const char *program);
+// Starts one in a folder, with its messages in English.
+bool tools_start(Subprocess *tool, const char *folder, const char *const *argv, GError **error);
 
 // A private folder for a tool's files, which goes when it is freed.
 typedef struct {

@@ -24,7 +24,7 @@ static bool start(Builds *builds, ChildId builder, const json_t *task, const cha
         return true;
     if (!child_settle(builds->children, builder, error)) return false;
     child_send(builds->children, builder, json_incref((json_t *)task));
-    child->awaited = child->pid ? g_strdup(key) : NULL;
+    child->awaited = child->process.pid ? g_strdup(key) : NULL;
     return true;
 }
 
@@ -73,7 +73,7 @@ const Blob *builds_kernels(Builds *builds, const json_t *build, int arch, GError
 
 void builds_expect_edit(Builds *builds, const json_t *build, int arch) {
     const Child *child = &builds->children->each[CHILD_NVRTC];
-    if (!child->pid || child->awaited) return;
+    if (!child->process.pid || child->awaited) return;
     if (child_settle(builds->children, CHILD_NVRTC, NULL))
         child_send(builds->children, CHILD_NVRTC,
                    json_pack("{s:s, s:O?, s:i}", "op", "ready", "build", build, "arch", arch));

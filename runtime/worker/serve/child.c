@@ -4,11 +4,10 @@
 #include "base/units.h"
 
 #include <gio/gio.h>
-#include <glib-unix.h>
 #include <poll.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -40,7 +39,7 @@ enum {
 };
 
 typedef struct {
-    GPid pid;
+    Subprocess process;
     char *folder;
 } Dying;
 
@@ -50,12 +49,13 @@ void children_init(Children *children, Link *link) {
     folder_init(&children->folder);
 }
 
-static void reap(Children *children, int options) {
+static void reap(Children *children, bool waits) {
     for (guint i = children->dying->len; i-- > 0;) {
-        Dying dying = g_array_index(children->dying, Dying, i);
-        if (waitpid(dying.pid, NULL, options) == 0) continue;
-        folder_remove(dying.folder);
-        g_free(dying.folder);
+        Dying *dying = &g_array_index(children->dying, Dying, i);
+        if (!waits && !subprocess_has_ended(&dying->process)) continue;
+        subprocess_clear(&dying->process);
+        folder_remove(dying->folder);
+        g_free(dying->folder);
         g_array_remove_index_fast(children->dying, i);
     }
 }
@@ -65,73 +65,53 @@ void children_clear(Children *children) {
         child_stop(children, id);
         g_string_free(children->each[id].output, true);
     }
-    reap(children, 0);
+    reap(children, true);
     g_array_unref(children->dying);
     folder_clear(&children->folder);
 }
 
-static bool spawn(Child *child, const char *role, int socket_fd, int output_fd) {
-    const char *const argv[] = {"/proc/self/exe", "warpwatch-worker", "--child", role, NULL};
-    g_auto(GStrv) environment = g_get_environ();
-    if (child->folder) environment = g_environ_setenv(environment, "TMPDIR", child->folder, true);
-    GSpawnFlags flags =
-        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_STDIN_FROM_DEV_NULL;
-    return g_spawn_async_with_pipes_and_fds(
-        NULL, argv, (const char *const *)environment, flags, NULL, NULL, -1, output_fd, output_fd,
-        &socket_fd, &(int){RUNNER_FD}, 1, &child->pid, NULL, NULL, NULL, NULL);
-}
-
 void child_start(Children *children, ChildId id) {
     Child *child = &children->each[id];
-    int sockets[2] = {-1, -1}, output[2] = {-1, -1};
-    if (child->pid) return;
-    child->folder = folder_add(&children->folder);
-    bool started = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) == 0 &&
-                   g_unix_open_pipe(output, FD_CLOEXEC, NULL) &&
-                   spawn(child, kinds[id].role, sockets[1], output[1]);
-    close(sockets[1]);
-    close(output[1]);
-    if (!started) {
-        close(sockets[0]);
-        close(output[0]);
-        folder_remove(child->folder);
-        g_clear_pointer(&child->folder, g_free);
-        child->pid = 0;
+    if (child->process.pid) return;
+    g_autofree char *folder = folder_add(&children->folder);
+    g_auto(GStrv) environment = folder_environment(folder);
+    const SubprocessOptions options = {
+        .argv = (const char *const[]){"warpwatch-worker", "--child", kinds[id].role, NULL},
+        .path = "/proc/self/exe",
+        .environment = (const char *const *)environment,
+        .channel_number = RUNNER_FD,
+        .head_bytes = LIMIT_OUTPUT_BYTES + 1,
+        .leads_group = true,
+        // That one finishes writing a program's files first, if it has begun.
+        .end_signal = id == CHILD_PROGRAM ? SIGTERM : SIGKILL,
+    };
+    if (!subprocess_start(&child->process, &options, NULL)) {
+        folder_remove(folder);
         return;
     }
+    child->folder = g_steal_pointer(&folder);
     if (kinds[id].gives_way)
-        setpriority(PRIO_PROCESS, (id_t)child->pid, getpriority(PRIO_PROCESS, 0) + 6);
-    child->fd = sockets[0];
-    child->output_fd = output[0];
-    g_unix_set_fd_nonblocking(child->output_fd, true, NULL);
+        setpriority(PRIO_PROCESS, (id_t)child->process.pid, getpriority(PRIO_PROCESS, 0) + 6);
     wire_init(&child->wire);
 }
 
 static void capture_output(Child *child) {
-    char block[65536];
-    // Bounded, so that a child that prints without end still meets its limit.
-    for (int round = 0; round < 16; round++) {
-        ssize_t count = read(child->output_fd, block, sizeof block);
-        if (count <= 0) return;
-        gssize room = LIMIT_OUTPUT_BYTES + 1 - (gssize)child->output->len;
-        g_string_append_len(child->output, block, CLAMP(room, 0, count));
-    }
-}
-
-// The group holds a compiler's own children. A child that has only just started has no group yet.
-static void kill_with_group(GPid pid) {
-    kill(-pid, SIGKILL);
-    kill(pid, SIGKILL);
+    GString *printed = child->process.output;
+    subprocess_read_output(&child->process);
+    gssize room = LIMIT_OUTPUT_BYTES + 1 - (gssize)child->output->len;
+    g_string_append_len(child->output, printed->str, CLAMP(room, 0, (gssize)printed->len));
+    g_string_truncate(printed, 0);
 }
 
 void child_stop(Children *children, ChildId id) {
     Child *child = &children->each[id];
-    if (!child->pid) return;
-    kill_with_group(child->pid);
-    g_array_append_val(children->dying, ((Dying){child->pid, child->folder}));
+    if (!child->process.output) return;
+    // At work, these may have started a compiler or a user's program.
+    bool may_have_started = child->owes && (!kinds[id].is_runner || id == CHILD_PROGRAM);
+    if (may_have_started) subprocess_kill_tree(&child->process);
     capture_output(child);
-    close(child->fd);
-    close(child->output_fd);
+    subprocess_kill(&child->process);
+    g_array_append_val(children->dying, ((Dying){child->process, child->folder}));
     wire_clear(&child->wire);
     g_free(child->awaited);
     g_free(child->warmed);
@@ -149,16 +129,16 @@ void children_stop_runners(Children *children) {
 static bool wait_for(Children *children, Child *child, int ms, GError **error) {
     Link *link = children->link;
     struct pollfd watched[] = {{STDIN_FILENO, POLLIN, 0},
-                               {child ? child->fd : -1, POLLIN, 0},
-                               {child ? child->output_fd : -1, POLLIN, 0}};
-    reap(children, WNOHANG);
+                               {child ? child->process.channel_fd : -1, POLLIN, 0},
+                               {child ? child->process.output_fd : -1, POLLIN, 0}};
+    reap(children, false);
     turn_beat(&children->turn);
     link_beat(link);
     if (link_is_interrupted(link, error)) return false;
     if (children->dying->len && (ms < 0 || ms > REAP_MS)) ms = REAP_MS;
     if (poll(watched, G_N_ELEMENTS(watched), ms) <= 0) return true;
     if (watched[0].revents) link_read(link);
-    if (child && watched[1].revents) wire_read(&child->wire, child->fd);
+    if (child && watched[1].revents) wire_read(&child->wire, child->process.channel_fd);
     if (child && (watched[1].revents || watched[2].revents)) capture_output(child);
     return !link_is_interrupted(link, error);
 }
@@ -177,35 +157,24 @@ bool children_reap(Children *children, GError **error) {
 void child_send(Children *children, ChildId id, json_t *task) {
     Child *child = &children->each[id];
     child_start(children, id);
-    child->owes = child->pid != 0;
+    child->owes = child->process.pid != 0;
     child->asked_ns = clock_ns();
     // A child that has gone shows as the end of its replies.
-    if (child->pid) wire_write(child->fd, task);
+    if (child->process.pid) wire_write(child->process.channel_fd, task);
     json_decref(task);
 }
 
-static const char *meaning_of(int signal_number) {
-    switch (signal_number) {
-    case SIGSEGV:
-    case SIGBUS: return "a bad pointer, or an index far out of bounds";
-    case SIGFPE: return "a division by zero";
-    case SIGABRT: return "a failed assert, or a damaged heap";
-    case SIGKILL: return "by the system or another program";
-    default: return "an unexpected signal";
-    }
-}
-
 static void explain_death(Children *children, ChildId id, GError **error) {
-    GPid pid = children->each[id].pid;
-    siginfo_t end = {0};
-    kill_with_group(pid); // In case it only closed its socket.
-    waitid(P_PID, (id_t)pid, &end, WEXITED | WNOWAIT);
+    Subprocess *process = &children->each[id].process;
+    subprocess_kill(process); // In case it only closed its socket.
+    subprocess_wait(process);
+    int status = process->status;
     child_stop(children, id);
-    if (end.si_code == CLD_EXITED) {
-        g_set_error(error, CHILD_ERROR, CHILD_DIED, "it called exit(%d)", end.si_status);
+    if (WIFEXITED(status)) {
+        g_set_error(error, CHILD_ERROR, CHILD_DIED, "it called exit(%d)", WEXITSTATUS(status));
     } else {
-        g_set_error(error, CHILD_ERROR, CHILD_DIED, "%s: %s", strsignal(end.si_status),
-                    meaning_of(end.si_status));
+        g_set_error(error, CHILD_ERROR, CHILD_DIED, "%s: %s", strsignal(WTERMSIG(status)),
+                    subprocess_signal_meaning(WTERMSIG(status)));
     }
 }
 
@@ -226,7 +195,7 @@ json_t *child_receive(Children *children, ChildId id, double limit_s, GError **e
     // Lateness is noted before a wait and acted on after it, so that a worker that was itself held
     // up still takes the reply that came meanwhile.
     double late_ms = -1;
-    while (child->pid) {
+    while (child->process.pid) {
         g_autoptr(json_t) reply = wire_next(&child->wire);
         double asked_s = 0;
         if (reply && !sign_read(reply, &asked_s))
@@ -258,7 +227,8 @@ json_t *child_receive(Children *children, ChildId id, double limit_s, GError **e
 bool child_settle(Children *children, ChildId id, GError **error) {
     Child *child = &children->each[id];
     // One that died while idle is simply replaced.
-    if (child->pid && !child->owes && poll(&(struct pollfd){child->fd, POLLIN, 0}, 1, 0) > 0)
+    if (child->process.pid && !child->owes &&
+        poll(&(struct pollfd){child->process.channel_fd, POLLIN, 0}, 1, 0) > 0)
         child_stop(children, id);
     if (!child->owes) return true;
     g_autoptr(GError) failure = NULL;

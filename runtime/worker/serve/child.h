@@ -4,6 +4,7 @@
 // newer request has come.
 #pragma once
 
+#include "base/subprocess.h"
 #include "worker/measure/turn.h"
 #include "worker/serve/folder.h"
 #include "worker/serve/link.h"
@@ -28,9 +29,8 @@ typedef enum {
 } ChildId;
 
 typedef struct {
-    GPid pid; // 0 when it is not running.
-    int fd, output_fd;
-    char *folder; // Its TMPDIR, which goes when it does; or NULL.
+    Subprocess process; // Its pid is 0 when it is not running.
+    char *folder;       // Its TMPDIR, which goes when it does; or NULL.
     Wire wire;
     bool owes;     // A reply is outstanding.
     char *awaited; // The key of what a builder was asked for.

@@ -15,6 +15,8 @@
 #define PREFIX "warpwatch-worker-"
 // A folder is a worker's only if it holds this file, and is in use for as long as that is locked.
 #define LOCK_NAME "worker.lock"
+// The user's TMPDIR, or empty for none.
+#define OUTER_VARIABLE "WARPWATCH_OUTER_TMPDIR"
 
 static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
                         G_GNUC_UNUSED int kind, G_GNUC_UNUSED struct FTW *place) {
@@ -99,4 +101,19 @@ char *folder_add(const Folder *folder) {
     if (!folder->path) return NULL;
     g_autofree char *path = g_build_filename(folder->path, "XXXXXX", NULL);
     return g_mkdtemp(path) ? g_steal_pointer(&path) : NULL;
+}
+
+GStrv folder_environment(const char *path) {
+    const char *outer = g_getenv("TMPDIR");
+    if (!path) return g_get_environ();
+    GStrv environment = g_environ_setenv(g_get_environ(), OUTER_VARIABLE, outer ? outer : "", true);
+    return g_environ_setenv(environment, "TMPDIR", path, true);
+}
+
+GStrv folder_outer_environment(void) {
+    const char *outer = g_getenv(OUTER_VARIABLE);
+    GStrv environment = g_environ_unsetenv(g_get_environ(), OUTER_VARIABLE);
+    if (!outer) return environment;
+    if (!*outer) return g_environ_unsetenv(environment, "TMPDIR");
+    return g_environ_setenv(environment, "TMPDIR", outer, true);
 }

@@ -18,5 +18,9 @@ void folder_init(Folder *folder);
 void folder_clear(Folder *folder);
 // A new folder inside it, or NULL. Free with g_free.
 char *folder_add(const Folder *folder);
+// Our environment, with that folder as TMPDIR unless it is NULL. Free with g_strfreev.
+GStrv folder_environment(const char *path);
+// In a process that got one of those, the environment with the user's own TMPDIR again.
+GStrv folder_outer_environment(void);
 // Removes a folder and all that is in it, following no link. Does nothing for NULL.
 void folder_remove(const char *path);

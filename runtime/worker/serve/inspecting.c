@@ -18,7 +18,7 @@ static bool has_room_for_ptx(const Worker *worker, const Request *request) {
     // counts are in good time if their compiles begin afterwards.
     enum { QUICK_BARS_MS = 60 };
     if (!request->on_gpu) return true;
-    return worker->has_gpu && worker->children.each[CHILD_HAZARDS_NVRTC].pid &&
+    return worker->has_gpu && worker->children.each[CHILD_HAZARDS_NVRTC].process.pid &&
            g_get_num_processors() >= SPARE_CORES && worker->first_bars_ms > QUICK_BARS_MS;
 }
 
@@ -56,7 +56,7 @@ static json_t *ask(Job *job, SurveyTask task) {
     }
     json_t *reply = job_ask(job, CHILD_SIMULATOR, survey_task(task), SILENCE_SECONDS);
     const Child *child = &job->children->each[CHILD_SIMULATOR];
-    if (child->owes) kill(child->pid, SIGUSR1);
+    if (child->owes) kill(child->process.pid, SIGUSR1);
     return reply;
 }
 

@@ -125,7 +125,7 @@ static bool run_host_code(Job *job, HostSamples *kept) {
     if (!job_load(job, CHILD_HOST, NULL)) return false;
     if (needs_answers(job, kept) && !write_expected(job, kept)) return false;
     if (!needs_samples(job, kept)) return true;
-    bool stopped = !job->children->each[CHILD_HOST].pid;
+    bool stopped = !job->children->each[CHILD_HOST].process.pid;
     if (stopped && !job_load(job, CHILD_HOST, NULL)) return false;
     return sample_count(kept) > 0 || sample_host(job, kept);
 }

@@ -109,14 +109,12 @@ static json_t *answer(Runner *runner, const json_t *task) {
 }
 
 static void isolate(void) {
-    setpgid(0, 0); // So that the worker can end a compiler's own children with it.
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     prctl(PR_SET_NAME, "warpwatch-child");
     fcntl(RUNNER_FD, F_SETFD, FD_CLOEXEC);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     setvbuf(stdout, NULL, _IOLBF, 0);
     // A crash must end the process by its signal, whatever a sanitizer or the parent had arranged.
-    const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGPIPE};
+    const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
     for (size_t i = 0; i < G_N_ELEMENTS(signals); i++) signal(signals[i], SIG_DFL);
 }
 

@@ -54,7 +54,7 @@ void worker_release(Worker *worker) {
     json_array_clear(worker->prepared);
     // Its last build lets an edit of a kernel be inspected without nvcc.
     Child *program = &worker->children.each[CHILD_PROGRAM];
-    if (program->pid && !program->owes)
+    if (program->process.pid && !program->owes)
         child_send(&worker->children, CHILD_PROGRAM,
                    json_pack("{s:s, s:b}", "op", "program", "rest", true));
     g_clear_pointer(&worker->expected, blob_free);

@@ -42,7 +42,8 @@ static json_t *first_task(const Worker *worker, const Request *request) {
 // child takes an empty line as word to drop an inspection, which nobody should have to wait for.
 static bool settle(Job *job, const char *key, double limit_s) {
     Child *child = &job->children->each[CHILD_PROGRAM];
-    if (child->owes && write(child->fd, "\n", 1) == 1 && g_strcmp0(child->awaited, key) == 0) {
+    if (child->owes && write(child->process.channel_fd, "\n", 1) == 1 &&
+        g_strcmp0(child->awaited, key) == 0) {
         g_autoptr(GError) failure = NULL;
         json_decref(child_receive(job->children, CHILD_PROGRAM, limit_s, &failure));
         if (link_interrupted_by(failure)) g_propagate_error(&job->error, g_steal_pointer(&failure));
