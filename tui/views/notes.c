@@ -52,12 +52,16 @@ static Jotting finding_note(const Scene *scene, const Finding *finding, int rank
                      INK_PLAIN, advice_sentence(scene, finding), .counted = true};
 }
 
+const char *notes_output_title(const Run *run) {
+    if (!run->capture.on_standin) return "The program printed:";
+    return "The program printed (on the simulator, so no time here is a GPU's):";
+}
+
 static void add_output(Sheet *sheet, const Run *run) {
     g_autofree char *output = check_printed(&run->check);
     if (!*output) return;
     sheet_gap(sheet);
-    sheet_say(sheet, STYLE_BOLD, "The program printed%s:",
-              run->capture.on_standin ? " (on the simulator, so no time here is a GPU's)" : "");
+    sheet_say(sheet, STYLE_BOLD, "%s", notes_output_title(run));
     sheet_add(sheet, INK_PLAIN, "  ", INK_PLAIN, output);
 }
 
@@ -211,7 +215,6 @@ void notes_draw(const Scene *scene, Pane pane) {
     }
     left_out += unfitted;
     if (scene->still) add_stopwatches(&sheet, run);
-    if (scene->still) add_output(&sheet, run);
     sheet_draw(&sheet, pane);
     if (scene->still || scene->large) return;
     g_autofree char *output = check_printed(&run->check);

@@ -16,3 +16,5 @@ void notes_list(Sheet *sheet, const Scene *scene);
 // Everything: each finding with its background, how the times were taken, and what the program
 // printed.
 void notes_explain(Sheet *sheet, const Scene *scene);
+// What stands above a run's output. Static.
+const char *notes_output_title(const Run *run);

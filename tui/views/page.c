@@ -1,11 +1,13 @@
 #include "views/page.h"
 
 #include "screen/glyphs.h"
+#include "views/notes.h"
 #include "views/view.h"
 
 #include <string.h>
 
 enum { PAGE_COLUMNS = 80, PLOT_ROWS = 16, SPARE_ROWS = 200 };
+enum { RUN_ROWS = 2000 }; // Room for as many findings and stopwatches as a run can have.
 
 static void draw_heading(Pane *pane, const Run *run, const char *swept, const char *text) {
     g_autofree char *source = run_source_label(run);
@@ -29,16 +31,30 @@ static void draw_heading(Pane *pane, const Run *run, const char *swept, const ch
     sheet_draw(&sheet, pane_take_top(pane, sheet_height(&sheet) + 1));
 }
 
+// A line at a time, since a canvas for a megabyte of short lines would not fit in memory.
+static void append_output(GString *page, const Run *run, bool ascii) {
+    g_autofree char *output = g_strchomp(check_printed(&run->check));
+    if (*output) g_string_append_printf(page, "\n%s\n", notes_output_title(run));
+    for (char *rest = *output ? output : NULL; rest;) {
+        g_auto(Sheet) sheet = sheet_new(PAGE_COLUMNS);
+        sheet_add(&sheet, INK_PLAIN, "  ", INK_PLAIN, strsep(&rest, "\n"));
+        g_autoptr(Canvas) canvas = canvas_new(PAGE_COLUMNS, MAX(sheet_height(&sheet), 1));
+        sheet_draw(&sheet, canvas_pane(canvas));
+        g_autofree char *rows = canvas_text(canvas, ascii);
+        g_string_append(page, rows);
+    }
+}
+
 char *page_of_run(const Run *run, const char *text, bool ascii) {
-    g_autofree char *output = check_printed(&run->check);
-    size_t printed = strlen(output);
-    g_autoptr(Canvas) canvas =
-        canvas_new(PAGE_COLUMNS, SPARE_ROWS + (int)MIN(printed, 2 * (size_t)LIMIT_OUTPUT_BYTES));
+    g_autoptr(Canvas) canvas = canvas_new(PAGE_COLUMNS, RUN_ROWS);
     Pane pane = canvas_pane(canvas);
     g_autofree char *spelt = text && ascii ? glyphs_spell_keys(text) : NULL;
     draw_heading(&pane, run, NULL, spelt ? spelt : text);
     view_bars(&(Scene){.run = run, .still = true}, pane);
-    return canvas_text(canvas, ascii);
+    g_autofree char *drawn = canvas_text(canvas, ascii);
+    GString *page = g_string_new(drawn);
+    append_output(page, run, ascii);
+    return g_string_free(page, false);
 }
 
 static void draw_table(const Sweep *sweep, Pane pane) {
