@@ -4,7 +4,7 @@ test_dependencies = [front, vterm, cc.find_library('util', required: false)]
 test_sources = files(
   'main.c',
   'exercises/confinement.c', 'exercises/exercises.c', 'exercises/instructor.c', 'exercises/shipped.c', 'exercises/student.c',
-  'unit/analysis.c', 'unit/findings.c', 'unit/fuzz.c', 'unit/plans.c', 'unit/protocol.c', 'unit/ranking.c', 'unit/tables.c',
+  'unit/analysis.c', 'unit/container.c', 'unit/findings.c', 'unit/fuzz.c', 'unit/plans.c', 'unit/protocol.c', 'unit/ranking.c', 'unit/tables.c',
   'program/commands.c', 'program/course.c', 'program/docs.c', 'program/editing.c', 'program/gpu.c',
   'program/mistakes.c', 'program/released.c', 'program/remote.c', 'program/reviews.c', 'program/screens.c', 'program/scripts.c', 'program/soak.c',
   'program/terminals.c', 'program/walk.c', 'program/warps.c', 'program/lectures.c',
@@ -20,7 +20,7 @@ test_programs = [tests, bench]
 test_environment = {'WARPWATCH_TEST_SOURCE': meson.project_source_root(), 'WARPWATCH_TEST_BUILD': meson.project_build_root()}
 foreach group : ['cases', 'kernels', 'inspect',
                  'exercises', 'grading', 'confinement', 'practice',
-                 'unit', 'fuzz', 'commands', 'mistakes', 'scripts', 'export', 'course', 'released', 'screen', 'walk', 'warp', 'remote', 'inputs', 'verdicts', 'worker', 'docs', 'soak', 'gpu']
+                 'unit', 'container', 'fuzz', 'commands', 'mistakes', 'scripts', 'export', 'course', 'released', 'screen', 'walk', 'warp', 'remote', 'inputs', 'verdicts', 'worker', 'docs', 'soak', 'gpu']
   test(group, tests, args: ['--tap', '--keep-going', '-p', '/' + group], protocol: 'tap', env: test_environment, depends: programs,
        timeout: 900, is_parallel: group != 'gpu')
 endforeach

@@ -24,10 +24,12 @@ struct Lab {
     Device device;
     json_t *reports, *doctor;
     Playback playback;
+    json_t *run_ids; // By each program's digest: the run that it is owed, or 0 once it has had it.
 
     Run *run; // The one in hand, with the experiment and the draft that it comes from.
     Experiment *experiment;
     json_t *draft;
+    bool unasked; // The user did not ask for it.
     bool retried; // The run in hand has already outlived one worker.
     Asked asked;
     Goal asked_for; // With ASKED_RUN, the products.
@@ -113,6 +115,25 @@ static bool settle(Run *run, Goal products, GError **error) {
     return true;
 }
 
+static char *program_digest(const Lab *lab) {
+    return json_digest(json_object_get(lab->draft, "recipe"));
+}
+
+// A request that is interrupted and made again has the same id, so the worker can tell if it has
+// already made that run.
+static json_int_t owed_run_id(Lab *lab) {
+    g_autofree char *digest = program_digest(lab);
+    if (lab->unasked) return 0;
+    if (!json_object_get(lab->run_ids, digest)) json_put_whole(lab->run_ids, digest, lab->id + 1);
+    return json_whole(lab->run_ids, digest);
+}
+
+static void note_program_ran(Lab *lab) {
+    g_autofree char *digest = program_digest(lab);
+    if (json_object_get(lab->run_ids, digest))
+        json_object_set_new(lab->run_ids, digest, json_integer(0));
+}
+
 static void take_products(Lab *lab, const json_t *reply, bool done, GError **error) {
     Run *run = lab->run;
     // A measurement may bring a first inspection with it.
@@ -120,6 +141,8 @@ static void take_products(Lab *lab, const json_t *reply, bool done, GError **err
     if (run->plan->captured)
         products_read(run, run->received & ~lab->asked_for & 1U << PRODUCT_CAPTURE, reply);
     products_read(run, lab->asked_for | (run->pending & 1U << PRODUCT_INSPECTION), reply);
+    if (!lab->unasked && run->received & 1U << PRODUCT_CAPTURE && run->plan->captured)
+        note_program_ran(lab);
     const char *usual = product_kinds[g_bit_nth_msf(lab->asked_for, -1)].progress;
     set_progress(run, json_text_or(reply, "progress", usual));
     if (!done) return;
@@ -241,6 +264,8 @@ static json_t *product_request(Lab *lab, const Run *run, ProductId product) {
     const ProductKind *kind = &product_kinds[product];
     json_t *request = json_pack("{s:s, s:s}", "op", kind->request, "source", worker_source(run));
     if (plan->captured) add_program(lab, request);
+    if (plan->captured && products_beside(product) & 1U << PRODUCT_CAPTURE)
+        json_put_whole(request, "run_id", owed_run_id(lab));
     if (kind->keyed_by == KEYED_BY_BUILD) {
         json_object_set_new(request, "build", json_incref((json_t *)plan->build));
     } else {
@@ -352,9 +377,10 @@ static void abandon_run(Lab *lab) {
     finish(lab, NULL);
 }
 
-Run *lab_start(Lab *lab, Experiment *experiment, const Settings *settings, Source source,
-               Goal goal) {
+static Run *start_run(Lab *lab, Experiment *experiment, const Settings *settings, Source source,
+                      Goal goal, bool unasked) {
     abandon_run(lab);
+    lab->unasked = unasked;
     Run *run = run_new(experiment->origin, settings, source, goal);
     lab->run = run_ref(run);
     lab->experiment = experiment_ref(experiment);
@@ -362,6 +388,20 @@ Run *lab_start(Lab *lab, Experiment *experiment, const Settings *settings, Sourc
     advance(lab);
     stop_idle_work(lab);
     return run;
+}
+
+Run *lab_start(Lab *lab, Experiment *experiment, const Settings *settings, Source source,
+               Goal goal) {
+    return start_run(lab, experiment, settings, source, goal, false);
+}
+
+Run *lab_start_unasked(Lab *lab, Experiment *experiment, const Settings *settings, Source source,
+                       Goal goal) {
+    return start_run(lab, experiment, settings, source, goal, true);
+}
+
+void lab_ask_anew(Lab *lab) {
+    json_object_clear(lab->run_ids);
 }
 
 void lab_cancel(Lab *lab) {
@@ -420,7 +460,7 @@ Settings *lab_nearest_recorded(Lab *lab, Experiment *experiment, const Settings 
 
 Lab *lab_new(LabOptions options) {
     Lab *lab = g_new(Lab, 1);
-    *lab = (Lab){.options = options, .reports = json_object()};
+    *lab = (Lab){.options = options, .reports = json_object(), .run_ids = json_object()};
     return lab;
 }
 
@@ -437,6 +477,7 @@ void lab_free(Lab *lab) {
     playback_clear(&lab->playback);
     json_decref(lab->reports);
     json_decref(lab->doctor);
+    json_decref(lab->run_ids);
     g_free(lab->build_key);
     g_free(lab);
 }

@@ -28,6 +28,11 @@ bool lab_connect(Lab *lab, Source source, GError **error);
 // Starts a run, and cancels the one in hand. A recording answers at once.
 Run *lab_start(Lab *lab, Experiment *experiment, const Settings *settings, Source source,
                Goal goal);
+// A program writes its files in the first run that measures it with given sources and arguments.
+// The first of these starts a run that does not count as such, and after the second the next does.
+Run *lab_start_unasked(Lab *lab, Experiment *experiment, const Settings *settings, Source source,
+                       Goal goal);
+void lab_ask_anew(Lab *lab);
 void lab_cancel(Lab *lab);
 // Starts a run and turns the main loop until it is done.
 Run *lab_run(Lab *lab, Experiment *experiment, const Settings *settings, Source source, Goal goal);

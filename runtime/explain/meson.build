@@ -3,6 +3,7 @@ explain_sources = files(
   'bars.c',
   'burden.c',
   'comparison.c',
+  'files.c',
   'findings/compiler.c',
   'findings/cost_words.c',
   'findings/costs.c',

@@ -4,6 +4,7 @@
 #include "config.h"
 #include "explain/bars.h"
 #include "explain/comparison.h"
+#include "explain/files.h"
 #include "explain/findings/findings.h"
 #include "explain/fit.h"
 #include "explain/intervals.h"
@@ -142,6 +143,8 @@ static void add_program(Html *html, const Run *run) {
             interval_summary(&g_array_index(capture->stopwatches, Stopwatch, i));
         markup_element(html->body, "p", "", text);
     }
+    g_autofree char *files = files_kept(run);
+    if (files) markup_element(html->body, "p", "", files);
     if (!*output) return;
     markup_element(html->body, "p", "",
                    capture->on_standin

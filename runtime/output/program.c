@@ -36,6 +36,16 @@ static json_t *stopwatch_json(const Stopwatch *watch) {
                      "covered", covered_json(watch), "text", text_or_null(text));
 }
 
+static json_t *files_json(const Capture *capture) {
+    json_t *written = json_array(), *removed = json_array();
+    for (guint i = 0; i < capture->files->len; i++) {
+        const CapturedFile *file = &g_array_index(capture->files, CapturedFile, i);
+        json_array_append_new(file->removed ? removed : written, text_or_null(file->name));
+    }
+    return json_pack("{s:o, s:o, s:I, s:o}", "written", written, "removed", removed, "more",
+                     (json_int_t)capture->files_cut, "not_kept", text_or_null(capture->unkept));
+}
+
 json_t *program_json(const Capture *capture) {
     json_t *calls = json_array(), *stopwatches = json_array();
     for (guint i = 0; i < capture->calls->len; i++)
@@ -43,11 +53,12 @@ json_t *program_json(const Capture *capture) {
     for (guint i = 0; i < capture->stopwatches->len; i++)
         json_array_append_new(stopwatches,
                               stopwatch_json(&g_array_index(capture->stopwatches, Stopwatch, i)));
-    return json_pack("{s:o, s:s, s:o, s:s, s:o, s:o, s:b, s:o}", "exit_status",
+    return json_pack("{s:o, s:s, s:o, s:s, s:o, s:o, s:b, s:o, s:I, s:o}", "exit_status",
                      capture->exited ? json_integer(capture->exit_status) : json_null(), "ran_on",
                      capture->on_standin ? "stand-in" : "gpu", "untrusted",
                      text_or_null(capture->untrusted), "phases",
                      capture->as_written ? "as written" : "replayed", "unfaithful",
                      text_or_null(capture->unfaithful), "calls", calls, "calls_cut",
-                     capture->calls_cut, "stopwatches", stopwatches);
+                     capture->calls_cut, "stopwatches", stopwatches, "stopwatches_cut",
+                     (json_int_t)capture->stopwatches_cut, "files", files_json(capture));
 }

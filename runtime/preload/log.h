@@ -105,9 +105,8 @@ typedef struct {
 
 typedef struct {
     // Set before the program starts.
-    bool trace;  // Ask CUPTI what the device does.
-    bool keep;   // Keep what a replay needs, and stay for it once main() has ended.
-    bool repeat; // The program has run before, so the files that it writes are thrown away.
+    bool trace; // Ask CUPTI what the device does.
+    bool keep;  // Keep what a replay needs, and stay for it once main() has ended.
     uint32_t kernel_count;
 
     int64_t main_start_ns, main_end_ns; // The end is 0 if it never came.

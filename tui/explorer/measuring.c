@@ -54,10 +54,12 @@ static void shelve(Measuring *measuring) {
 }
 
 static void begin_run(Measuring *measuring, const Tour *tour, const Settings *settings,
-                      Source source, Goal goal) {
+                      Source source, Goal goal, bool is_asked) {
     shelve(measuring);
     measuring->passing = false;
-    measuring->in_hand = lab_start(measuring->lab, tour->experiment, settings, source, goal);
+    measuring->in_hand =
+        is_asked ? lab_start(measuring->lab, tour->experiment, settings, source, goal)
+                 : lab_start_unasked(measuring->lab, tour->experiment, settings, source, goal);
 }
 
 Inspection *measuring_inspection(const Measuring *measuring) {
@@ -101,13 +103,14 @@ void measuring_start(Measuring *measuring, const Tour *tour, bool fresh) {
     if (shelved) {
         lab_cancel(measuring->lab);
     } else if (!under_way) {
-        begin_run(measuring, tour, tour->settings, source, GOAL_MEASURE);
+        begin_run(measuring, tour, tour->settings, source, GOAL_MEASURE, true);
     }
     hold(&measuring->current, shelved ? shelved : measuring->in_hand);
 }
 
 void measuring_repeat(Measuring *measuring, const Tour *tour) {
     g_ptr_array_set_size(measuring->shelf, 0);
+    lab_ask_anew(measuring->lab);
     measuring_start(measuring, tour, true);
 }
 
@@ -132,13 +135,13 @@ bool measuring_fetch(Measuring *measuring, const Tour *tour, const Settings *set
     bool broken = run->error && !g_error_matches(run->error, WW_ERROR, ERROR_UNRECORDED);
     if (measuring->in_hand || measuring->halted || run->source == SOURCE_AUTO || broken)
         return false;
-    begin_run(measuring, tour, settings, measuring->source, goal);
+    begin_run(measuring, tour, settings, measuring->source, goal, false);
     return true;
 }
 
 Run *measuring_once_more(Measuring *measuring, const Tour *tour, Goal goal) {
     if (measuring->in_hand || measuring->halted) return NULL;
-    begin_run(measuring, tour, tour->settings, measuring->current->source, goal);
+    begin_run(measuring, tour, tour->settings, measuring->current->source, goal, false);
     measuring->passing = true;
     return run_ref(measuring->in_hand);
 }
@@ -175,6 +178,7 @@ bool measuring_pin(Measuring *measuring) {
 
 void measuring_forget(Measuring *measuring) {
     lab_cancel(measuring->lab);
+    lab_ask_anew(measuring->lab);
     hold(&measuring->in_hand, NULL);
     g_ptr_array_set_size(measuring->shelf, 0);
     measuring->edition++;

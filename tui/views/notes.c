@@ -2,6 +2,7 @@
 
 #include "explain/bars.h"
 #include "explain/comparison.h"
+#include "explain/files.h"
 #include "explain/findings/findings.h"
 #include "explain/intervals.h"
 #include "explain/lanes/caption.h"
@@ -192,6 +193,7 @@ void notes_draw(const Scene *scene, Pane pane) {
     const Run *run = scene->run;
     if (!run_has_data(run)) return;
     g_autoptr(GArray) jotter = jotter_new();
+    jotter_add(jotter, (Jotting){RANK_FIRST_FINDING, "  ", .text = files_kept(run)});
     jotter_add(jotter, (Jotting){RANK_COMPARISON, .style = STYLE_BOLD, comparison_of(scene)});
     bool plain_good = scene->large && verdict_of(run) <= RESULT_UNCHECKED;
     if (!scene_hides(scene, "result") && !plain_good) jotter_add(jotter, verdict_note(run));

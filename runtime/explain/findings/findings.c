@@ -98,6 +98,15 @@ static const FindingKind kinds[] = {
      "same result in either order, as when many threads raise one flag. Where only this data made "
      "it so, try data whose elements all differ.",
      .untimed = true},
+    {"files-not-kept", TIER_READING, false, find_files_not_kept,
+     "What a program writes is held back while it runs. It reaches the disk only if you asked for "
+     "that run, and the program came to its own end on complete data. Otherwise your files stay as "
+     "they were.",
+     .untimed = true},
+    {"contained", TIER_READING, false, find_mistakes,
+     "warpwatch may run a program several times and stop it at any moment, so it runs it in a "
+     "container that guards your files. Nothing in the container outlives the run.",
+     .untimed = true},
     {"gpu-shared", TIER_READING, true, find_gpu_shared,
      "A GPU runs one process's kernels at a time, in slices of milliseconds. A launch of "
      "microseconds that waits for another's slice reads a hundred times too long. nvidia-smi lists "
@@ -199,6 +208,10 @@ static const FindingKind kinds[] = {
     {"as-written", TIER_NOTE, false, find_as_written,
      "The toggles work by making the program's CUDA calls again after its main() has ended, with "
      "the same data. Where that would not do what the program did, the bars are its one real run."},
+    {"stopwatches-cut", TIER_NOTE, false, find_stopwatches_cut,
+     "Each pair of lines that reads a clock is a stopwatch of its own. The rounds of a loop count "
+     "as one.",
+     .untimed = true},
     {"no-input", TIER_NOTE, false, find_mistakes,
      "The terminal belongs to the explorer, and on a GPU the program is run more than once with "
      "the "

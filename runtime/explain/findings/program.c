@@ -1,5 +1,6 @@
 #include "explain/findings/program.h"
 
+#include "explain/files.h"
 #include "explain/intervals.h"
 
 #include <math.h>
@@ -20,6 +21,7 @@ static const char *const mistake_ids[MISTAKE_KIND_COUNT] = {
     [MISTAKE_OLD_CALL] = "old-call",
     [MISTAKE_NO_INPUT] = "no-input",
     [MISTAKE_NOT_SIMULATED] = "not-simulated",
+    [MISTAKE_CONTAINED] = "contained",
 };
 
 static guint stopwatch_count(const Run *run) {
@@ -86,6 +88,20 @@ void find_not_a_gpu(const Run *run, Findings *findings) {
 void find_untrusted_output(const Run *run, Findings *findings) {
     if (run->capture.untrusted)
         findings_add(findings, (Finding){.text = g_strdup(run->capture.untrusted)});
+}
+
+void find_files_not_kept(const Run *run, Findings *findings) {
+    char *text = files_not_kept(run);
+    if (text) findings_add(findings, (Finding){.text = text});
+}
+
+void find_stopwatches_cut(const Run *run, Findings *findings) {
+    gint64 more = run->capture.stopwatches_cut;
+    if (more <= 0) return;
+    char *text = g_strdup_printf("Only its first %u stopwatches are explained, which is the limit. "
+                                 "It has %" G_GINT64_FORMAT " more.",
+                                 stopwatch_count(run), more);
+    findings_add(findings, (Finding){.text = text});
 }
 
 void find_as_written(const Run *run, Findings *findings) {

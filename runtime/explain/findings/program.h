@@ -11,4 +11,6 @@ void find_program_events_on_host(const Run *run, Findings *findings);
 void find_mistakes(const Run *run, Findings *findings);
 void find_not_a_gpu(const Run *run, Findings *findings);
 void find_untrusted_output(const Run *run, Findings *findings);
+void find_files_not_kept(const Run *run, Findings *findings);
+void find_stopwatches_cut(const Run *run, Findings *findings);
 void find_as_written(const Run *run, Findings *findings);

@@ -52,11 +52,18 @@ static const Member mistake_members[] = {
     MEMBER(Mistake, line, AS_INT),  MEMBER(Mistake, other_line, AS_INT),
     MEMBER(Mistake, text, AS_TEXT), {0},
 };
+static const Member file_members[] = {
+    MEMBER(CapturedFile, name, AS_TEXT),
+    MEMBER(CapturedFile, removed, AS_FLAG),
+    {0},
+};
 static const Member capture_members[] = {
-    MEMBER(Capture, exited, AS_FLAG),     MEMBER(Capture, exit_status, AS_INT),
-    MEMBER(Capture, on_standin, AS_FLAG), MEMBER(Capture, untrusted, AS_TEXT),
-    MEMBER(Capture, as_written, AS_FLAG), MEMBER(Capture, unfaithful, AS_TEXT),
-    MEMBER(Capture, calls_cut, AS_FLAG),  {0},
+    MEMBER(Capture, exited, AS_FLAG),          MEMBER(Capture, exit_status, AS_INT),
+    MEMBER(Capture, on_standin, AS_FLAG),      MEMBER(Capture, untrusted, AS_TEXT),
+    MEMBER(Capture, as_written, AS_FLAG),      MEMBER(Capture, unfaithful, AS_TEXT),
+    MEMBER(Capture, calls_cut, AS_FLAG),       MEMBER(Capture, stopwatches_cut, AS_COUNT),
+    MEMBER(Capture, files_cut, AS_COUNT),      MEMBER(Capture, unkept, AS_TEXT),
+    MEMBER(Capture, files_elsewhere, AS_FLAG), {0},
 };
 
 static void clear_members(const Member *members, void *object) {
@@ -114,21 +121,22 @@ static void mistake_clear(void *mistake) {
     clear_members(mistake_members, mistake);
 }
 
+static void file_clear(void *file) {
+    clear_members(file_members, file);
+}
+
 static GArray *array_new(guint element_size, GDestroyNotify clear) {
     GArray *array = g_array_new(false, true, element_size);
     g_array_set_clear_func(array, clear);
     return array;
 }
 
-GArray *stopwatches_new(void) {
-    return array_new(sizeof(Stopwatch), stopwatch_clear);
-}
-
 void capture_init(Capture *capture) {
     *capture = (Capture){.present = true,
                          .calls = array_new(sizeof(CapturedCall), call_clear),
-                         .stopwatches = stopwatches_new(),
-                         .mistakes = array_new(sizeof(Mistake), mistake_clear)};
+                         .stopwatches = array_new(sizeof(Stopwatch), stopwatch_clear),
+                         .mistakes = array_new(sizeof(Mistake), mistake_clear),
+                         .files = array_new(sizeof(CapturedFile), file_clear)};
 }
 
 void capture_clear(Capture *capture) {
@@ -136,6 +144,7 @@ void capture_clear(Capture *capture) {
     g_clear_pointer(&capture->calls, g_array_unref);
     g_clear_pointer(&capture->stopwatches, g_array_unref);
     g_clear_pointer(&capture->mistakes, g_array_unref);
+    g_clear_pointer(&capture->files, g_array_unref);
     json_decref(capture->plan);
     json_decref(capture->report);
     *capture = (Capture){0};
@@ -189,6 +198,10 @@ static json_t *array_json(GArray *array, const Member *members) {
 
 // A recording may be damaged, and its readers count on these.
 static void drop_damaged(Capture *capture) {
+    for (guint i = capture->files->len; i-- > 0;) {
+        if (!g_array_index(capture->files, CapturedFile, i).name)
+            g_array_remove_index(capture->files, i);
+    }
     for (guint i = capture->calls->len; i-- > 0;) {
         const CapturedCall *call = &g_array_index(capture->calls, CapturedCall, i);
         if (!call->function || !call->place.name) g_array_remove_index(capture->calls, i);
@@ -215,6 +228,7 @@ void capture_read(Capture *capture, const json_t *measurement) {
     read_array(capture->calls, call_members, json_object_get(json, "calls"));
     read_array(capture->stopwatches, stopwatch_members, json_object_get(json, "stopwatches"));
     read_array(capture->mistakes, mistake_members, json_object_get(json, "mistakes"));
+    read_array(capture->files, file_members, json_object_get(json, "files"));
     drop_damaged(capture);
     capture->plan = json_incref(json_object_get(json, "plan"));
     capture->report = json_incref(json_object_get(json, "report"));
@@ -226,6 +240,8 @@ void capture_write(const Capture *capture, json_t *measurement) {
     json_object_set_new(json, "calls", array_json(capture->calls, call_members));
     json_object_set_new(json, "stopwatches", array_json(capture->stopwatches, stopwatch_members));
     json_object_set_new(json, "mistakes", array_json(capture->mistakes, mistake_members));
+    if (capture->files->len)
+        json_object_set_new(json, "files", array_json(capture->files, file_members));
     json_object_set(json, "plan", capture->plan);
     json_object_set(json, "report", capture->report);
     json_object_set_new(measurement, "program", json);

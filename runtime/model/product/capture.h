@@ -73,6 +73,7 @@ typedef enum {
     MISTAKE_OLD_CALL,
     MISTAKE_NO_INPUT,
     MISTAKE_NOT_SIMULATED, // No fault of the program's: the stand-in lacks something.
+    MISTAKE_CONTAINED,     // Nor is this: it was denied something, or stopped, to guard files.
     MISTAKE_KIND_COUNT,
 } MistakeKind;
 
@@ -82,6 +83,12 @@ typedef struct {
     int line, other_line;
     char *text; // Whole sentences.
 } Mistake;
+
+// A file or folder that the program wrote, made or removed.
+typedef struct {
+    char *name; // From the folder that warpwatch was started in. A folder's ends in a slash.
+    bool removed;
+} CapturedFile;
 
 typedef struct {
     bool present;
@@ -94,7 +101,12 @@ typedef struct {
     bool calls_cut;   // There were more places than `calls` can hold.
     GArray *calls;    // Of CapturedCall, in the order in which they first came.
     GArray *stopwatches, *mistakes;
-    json_t *plan, *report; // What it was captured into. A run takes them as its own.
+    gint64 stopwatches_cut; // How many more there were than that holds.
+    GArray *files;          // Of CapturedFile,
+    gint64 files_cut;       // and how many more there were.
+    char *unkept;           // Why the disk does not have those changes, as a clause; or NULL.
+    bool files_elsewhere;   // They are on the far end of --via.
+    json_t *plan, *report;  // What it was captured into. A run takes them as its own.
 } Capture;
 
 // Makes it present, with empty arrays, which own their elements' strings.
@@ -104,7 +116,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Capture, capture_clear)
 // Copies the strings.
 CallPlace call_place_new(const char *name, const char *file, int line);
 void call_place_clear(CallPlace *place);
-GArray *stopwatches_new(void);
 // Takes the text. A second of one kind at one line is dropped, as is any past a screenful.
 void capture_add_mistake(Capture *capture, MistakeKind kind, const char *file, int line,
                          int other_line, char *text);

@@ -3,7 +3,6 @@ shim_sources = files(
   '../../worker/measure/tracer.c',
   '../functions.c',
   'clocks.c',
-  'files.c',
   'intercept.c',
   'keep.c',
   'kernels.c',

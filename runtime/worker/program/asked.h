@@ -12,12 +12,14 @@ typedef struct {
     const json_t *program;  // The recipe.
     const json_t *contents; // The path of each file that the front end sent, by its digest.
     const json_t *toggles;  // Those that are not at their defaults.
+    bool checks;            // An inspection is to bring the run's result with it.
     bool on_gpu;
     Device device;
     int device_index;
     const char *bus_id;
     double timeout_s;
     int most_samples;
+    gint64 run_id;    // Of the run that the user asked for, whose files are kept; 0 for none.
     bool first_look;  // Somebody is watching, and wants a quick first inspection.
     bool every_block; // The inspection is to take no sample.
 } Asked;

@@ -3,6 +3,7 @@ worker_sources += files(
   'binary.c',
   'chronicle.c',
   'draft.c',
+  'effects.c',
   'entries.c',
   'history.c',
   'listings.c',

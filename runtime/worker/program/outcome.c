@@ -6,14 +6,8 @@
 #include <string.h>
 
 static const char *signal_meaning(int number) {
-    switch (number) {
-    case SIGSEGV:
-    case SIGBUS: return "a bad pointer, such as a device's address used on the host";
-    case SIGFPE: return "a division by zero";
-    case SIGABRT: return "a failed assert, an exception that nothing caught, or a damaged heap";
-    case SIGKILL: return "by the system, perhaps for want of memory";
-    default: return "an unexpected signal";
-    }
+    if (number != SIGSEGV && number != SIGBUS) return subprocess_signal_meaning(number);
+    return "a bad pointer, such as a device's address used on the host";
 }
 
 // Where it was stopped: as the shim saw it, or else in a call that never returned.
@@ -23,17 +17,48 @@ static Place last_place(const History *history) {
     return inside ? last->site->place : history->stopped_at;
 }
 
-// A clause, or NULL for a program that ended by itself.
+// What the loader, a sanitizer or a constructor said is all that is known.
+static char *describe_false_start(const Process *process) {
+    g_autofree char *said = g_strstrip(g_utf8_make_valid(process->output->str, -1));
+    const char *last = strrchr(said, '\n') ? strrchr(said, '\n') + 1 : said;
+    const char *library = strstr(last, "error while loading shared libraries: ");
+    if (library)
+        return g_strdup_printf("the program could not load a library (%s); give its folder with "
+                               "-L, or in LD_LIBRARY_PATH",
+                               strchr(library, ':') + 2);
+    return g_strdup_printf("the program exited with status %d before main() began%s%.300s",
+                           process->code, *last ? ": " : "", last);
+}
+
+static char *describe_timeout(const Process *process, const char *where) {
+    if (process->standin_timed_out)
+        return g_strdup_printf("the program's kernels were still being simulated%s after %g s, the "
+                               "limit with no GPU; give it less work, or a --timeout above that",
+                               where, process->options.standin_s);
+    bool waits = process->log->calls_running > 0 && !process->options.standin;
+    return g_strdup_printf("the program was still %s%s at the time limit of %g s; look for an "
+                           "endless loop, or raise --timeout",
+                           waits ? "waiting for the GPU" : "running", where,
+                           process->options.timeout_s);
+}
+
+// A clause, or NULL for a program that ran and ended by itself.
 static char *describe_end(const Process *process, Place place) {
     g_autofree char *where = place.line ? g_strdup_printf(" on line %d", place.line) : g_strdup("");
     if (process->state == PROCESS_SIGNALLED)
         return g_strdup_printf("the program crashed%s (%s: %s)", where, strsignal(process->code),
                                signal_meaning(process->code));
-    if (process->state != PROCESS_TIMED_OUT) return NULL;
-    return g_strdup_printf("the program was still %s%s at the time limit of %g s; look for an "
-                           "endless loop, or raise --timeout",
-                           process->log->calls_running > 0 ? "waiting for the GPU" : "running",
-                           where, process->options.timeout_s);
+    if (process->state == PROCESS_TIMED_OUT) return describe_timeout(process, where);
+    bool never_began = !process->log->main_start_ns && process->code != 0;
+    return never_began ? describe_false_start(process) : NULL;
+}
+
+char *outcome_why_uninspected(const Process *process, const History *history) {
+    char *end = describe_end(process, last_place(history));
+    if (end) return end;
+    if (process->log->launches)
+        return g_strdup("the program ended without running its exit handlers");
+    return g_strdup("the program launched no kernel");
 }
 
 static char *describe_failure(const Call *call) {

@@ -6,3 +6,5 @@
 
 // Fills in the output, the exit status and any fault, and adds a crash to the mistakes.
 void outcome_judge(Check *check, Capture *capture, const Process *process, const History *history);
+// Why a run on the stand-in left no report, as a clause. Free with g_free.
+char *outcome_why_uninspected(const Process *process, const History *history);

@@ -117,7 +117,6 @@ json_t *preview_inspect(const Binary *binary, const Sources *sources, ProcessOpt
     }
     g_auto(GStrv) ptx = g_strv_builder_end(optimised), debug_ptx = g_strv_builder_end(debug);
     g_autoptr(json_t) report = NULL;
-    options.repeat = true;
     options.timeout_s = options.standin_s = MOST_SECONDS;
     process_free(standin_run(binary, sources, options,
                              &(StandinOptions){ptx, debug_ptx, POLICY_PROGRAM_FIRST_LOOK}, &report,

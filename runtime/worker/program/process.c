@@ -5,14 +5,15 @@
 #include "config.h"
 #include "preload/standin/standin.h"
 #include "worker/measure/turn.h"
+#include "worker/serve/folder.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <glib-unix.h>
 #include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -65,7 +66,6 @@ static bool make_log(Process *process, const Binary *binary, GError **error) {
     process->log = memory;
     process->log->trace = process->options.trace;
     process->log->keep = process->options.keep;
-    process->log->repeat = process->options.repeat;
     list_kernels(process->log, binary->report);
     return true;
 }
@@ -80,24 +80,33 @@ static GStrv choose_device(GStrv environment, int device) {
     return g_environ_setenv(environment, "CUDA_VISIBLE_DEVICES", name, true);
 }
 
+// AddressSanitizer wants to be the first library, and the addresses that the driver needs. Its
+// search for leaks uses ptrace, as the container does.
+static GStrv allow_sanitizer(GStrv environment) {
+    const char *own = g_environ_getenv(environment, "ASAN_OPTIONS");
+    g_autofree char *all = g_strdup_printf(
+        "protect_shadow_gap=0:%s:verify_asan_link_order=0:detect_leaks=0", own ? own : "");
+    return g_environ_setenv(environment, "ASAN_OPTIONS", all, true);
+}
+
 // The libraries go by descriptors, since LD_PRELOAD cannot hold a path with a space or a colon.
 static GStrv make_environment(const ProcessOptions *options) {
     g_autofree char *log = g_strdup_printf("/proc/self/fd/%d", LOG_FD);
     g_autofree char *standin = g_strdup_printf("/proc/self/fd/%d", STANDIN_FD);
     const char *next = options->standin ? standin : g_getenv("LD_PRELOAD");
     g_autofree char *preload = g_strdup_printf("/proc/self/fd/%d %s", SHIM_FD, next ? next : "");
-    GStrv environment = g_environ_setenv(g_get_environ(), LOG_VARIABLE, log, true);
+    GStrv environment = allow_sanitizer(folder_outer_environment());
+    environment = g_environ_setenv(environment, LOG_VARIABLE, log, true);
     environment = g_environ_setenv(environment, "LD_PRELOAD", preload, true);
     if (!options->standin) return choose_device(environment, options->device);
     return g_environ_setenv(environment, STANDIN_OPTIONS, options->standin, true);
 }
 
-static GStrv make_command(const Binary *binary, const Sources *sources) {
+static GStrv make_command(const Sources *sources) {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_autofree char *path = g_build_filename(binary->scratch->path, NVCC_PROGRAM, NULL);
     g_autofree char *stem = nvcc_stem(sources->recipe->sources[0]);
     g_autofree char *name = g_strconcat("./", stem, NULL);
-    g_strv_builder_add_many(words, path, name, NULL);
+    g_strv_builder_add(words, name);
     for (char **argument = sources->recipe->arguments; *argument; argument++) {
         g_autofree char *moved = sources_locate_data(sources, *argument);
         g_strv_builder_add(words, g_file_test(moved, G_FILE_TEST_IS_REGULAR) ? moved : *argument);
@@ -105,127 +114,139 @@ static GStrv make_command(const Binary *binary, const Sources *sources) {
     return g_strv_builder_end(words);
 }
 
-static void end_with_parent(G_GNUC_UNUSED void *unused) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+static void share_folder(GStrvBuilder *shared, const char *parent, const char *name) {
+    g_autofree char *real = parent ? realpath(parent, NULL) : NULL;
+    g_autofree char *path = real ? g_build_filename(real, name, NULL) : NULL;
+    if (path) g_strv_builder_add(shared, path);
 }
 
-static void close_all(const int *fds, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        if (fds[i] >= 0) close(fds[i]);
-    }
+// What belongs to CUDA and not to the program: the driver's devices, servers and cache of compiled
+// PTX, and the stand-in's report.
+static GStrv list_shared(const ProcessOptions *options) {
+    g_autoptr(GStrvBuilder) shared = g_strv_builder_new();
+    g_strv_builder_add_many(shared, "/dev/null", "/dev/zero", "/dev/nvidia*", "/dev/char",
+                            "/dev/dri", "/dev/dxg", "/dev/nvgpu", "/dev/nvhost*", "/dev/nvmap",
+                            "/dev/shm/cuda.*", "/proc/driver", "/run/nvidia*", "/tmp/nvidia-mps",
+                            "@cuda*", "@nvidia*", NULL);
+    share_folder(shared, g_get_home_dir(), ".nv");
+    share_folder(shared, g_getenv("CUDA_CACHE_PATH"), NULL);
+    share_folder(shared, g_getenv("CUDA_MPS_PIPE_DIRECTORY"), NULL);
+    g_autofree char *reports = options->standin ? g_path_get_dirname(options->standin) : NULL;
+    share_folder(shared, reports, NULL);
+    return g_strv_builder_end(shared);
 }
 
 static bool start(Process *process, const Binary *binary, const Sources *sources, GError **error) {
     const ProcessOptions *options = &process->options;
-    int sockets[2] = {-1, -1}, pipe[2] = {-1, -1};
-    int input = open(options->input ? options->input : "/dev/null", O_RDONLY | O_CLOEXEC);
-    int shim = open_library("preload/shim", "libwarpwatch-shim.so", error);
-    int standin = shim >= 0 && options->standin
-                      ? open_library("preload/standin", STANDIN_LIBRARY, error)
-                      : -1;
-    bool ready = shim >= 0 && (standin >= 0 || !options->standin) &&
-                 g_unix_open_pipe(pipe, FD_CLOEXEC, error);
-    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets);
-    const int given[] = {sockets[1], process->log_fd, shim, standin};
-    const int places[] = {LOG_REPLAY_FD, LOG_FD, SHIM_FD, STANDIN_FD};
-    g_auto(GStrv) command = make_command(binary, sources), environment = make_environment(options);
+    int shim = open_library("preload/shim", "libwarpwatch-shim.so", error), standin = -1;
+    if (shim < 0) return false;
+    if (options->standin) standin = open_library("preload/standin", STANDIN_LIBRARY, error);
+    const PassedFd fds[] = {{process->log_fd, LOG_FD}, {shim, SHIM_FD}, {standin, STANDIN_FD}};
+    g_auto(GStrv) command = make_command(sources), environment = make_environment(options);
+    g_auto(GStrv) shared = list_shared(options);
+    g_autofree char *path = g_build_filename(binary->scratch->path, NVCC_PROGRAM, NULL);
     g_autofree char *folder = sources_locate_data(sources, sources->recipe->folder);
-    bool started =
-        ready && g_spawn_async_with_pipes_and_fds(
-                     folder, (const char *const *)command, (const char *const *)environment,
-                     G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO, end_with_parent, NULL,
-                     input, pipe[1], pipe[1], given, places, options->standin ? 4 : 3,
-                     &process->pid, NULL, NULL, NULL, error);
-    const int theirs[] = {sockets[1], pipe[1], input, shim, standin};
-    close_all(theirs, G_N_ELEMENTS(theirs));
-    process->replay_fd = sockets[0];
-    process->output_fd = pipe[0];
-    return started && g_unix_set_fd_nonblocking(process->output_fd, true, error);
+    const SubprocessOptions how = {
+        .argv = (const char *const *)command,
+        .path = path,
+        .environment = (const char *const *)environment,
+        .folder = folder,
+        .input = options->input,
+        .fds = fds,
+        .fd_count = options->standin ? 3 : 2,
+        .channel_number = LOG_REPLAY_FD,
+        .head_bytes = HEAD_BYTES,
+        .tail_bytes = TAIL_BYTES,
+    };
+    const ContainerOptions rules = {(const char *const *)shared, options->repeat, options->after};
+    if (standin >= 0 || !options->standin)
+        process->container = container_start(&process->child, how, rules, error);
+    close(shim);
+    if (standin >= 0) close(standin);
+    return process->container != NULL;
 }
 
-static void drop_middle(Process *process, gsize most) {
-    GString *output = process->output;
-    if (output->len <= most) return;
-    gsize excess = output->len - LIMIT_PROGRAM_OUTPUT_BYTES;
-    g_string_erase(output, HEAD_BYTES, (gssize)excess);
-    process->bytes_dropped += (gint64)excess;
+// The time that a run has taken. The stand-in is far slower than a GPU, and stops an endless kernel
+// itself, so its share has an allowance of its own.
+typedef struct {
+    double own_ms, standin_ms;
+} TimeTaken;
+
+// Waits a moment for `awaited_fd`, and returns whether that has input.
+static bool pause_for(Process *process, int awaited_fd, int channel_fd, TimeTaken *taken) {
+    struct pollfd watched[] = {{awaited_fd, POLLIN, 0},
+                               {process->child.output_fd, POLLIN, 0},
+                               {channel_fd, POLLIN, 0},
+                               {process->options.interrupt_fd, POLLIN, 0}};
+    gint64 start = clock_ns();
+    char sign = 0;
+    poll(watched, G_N_ELEMENTS(watched), POLL_MS);
+    if (watched[1].revents) subprocess_read_output(&process->child);
+    if (watched[2].revents && read(channel_fd, &sign, 1) == 1) process->state = PROCESS_WAITING;
+    if (watched[3].revents && process->state != PROCESS_WAITING)
+        process->state = PROCESS_INTERRUPTED;
+    bool simulating = process->options.standin && process->log->calls_running > 0;
+    *(simulating ? &taken->standin_ms : &taken->own_ms) += clock_ms_since(start);
+    return watched[0].revents != 0;
 }
 
-// Returns false at the end of the output.
-static bool read_output(Process *process) {
-    char block[65536];
-    ssize_t count = 0;
-    // Bounded, so that a program that prints without end still meets its time limit.
-    for (int round = 0; round < 64 && (count = read(process->output_fd, block, sizeof block)) > 0;
-         round++)
-        g_string_append_len(process->output, block, count);
-    drop_middle(process, 2 * LIMIT_PROGRAM_OUTPUT_BYTES);
-    return count != 0;
-}
-
-static bool has_ended(Process *process, int options) {
-    int status = 0;
-    if (waitpid(process->pid, &status, options) == 0) return false;
-    process->pid = 0;
-    process->state = WIFEXITED(status) ? PROCESS_EXITED : PROCESS_SIGNALLED;
-    process->code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
-    return true;
-}
-
-static void stop_at_limit(Process *process) {
-    kill(process->pid, SIGXCPU);
-    for (gint64 start = clock_ns(); !has_ended(process, WNOHANG); g_usleep(2000)) {
-        read_output(process);
-        if (clock_ms_since(start) > LAST_WORDS_MS) kill(process->pid, SIGKILL);
+static void stop_at_limit(Process *process, TimeTaken taken) {
+    int end_fd = container_end_fd(process->container);
+    process->standin_timed_out = taken.standin_ms > 1000 * process->options.standin_s;
+    container_signal(process->container, SIGXCPU);
+    for (gint64 start = clock_ns(); clock_ms_since(start) < LAST_WORDS_MS;) {
+        if (pause_for(process, end_fd, -1, &taken)) break;
     }
     process->state = PROCESS_TIMED_OUT;
 }
 
-// The stand-in is far slower than a GPU, and stops an endless kernel itself, so the time that it
-// takes has an allowance of its own.
-static bool is_out_of_time(const Process *process, double *spent_ms, double lap_ms) {
-    bool simulating = process->options.standin && process->log->calls_running > 0;
-    spent_ms[simulating] += lap_ms;
-    return spent_ms[0] > 1000 * process->options.timeout_s ||
-           spent_ms[1] > 1000 * process->options.standin_s;
+static bool is_out_of_time(const Process *process, TimeTaken taken) {
+    return taken.own_ms > 1000 * process->options.timeout_s ||
+           taken.standin_ms > 1000 * process->options.standin_s;
+}
+
+// What a program starts in the background is part of its run, and has the rest of its time.
+static void await_descendants(Process *process, TimeTaken taken) {
+    while (!container_is_empty(process->container) && process->state != PROCESS_INTERRUPTED) {
+        process->left_processes = is_out_of_time(process, taken);
+        if (process->left_processes) return;
+        pause_for(process, -1, -1, &taken);
+    }
 }
 
 static void await(Process *process) {
-    struct pollfd watched[] = {{process->output_fd, POLLIN, 0},
-                               {process->replay_fd, POLLIN, 0},
-                               {process->options.interrupt_fd, POLLIN, 0}};
-    double spent_ms[2] = {0, 0};
-    char sign = 0;
+    int end_fd = container_end_fd(process->container), status = 0;
+    int channel_fd = process->options.keep ? process->child.channel_fd : -1;
+    TimeTaken taken = {0};
     process->state = PROCESS_RUNNING;
     while (process->state == PROCESS_RUNNING) {
-        gint64 start = clock_ns();
-        // Its descriptors close a moment before it can be reaped.
-        poll(watched, G_N_ELEMENTS(watched), watched[1].fd < 0 ? 1 : POLL_MS);
+        pause_for(process, end_fd, channel_fd, &taken);
         process->ended_ns = clock_ns();
-        if (watched[0].revents && !read_output(process)) watched[0].fd = -1;
-        if (watched[1].revents && read(process->replay_fd, &sign, 1) == 1) {
-            process->state = PROCESS_WAITING;
-        } else if (watched[2].revents) {
-            process->state = PROCESS_INTERRUPTED;
-        } else if (!has_ended(process, WNOHANG) &&
-                   is_out_of_time(process, spent_ms, clock_ms_since(start))) {
-            stop_at_limit(process);
+        if (container_has_ended(process->container, &status)) {
+            process->state = WIFEXITED(status) ? PROCESS_EXITED : PROCESS_SIGNALLED;
+            process->code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
+            if (!process->options.repeat) await_descendants(process, taken);
+        } else if (process->state == PROCESS_RUNNING && is_out_of_time(process, taken)) {
+            stop_at_limit(process, taken);
         }
-        if (watched[1].revents) watched[1].fd = -1;
     }
+}
+
+static GString *output_of(Subprocess *child) {
+    subprocess_read_output(child);
+    GString *output = g_string_new_len(child->output->str, (gssize)child->output->len);
+    g_autofree char *gap = g_strdup_printf("\n[%s left out here, to keep within the limit of %s]\n",
+                                           units_bytes((double)child->bytes_dropped).text,
+                                           units_bytes(LIMIT_PROGRAM_OUTPUT_BYTES).text);
+    return child->bytes_dropped ? g_string_insert(output, HEAD_BYTES, gap) : output;
 }
 
 Process *process_run(const Binary *binary, const Sources *sources, ProcessOptions options,
                      GError **error) {
     g_autoptr(Process) process = g_new(Process, 1);
-    *process = (Process){.options = options,
-                         .output = g_string_new(NULL),
-                         .log_fd = -1,
-                         .output_fd = -1,
-                         .replay_fd = -1,
-                         .announcement_fd = options.bus_id && !options.standin
-                                                ? turn_announce_runner(options.bus_id)
-                                                : -1};
+    *process = (Process){.options = options, .log_fd = -1, .announcement_fd = -1};
+    if (options.bus_id && !options.standin)
+        process->announcement_fd = turn_announce_runner(options.bus_id);
     if (!make_log(process, binary, error) || !start(process, binary, sources, error)) return NULL;
     await(process);
     if (process->state == PROCESS_INTERRUPTED) {
@@ -233,37 +254,32 @@ Process *process_run(const Binary *binary, const Sources *sources, ProcessOption
         return NULL;
     }
     if (process->state != PROCESS_WAITING) process_end(process);
-    read_output(process);
-    drop_middle(process, LIMIT_PROGRAM_OUTPUT_BYTES);
-    g_autofree char *gap = g_strdup_printf("\n[%s left out here, to keep within the limit of %s]\n",
-                                           units_bytes((double)process->bytes_dropped).text,
-                                           units_bytes(LIMIT_PROGRAM_OUTPUT_BYTES).text);
-    if (process->bytes_dropped) g_string_insert(process->output, HEAD_BYTES, gap);
+    process->output = output_of(&process->child);
     return g_steal_pointer(&process);
 }
 
 bool process_replay(Process *process) {
     if (process->state != PROCESS_WAITING) return false;
     // One that has gone shows as ended.
-    send(process->replay_fd, "", 1, MSG_NOSIGNAL);
+    send(process->child.channel_fd, "", 1, MSG_NOSIGNAL);
     await(process);
-    g_string_truncate(process->output, 0);
     return process->state == PROCESS_WAITING;
 }
 
 void process_end(Process *process) {
-    if (process->pid) kill(process->pid, SIGKILL);
-    if (process->pid) has_ended(process, 0);
-    close_all(&process->announcement_fd, 1);
+    if (process->container && container_stop(process->container)) process->left_writer = true;
+    if (process->state == PROCESS_WAITING) process->state = PROCESS_INTERRUPTED;
+    if (process->announcement_fd >= 0) close(process->announcement_fd);
     process->announcement_fd = -1;
 }
 
 void process_free(Process *process) {
     if (!process) return;
     process_end(process);
+    container_free(process->container);
+    subprocess_clear(&process->child);
     if (process->log) munmap(process->log, sizeof(Log));
-    const int fds[] = {process->log_fd, process->output_fd, process->replay_fd};
-    close_all(fds, G_N_ELEMENTS(fds));
-    g_string_free(process->output, true);
+    if (process->log_fd >= 0) close(process->log_fd);
+    if (process->output) g_string_free(process->output, true);
     g_free(process);
 }

@@ -3,7 +3,9 @@
 #include "base/bounds.h"
 #include "worker/compile/kernels.h"
 #include "worker/program/draft.h"
+#include "worker/program/effects.h"
 #include "worker/program/listings.h"
+#include "worker/program/outcome.h"
 #include "worker/program/preview.h"
 #include "worker/program/replay.h"
 #include "worker/program/standin_run.h"
@@ -30,7 +32,9 @@ struct Session {
     bool is_warm;
     Workshop workshop;
     Takes takes;
+    Effects effects;
     json_t *inspection;
+    char *uninspected;   // Why a run on the stand-in gave none, as a clause.
     Capture hazards;     // The missing waits that were found with it, for a program on a GPU.
     json_t *measurement; // The last that was sent.
     char *measured;      // The key of the last measurement that was finished.
@@ -79,6 +83,7 @@ static bool begin(Session *session, json_t *request, GError **error) {
     if (!workshop_holds(workshop, &session->asked)) {
         takes_clear(&session->takes);
         json_replace(&session->inspection, NULL);
+        g_clear_pointer(&session->uninspected, g_free);
         json_replace(&session->measurement, NULL);
         capture_clear(&session->hazards);
         if (!workshop_take(workshop, &session->asked, error)) return false;
@@ -87,7 +92,8 @@ static bool begin(Session *session, json_t *request, GError **error) {
     if (session->asked.want != WANT_MEASUREMENT) return true;
     // Whoever asks for the same again wants the program run again.
     g_autofree char *key = measurement_key(session), *last = g_steal_pointer(&session->measured);
-    if (g_strcmp0(key, last) == 0) takes_clear(&session->takes);
+    bool is_due = effects_are_due(&session->effects, session->asked.run_id);
+    if (is_due || g_strcmp0(key, last) == 0) takes_clear(&session->takes);
     return true;
 }
 
@@ -95,6 +101,8 @@ static ProcessOptions options_of(const Session *session) {
     const Asked *asked = &session->asked;
     const char *input = session->workshop.sources->recipe->input;
     return (ProcessOptions){
+        .repeat = true,
+        .after = effects_committed(&session->effects, session->workshop.key),
         .input = input ? json_text(asked->contents, input) : NULL,
         .device = asked->device_index,
         .bus_id = asked->bus_id,
@@ -143,27 +151,34 @@ static Process *simulate(Session *session, ProcessOptions options, json_t **repo
     Process *process = standin_run(session->workshop.binary, session->workshop.sources, options,
                                    &standin, report, error);
     if (process)
-        json_replace(&session->inspection,
-                     json_incref(json_member(*report, "inspection", json_object)));
+        json_replace(&session->inspection, json_incref(json_object_get(*report, "inspection")));
     return process;
 }
 
 static bool run(Session *session, json_t *reply, GError **error) {
     const Workshop *workshop = &session->workshop;
     g_autoptr(json_t) report = NULL;
-    Process *process =
-        session->asked.on_gpu
-            ? process_run(workshop->binary, workshop->sources, options_of(session), error)
-            : simulate(session, options_of(session), &report, error);
+    bool is_due = effects_are_due(&session->effects, session->asked.run_id);
+    if (is_due) effects_expect(&session->effects, session->asked.run_id, workshop->key);
+    ProcessOptions options = options_of(session);
+    options.repeat = !is_due;
+    Process *process = session->asked.on_gpu
+                           ? process_run(workshop->binary, workshop->sources, options, error)
+                           : simulate(session, options, &report, error);
     if (!process) return false;
     takes_add_plain(&session->takes, workshop, process, report, &session->asked.device);
+    effects_settle(&session->effects, process, workshop->sources, &session->takes.capture);
+    if (report && !session->inspection) {
+        g_free(session->uninspected);
+        session->uninspected = outcome_why_uninspected(process, session->takes.plain.history);
+    }
     return !session->asked.on_gpu || publish_as_written(session, reply, error);
 }
 
 static bool run_traced(Session *session, bool keep, GError **error) {
     const Workshop *workshop = &session->workshop;
     ProcessOptions options = options_of(session);
-    options.trace = options.repeat = true;
+    options.trace = true;
     options.keep = keep;
     options.timeout_s = 2 * options.timeout_s + 1; // Tracing and keeping take time of their own.
     Process *process = process_run(workshop->binary, workshop->sources, options, error);
@@ -206,12 +221,12 @@ static bool sample(Session *session, json_t *reply, GError **error) {
 static bool inspect(Session *session, G_GNUC_UNUSED json_t *reply, GError **error) {
     ProcessOptions options = options_of(session);
     g_autoptr(json_t) report = NULL;
-    options.repeat = true;
     options.interrupt_fd = session->interrupt_fd;
     g_autoptr(Process) process = simulate(session, options, &report, error);
     if (!process) return false;
     const Workshop *workshop = &session->workshop;
     g_autoptr(History) history = history_new(process, workshop->binary, workshop->sources);
+    if (!session->inspection) session->uninspected = outcome_why_uninspected(process, history);
     capture_init(&session->hazards);
     standin_add_hazards(&session->hazards, report, history, workshop->binary, workshop->sources);
     return true;
@@ -232,8 +247,19 @@ static void publish_hazards(const Session *session, json_t *reply) {
     json_object_set(reply, "measurement", session->measurement);
 }
 
+static bool explain_no_inspection(const Session *session, GError **error) {
+    if (session->asked.on_gpu)
+        return error_set(error, ERROR_INPUT, "on the simulator, %s", session->uninspected);
+    // This was its only run, and an earlier reply has given the cause.
+    if (!session->asked.checks && session->takes.check.fault.kind != FAULT_NONE)
+        return error_set(error, ERROR_INPUT, "the program failed before any kernel had run");
+    return error_set(error, ERROR_INPUT, "%s", session->uninspected);
+}
+
 static bool report(Session *session, json_t *reply, GError **error) {
     session->answered = true;
+    if (session->asked.want == WANT_INSPECTION && !session->inspection)
+        return explain_no_inspection(session, error);
     json_object_set(reply, "inspection", session->inspection);
     bool has_bars = session->asked.want == WANT_INSPECTION && session->asked.on_gpu;
     if (has_bars) publish_hazards(session, reply);
@@ -264,7 +290,7 @@ static StepId next_step(const Session *session) {
     if (!workshop_is_built(&session->workshop)) return STEP_BUILD;
     if (asked->want == WANT_ASSEMBLY) return STEP_DISASSEMBLE;
     if (asked->want == WANT_INSPECTION && asked->on_gpu)
-        return session->inspection ? STEP_REPORT : STEP_INSPECT;
+        return session->inspection || session->uninspected ? STEP_REPORT : STEP_INSPECT;
     if (!takes->plain.history) return STEP_RUN;
     // A program that crashed or hung would only do so again, and CUPTI's records would be lost.
     bool traceable =

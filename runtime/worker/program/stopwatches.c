@@ -48,10 +48,9 @@ static GArray *gather_rounds(const History *history, const Sources *sources) {
     for (guint i = 0; i < pairs->len; i++) {
         const Pair *pair = &g_array_index(pairs, Pair, i);
         if (!pair->start_place.line || !pair->stop_place.line) continue;
-        if (!find_rounds(all, pair) && all->len < MOST_STOPWATCHES)
+        if (!find_rounds(all, pair))
             g_array_append_val(all, ((Rounds){*pair, g_array_new(false, false, sizeof(gint64))}));
-        Rounds *rounds = find_rounds(all, pair);
-        if (rounds) g_array_append_val(rounds->readings_ns, pair->reading_ns);
+        g_array_append_val(find_rounds(all, pair)->readings_ns, pair->reading_ns);
     }
     return all;
 }
@@ -220,12 +219,14 @@ static Stopwatch begin_stopwatch(const Rounds *rounds) {
     };
 }
 
-GArray *stopwatches_explain(const History *plain, const History *traced, const Sources *sources,
-                            bool on_standin) {
+void stopwatches_explain(Capture *capture, const History *plain, const History *traced,
+                         const Sources *sources) {
+    bool on_standin = capture->on_standin;
     g_autoptr(GArray) all = gather_rounds(plain, sources);
     g_autoptr(GArray) twins = traced && traced->traced ? gather_rounds(traced, sources) : NULL;
-    GArray *stopwatches = stopwatches_new();
-    for (guint i = 0; i < all->len; i++) {
+    guint count = MIN(all->len, MOST_STOPWATCHES);
+    capture->stopwatches_cut = all->len - count;
+    for (guint i = 0; i < count; i++) {
         const Rounds *rounds = &g_array_index(all, Rounds, i);
         const Rounds *same = find_rounds(twins, &rounds->first);
         const Pair *pair = &rounds->first, *twin = same ? &same->first : NULL;
@@ -240,7 +241,6 @@ GArray *stopwatches_explain(const History *plain, const History *traced, const S
             if (is_cut_short(call)) watch.host_ms = NAN;
         }
         if (on_standin) watch.reading_ms = watch.median_ms = NAN;
-        g_array_append_val(stopwatches, watch);
+        g_array_append_val(capture->stopwatches, watch);
     }
-    return stopwatches;
 }

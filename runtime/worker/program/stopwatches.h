@@ -3,8 +3,8 @@
 
 #include "worker/program/history.h"
 
-// An array of Stopwatch. The readings are those of `plain`, which nothing slowed. What the GPU did
-// comes from `traced`, another run of the same program, which may be NULL. On the stand-in, only
-// the host's own time is given.
-GArray *stopwatches_explain(const History *plain, const History *traced, const Sources *sources,
-                            bool on_standin);
+// Adds them to the capture. The readings are those of `plain`, which nothing slowed. What the GPU
+// did comes from `traced`, another run of the same program, which may be NULL. On the stand-in,
+// only the host's own time is given.
+void stopwatches_explain(Capture *capture, const History *plain, const History *traced,
+                         const Sources *sources);

@@ -1,5 +1,6 @@
 #include "worker/program/takes.h"
 
+#include "base/text.h"
 #include "worker/program/chronicle.h"
 #include "worker/program/memory.h"
 #include "worker/program/mistakes.h"
@@ -30,10 +31,17 @@ void takes_clear(Takes *takes) {
     *takes = (Takes){0};
 }
 
+// A repeat has no network, without which a program may do something else.
+static bool went_astray(const Takes *takes, const Take *repeat) {
+    return container_was_cut_off(repeat->process->container) &&
+           repeat->history->call_count != takes->plain.history->call_count;
+}
+
 // NULL unless CUPTI gave all of its records.
 static const History *traced_history(const Takes *takes) {
-    const History *history = takes->traced.history ? takes->traced.history : takes->kept.history;
-    return history && history->traced ? history : NULL;
+    const Take *take = takes->traced.history ? &takes->traced : &takes->kept;
+    if (!take->history || !take->history->traced || went_astray(takes, take)) return NULL;
+    return take->history;
 }
 
 static void note_lack_of_input(Capture *capture, const Sources *sources) {
@@ -47,14 +55,21 @@ static void note_lack_of_input(Capture *capture, const Sources *sources) {
             place.line));
 }
 
-static void describe(Takes *takes, const Workshop *workshop) {
+// What a traced run adds to.
+static void describe_calls(Takes *takes, const Sources *sources) {
     const History *plain = takes->plain.history, *traced = traced_history(takes);
+    g_array_set_size(takes->capture.calls, 0);
+    g_array_set_size(takes->capture.stopwatches, 0);
+    written_list_calls(&takes->capture, plain, traced);
+    stopwatches_explain(&takes->capture, plain, traced, sources);
+}
+
+static void describe(Takes *takes, const Workshop *workshop) {
+    const History *plain = takes->plain.history;
     const Sources *sources = workshop->sources;
     Capture *capture = &takes->capture;
     size_t index;
     json_t *note;
-    check_clear(&takes->check);
-    capture_clear(capture);
     capture_init(capture);
     capture->on_standin = takes->report != NULL;
     standin_add_limits(capture, takes->report, plain);
@@ -68,9 +83,7 @@ static void describe(Takes *takes, const Workshop *workshop) {
                             json_int(note, "line"), 0, g_strdup(json_text_or(note, "text", "")));
     }
     note_lack_of_input(capture, sources);
-    written_list_calls(capture, plain, traced);
-    g_array_unref(capture->stopwatches);
-    capture->stopwatches = stopwatches_explain(plain, traced, sources, capture->on_standin);
+    describe_calls(takes, sources);
 }
 
 void takes_add_plain(Takes *takes, const Workshop *workshop, Process *process, json_t *report,
@@ -85,10 +98,13 @@ void takes_add_plain(Takes *takes, const Workshop *workshop, Process *process, j
 
 void takes_add_traced(Takes *takes, const Workshop *workshop, Process *process) {
     *(process->options.keep ? &takes->kept : &takes->traced) = take_of(process, workshop);
-    describe(takes, workshop);
+    describe_calls(takes, workshop->sources);
     if (!process->options.keep) return;
     // This run need not have gone as the first did.
     g_autofree char *why = g_strdup(replay_keeping_obstacle(process));
+    if (went_astray(takes, &takes->kept))
+        text_replace(&why,
+                     "it needs the network or another program, which a second run may not use");
     if (!why) why = replay_obstacle(takes->kept.history);
     if (why) takes_give_up_replay(takes, why);
 }

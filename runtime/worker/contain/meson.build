@@ -1,0 +1,9 @@
+portable_worker_sources += files(
+  'changes.c',
+  'commit.c',
+  'container.c',
+  'landlock.c',
+  'overlay.c',
+  'syscalls.c',
+  'tracee.c',
+)
