@@ -69,6 +69,9 @@ static void assert_finds(const json_t *findings, const char *id, const char *nam
     g_error("%s has lost %s", name, id);
 }
 
+// Release 1.1 let its divergent barrier pass two tests, since the numbers matched by luck.
+#define GRADED_ANEW "experiments/exercises/starters/block-max.cu"
+
 // Later releases may add members and findings, and must keep these. Prose is for people, and may be
 // reworded.
 static void assert_keeps(const json_t *now, const json_t *then, const char *name) {
@@ -76,7 +79,10 @@ static void assert_keeps(const json_t *now, const json_t *then, const char *name
     const char *key;
     size_t index;
     json_t *member;
-    if (g_str_has_suffix(name, ".findings")) {
+    if (g_strcmp0(json_text(then, "file"), GRADED_ANEW) == 0) {
+        const json_t *first = json_array_get(json_object_get(now, "tests"), 0);
+        g_assert_cmpstr(json_text(first, "cause"), ==, "divergent-barrier");
+    } else if (g_str_has_suffix(name, ".findings")) {
         json_array_foreach (then, index, member) assert_finds(now, json_text(member, "id"), name);
     } else if (json_is_object(then)) {
         json_object_foreach ((json_t *)then, key, member) {
