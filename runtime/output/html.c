@@ -2,20 +2,16 @@
 
 #include "base/text.h"
 #include "config.h"
-#include "explain/bars.h"
-#include "explain/comparison.h"
-#include "explain/files.h"
-#include "explain/findings/findings.h"
-#include "explain/fit.h"
-#include "explain/intervals.h"
 #include "explain/lanes/cost.h"
-#include "explain/verdict.h"
 #include "output/cuda.h"
-#include "output/glossary.h"
-#include "output/html_kernel.h"
 #include "output/keyless.h"
-#include "output/markup.h"
-#include "output/svg.h"
+#include "output/web/bars.h"
+#include "output/web/lanes.h"
+#include "output/web/listing.h"
+#include "output/web/markup.h"
+#include "output/web/notes.h"
+#include "output/web/svg.h"
+#include "output/web/sweep.h"
 
 // A row of the summary.
 typedef struct {
@@ -27,7 +23,7 @@ struct Html {
     GString *body;
     GArray *chapters;
     GString *prose;    // All of it, for the terms that it uses.
-    GHashTable *shown; // Markup that this experiment has had, and needs no second time.
+    GHashTable *shown; // Markup and findings that this experiment has had, and needs no more.
 };
 
 static void chapter_clear(void *chapter) {
@@ -64,13 +60,9 @@ static void add_summary(GString *page, const GArray *chapters) {
 }
 
 static void add_terms(GString *page, const char *prose) {
-    g_auto(Glossary) glossary = glossary_for(prose);
     g_autoptr(GString) list = g_string_new(NULL);
-    for (guint i = 0; i < glossary.terms->len; i++) {
-        const Term *term = &g_array_index(glossary.terms, Term, i);
-        if (term->used) markup_append(list, "<dt>%s</dt><dd>%s</dd>\n", term->name, term->meaning);
-    }
-    if (list->len) g_string_append_printf(page, "<h2>Terms</h2>\n<dl>\n%s</dl>\n", list->str);
+    web_terms(list, prose);
+    if (list->len) g_string_append_printf(page, "<h2>Terms</h2>\n%s", list->str);
 }
 
 static void html_free(Html *html) {
@@ -115,67 +107,28 @@ static void add_prose(Html *html, const char *text) {
     g_string_append_c(g_string_append(html->prose, plain), ' ');
 }
 
-static void add_findings(Html *html, const Run *run) {
-    g_autoptr(GArray) findings = findings_of(run);
-    g_autoptr(GString) item = g_string_new(NULL);
-    for (guint i = 0; i < findings->len; i++) {
-        const Finding *finding = &g_array_index(findings, Finding, i);
-        if (finding->minor) continue;
-        markup_element(item, "li", "", finding->text);
-        // A figure that cannot be believed is marked as often as it is shown.
-        if (finding->kind->grave) g_hash_table_remove(html->shown, item->str);
-        add_once(html, item);
-    }
-}
-
-static void add_program(Html *html, const Run *run) {
-    const Capture *capture = &run->capture;
-    g_autofree char *output = check_printed(&run->check);
-    g_autofree char *printable = text_printable(output, true);
-    if (!capture->on_standin)
-        markup_element(
-            html->body, "p", "quiet",
-            capture->as_written
-                ? "The bars are one run of the program as written."
-                : "The host bar is the program as written, and the others replay its calls.");
-    for (guint i = 0; i < capture->stopwatches->len; i++) {
-        g_autofree char *text =
-            interval_summary(&g_array_index(capture->stopwatches, Stopwatch, i));
-        markup_element(html->body, "p", "", text);
-    }
-    g_autofree char *files = files_kept(run);
-    if (files) markup_element(html->body, "p", "", files);
-    if (!*output) return;
-    markup_element(html->body, "p", "",
-                   capture->on_standin
-                       ? "It printed this on the simulator, so no time in it is a GPU's:"
-                       : "It printed:");
-    markup_element(html->body, "pre", "", printable);
-}
-
 static void add_measurement(Html *html, const Run *run, bool timeline) {
     g_autofree char *settings = settings_describe(run->settings, NULL);
-    g_autofree char *source = run_source_label(run), *method = bars_method(run);
-    g_autofree char *origin = g_strdup_printf("Times from: %s%s%s. Settings: %s.", source,
-                                              *method ? "; " : "", method, settings);
-    g_autofree char *comparison = comparison_summary(run), *rates = bars_rates(run);
-    g_autofree char *reason = verdict_reason(run);
-    g_autofree char *verdict =
-        g_strdup_printf("Result: %s. %s", result_name(verdict_of(run)), reason);
-    g_autofree char *printed = check_printed(&run->check);
-    markup_element(html->body, "pre", "output", printed);
+    g_autofree char *source = run_source_label(run);
+    g_autofree char *origin = g_strdup_printf("Times from: %s. Settings: %s.", source, settings);
+    web_output(html->body, run);
     g_string_append(html->body, "<figure>\n");
-    svg_bars(html->body, run);
+    web_bars(html->body, run);
     if (timeline) svg_timeline(html->body, run);
     svg_roofline(html->body, run);
     markup_element(html->body, "figcaption", "quiet", origin);
-    g_string_append(html->body, "</figure>\n<ul>\n");
-    markup_element(html->body, "li", verdict_of(run) > RESULT_UNCHECKED ? "bad" : "", verdict);
-    markup_element(html->body, "li", "", comparison);
-    add_findings(html, run);
-    markup_element(html->body, "li", "quiet", rates);
-    g_string_append(html->body, "</ul>\n");
-    if (run->capture.present) add_program(html, run);
+    g_string_append(html->body, "</figure>\n");
+    web_notes(html->body, run, (NotesOptions){.told = html->shown});
+}
+
+static void add_picture(GString *markup, const Focus *focus) {
+    enum { MOST_COLUMNS = 11 }; // That fit on paper.
+    if (focus_is_on_index(focus) && focus->kernel->warp_count) {
+        Focus elements = focus_on_elements(focus);
+        web_elements(markup, &elements, elements.at[AXIS_WARP], MOST_COLUMNS);
+    } else {
+        web_lanes(markup, focus);
+    }
 }
 
 // The lanes are drawn where a step speaks of them, and where they are a reason for what it shows.
@@ -194,9 +147,9 @@ static void add_kernels(Html *html, const Run *run, Cue cue, bool lanes) {
         if (!focus.line) continue;
         bool reason = focus.hazard || cost_is_wasteful(cost_of(focus.kernel, focus.line));
         bool meant = focus.kernel == telling.kernel && (lanes || cue_is_set(cue));
-        html_kernel_source(markup, &focus, reason || meant);
+        web_kernel_source(markup, &focus, reason || meant);
         add_once(html, markup);
-        if (reason || (meant && lanes)) html_kernel_picture(markup, &focus);
+        if (reason || (meant && lanes)) add_picture(markup, &focus);
         add_once(html, markup);
     }
 }
@@ -240,10 +193,7 @@ static void add_words(Html *html, const Evidence *evidence, int choice) {
 
 static void add_sweep(Html *html, const Sweep *sweep) {
     g_autoptr(GString) markup = g_string_new(NULL);
-    g_autofree char *reason = NULL;
-    svg_sweep(markup, sweep);
-    if (sweep_is_over_size(sweep)) sweep_break_even(sweep, &reason);
-    if (reason) markup_element(markup, "p", "", reason);
+    web_sweep(markup, sweep);
     add_once(html, markup);
 }
 

@@ -136,11 +136,12 @@ TEST("warp", a_report_has_the_source_and_the_lanes) {
     if (!need_worker()) return;
     assert_outcome(WARPWATCH("report", kernel(STRIDED, 1, "")), 0,
                    "counted, not timed(?s:.*)if \\(i &lt; n\\)(?s:.*)36 sectors(?s:.*)"
-                   "<svg [^>]*32 sectors of 32 bytes(?s:.*)>x\\[248\\]<");
+                   "<figcaption[^<]*32 sectors of 32 bytes(?s:.*)>x\\[248\\]<");
     assert_outcome(WARPWATCH("report", kernel(COLUMN, 1, "")), 0,
-                   "<svg [^>]*32 wavefronts(?s:.*)class=\"wasted\"");
-    assert_outcome(WARPWATCH("report", kernel(RACY, 1, "")), 0,
-                   "<svg [^>]*A race(?s:.*)writes<(?s:.*)nothing orders them");
+                   "<figcaption[^<]*32 wavefronts(?s:.*)class=\"wasted\"");
+    assert_outcome(
+        WARPWATCH("report", kernel(RACY, 1, "")), 0,
+        "<figcaption[^<]*A race(?s:.*)reads on(?s:.*)nothing orders them(?s:.*)writes on");
 }
 
 TEST("warp", local_memory_is_drawn_as_the_lanes_interleave_it) {

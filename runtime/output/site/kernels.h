@@ -1,5 +1,5 @@
-// An inspection as the page's Warp view needs it: every figure, caption and shape worked out, so
-// that text/warp.js only lays them out.
+// An inspection as the page's Warp view needs it: the picture for every position that a reader can
+// choose.
 #pragma once
 
 #include "explain/lanes/focus.h"

@@ -3,10 +3,13 @@
 #include "course/coverage.h"
 #include "course/study.h"
 #include "model/inspection/source_lines.h"
-#include "output/glossary.h"
 #include "output/keyless.h"
 #include "output/site/kernels.h"
-#include "output/site/runs.h"
+#include "output/web/bars.h"
+#include "output/web/listing.h"
+#include "output/web/notes.h"
+#include "output/web/svg.h"
+#include "output/web/sweep.h"
 
 // The keys that text/lesson.js answers to.
 static const char PAGE_KEYS[] = "twskpcf+-rz→←↑↓123456789";
@@ -111,19 +114,44 @@ static Run *find_known(const Settings *settings, void *data) {
     return g_hash_table_lookup(((Publisher *)data)->tried, settings);
 }
 
-static json_t *run_json(Publisher *publisher, const Run *run) {
-    Experiment *experiment = publisher->experiment;
-    json_t *json = runs_json(publisher->pool, run), *sweeps = json_array();
+static json_t *drawn(Pool *pool, void (*draw)(GString *, const Run *), const Run *run) {
+    g_autoptr(GString) markup = g_string_new(NULL);
+    draw(markup, run);
+    return pool_markup(pool, markup);
+}
+
+static void draw_notes(GString *page, const Run *run) {
+    web_notes(page, run, (NotesOptions){.has_toggles = true});
+    web_output(page, run);
+}
+
+static json_t *sweeps_json(Publisher *publisher, const Run *run) {
+    const Experiment *experiment = publisher->experiment;
+    g_autoptr(GString) markup = g_string_new(NULL);
+    json_t *sweeps = json_array();
     for (int i = 0; i < experiment->knob_count; i++) {
         g_autoptr(Sweep) sweep =
             study_sweep(&experiment->knobs[i], run->settings, find_known, publisher);
-        json_array_append_new(sweeps, runs_sweep_json(publisher->pool, sweep));
+        web_sweep(markup, sweep);
+        json_array_append_new(sweeps, pool_markup(publisher->pool, markup));
     }
-    g_autoptr(Run) built =
-        lab_run(publisher->lab, experiment, run->settings, SOURCE_RECORDING, GOAL_ASSEMBLY);
+    return sweeps;
+}
+
+static json_t *run_json(Publisher *publisher, const Run *run) {
+    Pool *pool = publisher->pool;
+    g_autoptr(Run) built = lab_run(publisher->lab, publisher->experiment, run->settings,
+                                   SOURCE_RECORDING, GOAL_ASSEMBLY);
+    json_t *json = json_object();
     json_object_set_new(json, "settings", settings_json(publisher, run->settings));
-    json_object_set_new(json, "sweeps", sweeps);
-    json_object_set_new(json, "assembly", runs_assembly_json(publisher->pool, built));
+    json_object_set_new(json, "source", pool_taken_text(run_source_label(run)));
+    json_object_set_new(json, "bars", drawn(pool, web_bars, run));
+    json_object_set_new(json, "notes", drawn(pool, draw_notes, run));
+    json_object_set_new(json, "timeline", drawn(pool, svg_timeline, run));
+    json_object_set_new(json, "roofline", drawn(pool, svg_roofline, run));
+    json_object_set_new(json, "code", drawn(pool, web_program, run));
+    json_object_set_new(json, "assembly", drawn(pool, web_assembly, built));
+    json_object_set_new(json, "sweeps", sweeps_json(publisher, run));
     json_object_set_new(json, "warp", warp_json(publisher, run->inspection));
     return json;
 }
@@ -190,16 +218,6 @@ static json_t *step_json(Publisher *publisher, const Evidence *evidence, GString
     return json;
 }
 
-static json_t *terms_json(const char *prose) {
-    g_auto(Glossary) glossary = glossary_for(prose);
-    json_t *terms = json_array();
-    for (guint i = 0; i < glossary.terms->len; i++) {
-        const Term *term = &g_array_index(glossary.terms, Term, i);
-        if (term->used) json_array_append_new(terms, json_pack("[ss]", term->name, term->meaning));
-    }
-    return terms;
-}
-
 static json_t *steps_json(Publisher *publisher, GString *prose, GError **error) {
     Experiment *experiment = publisher->experiment;
     g_autoptr(json_t) steps = json_array();
@@ -248,6 +266,8 @@ json_t *lesson_json(Lab *lab, Experiment *experiment, GError **error) {
     json_t *runs = json_array();
     for (guint i = 0; i < recorded->len; i++)
         json_array_append_new(runs, run_json(&publisher, recorded->pdata[i]));
+    g_autoptr(GString) terms = g_string_new(NULL);
+    web_terms(terms, prose->str);
     return json_pack("{s:o, s:o, s:o, s:o, s:O}", "controls", controls_json(&publisher), "steps",
-                     steps, "runs", runs, "terms", terms_json(prose->str), "pool", pool.values);
+                     steps, "runs", runs, "terms", pool_markup(&pool, terms), "pool", pool.values);
 }

@@ -6,7 +6,7 @@
 
 typedef struct {
     json_t *values;
-    GHashTable *numbers; // By a value's digest.
+    GHashTable *numbers; // By a value's JSON.
 } Pool;
 
 Pool pool_new(void);
@@ -14,6 +14,9 @@ void pool_clear(Pool *pool);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pool, pool_clear)
 // Takes the reference, and returns the value's number as a new one.
 json_t *pool_add(Pool *pool, json_t *value);
+// Takes what output/web/ has written into `markup`, which it empties. Each line is pooled, and then
+// the list of their numbers. Returns that list's number, or null for no markup.
+json_t *pool_markup(Pool *pool, GString *markup);
 
 // A user's text with its control characters made visible. The second also frees it.
 json_t *pool_text(const char *text);

@@ -1,8 +1,8 @@
 #include "output/site/site.h"
 
 #include "base/text.h"
-#include "output/markup.h"
 #include "output/site/lesson.h"
+#include "output/web/markup.h"
 
 #include <stdio.h>
 #include <string.h>

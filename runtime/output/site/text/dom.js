@@ -1,12 +1,25 @@
-/* exported lesson, pooled, element, button, select, chart, table */
-// What the other scripts share. Text enters the page only as text nodes. The one exception is a
-// chart, whose markup warpwatch has already escaped.
+/* exported lesson, pooled, markup, all, element, button, select */
+// What the other scripts share. Figures come as the markup that a report has too, in which warpwatch
+// has escaped every text. Any other text enters the page only as text nodes.
 "use strict";
 
 const lesson = JSON.parse(document.getElementById("lesson").textContent);
 
 function pooled(number) {
   return number === null ? null : lesson.pool[number];
+}
+
+function all(node, selector) {
+  return [...node.querySelectorAll(selector)];
+}
+
+// A fresh copy of some pooled markup, less the parts that the scene's step hides.
+function markup(number, scene) {
+  const template = document.createElement("template");
+  template.innerHTML = (pooled(number) || []).map(pooled).join("\n");
+  const hidden = ["result", "findings", "comparison", "busy", "counts"].filter((part) => scene && scene.hides(part));
+  for (const part of hidden) all(template.content, `.${part}`).forEach((node) => node.remove());
+  return document.importNode(template.content, true);
 }
 
 // An attribute that is false is left out, and one that is a function listens to its event. A child
@@ -30,16 +43,4 @@ function select(id, title, names, chosen, choose) {
   const options = names.map((name, i) => element("option", { selected: i === chosen && "" }, name));
   const change = (event) => choose(event.target.selectedIndex);
   return element("label", {}, title, " ", element("select", { id, change }, options));
-}
-
-// A chart keeps a size that can be read, and scrolls sideways on a phone.
-function chart(number, label) {
-  const node = element("div", { class: "chart wide", role: "group", "aria-label": label, tabindex: 0 });
-  node.innerHTML = pooled(number);
-  return node;
-}
-
-function table(attributes, titles, rows) {
-  const heads = titles.filter(Boolean).map((title) => element("th", { scope: "col" }, title));
-  return element("table", attributes, element("thead", {}, element("tr", {}, heads)), element("tbody", {}, rows));
 }

@@ -1,4 +1,4 @@
-/* global lesson, pooled, element, button, select, warpLines, warpView, codeLines */
+/* global lesson, pooled, markup, all, element, button, select, kernelSource, warpView, codeLines */
 /* global barsView, timelineView, sweepView, codeView, assemblyView, rooflineView */
 // A lesson's page: where the reader is, what the controls and keys do, and drawing all of it.
 
@@ -100,10 +100,10 @@ function excerpt() {
   const { words: wanted, lines: count } = step();
   if (!run || !wanted || state.view === "code" || (state.view === "warp" && !isAsking())) return [];
   const warp = pooled(run.warp);
-  const sources = [warp ? warpLines(run, warp.openings[state.number][0]) : [], codeLines(run)];
-  const lines = sources.find((source) => source.some((line) => line.text.includes(wanted))) || [];
-  const first = lines.findIndex((line) => line.text.includes(wanted));
-  const texts = lines.slice(first, first + count).map((line) => line.text);
+  const sources = [kernelSource(run, warp && warp.openings[state.number][0]), markup(run.code)].map(codeLines);
+  const lines = sources.find((source) => source.some((line) => line.includes(wanted))) || [];
+  const first = lines.findIndex((line) => line.includes(wanted));
+  const texts = lines.slice(first, first + count);
   const indent = Math.min(...texts.filter((text) => text.trim()).map((text) => text.search(/\S/)));
   return [texts.length > 0 && element("pre", {}, texts.map((text) => text.slice(indent)).join("\n"))];
 }
@@ -159,7 +159,8 @@ function tab(view) {
 function announcement() {
   const run = currentRun();
   if (isAsking() || !isChanged()) return "";
-  return run ? run.bars.map((bar) => `${bar.title} ${bar.stopwatch}`).join(", ") : "Not recorded.";
+  if (!run) return "Not recorded.";
+  return all(markup(run.bars), "tbody tr").map((row) => `${row.cells[0].textContent} ${row.querySelector(".figure").textContent}`).join(", ");
 }
 
 function fill(id, nodes) {
@@ -252,5 +253,5 @@ document.addEventListener("keydown", (event) => {
 window.addEventListener("hashchange", () => goToStep(stepInAddress()));
 byId("back").addEventListener("click", () => move(-1));
 byId("next").addEventListener("click", () => move(1));
-byId("terms").append(element("dl", {}, lesson.terms.flatMap(([name, meaning]) => [element("dt", {}, name), element("dd", {}, meaning)])));
+byId("terms").append(markup(lesson.terms));
 goToStep(stepInAddress());

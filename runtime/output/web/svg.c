@@ -1,24 +1,43 @@
-#include "output/svg.h"
+#include "output/web/svg.h"
 
-#include "explain/bars.h"
+#include "base/text.h"
 #include "explain/comparison.h"
 #include "explain/fit.h"
 #include "explain/roofline.h"
 #include "explain/scale.h"
 #include "explain/timeline.h"
 #include "explain/verdict.h"
-#include "output/markup.h"
+#include "output/web/markup.h"
 
 #include <math.h>
 
-enum { WIDTH = SVG_WIDTH, LEFT = 120, ROW = 24, BAR = 16, TRACK = 430, PLOT_HEIGHT = 220 };
+enum { WIDTH = 760, LEFT = 120, ROW = 24, BAR = 16, TRACK = 430, PLOT_HEIGHT = 220 };
 
 // The Okabe-Ito colours, for the same phases as on the screen.
-static const char *colour_of(int watch) {
+const char *svg_colour(int watch) {
     static const char *const colours[] = {
         [WATCH_HOST] = "#e69f00",     [WATCH_COPY_IN] = "#0072b2", [WATCH_KERNEL] = "#009e73",
-        [WATCH_COPY_OUT] = "#cc79a7", [WATCH_TOTAL] = "#444444",   [WATCH_STARTUP] = "#999999"};
-    return watch == WATCH_NONE ? "#cccccc" : colours[watch > WATCH_STARTUP ? WATCH_KERNEL : watch];
+        [WATCH_COPY_OUT] = "#cc79a7", [WATCH_TOTAL] = "#777777",   [WATCH_STARTUP] = "#999999"};
+    if (watch == WATCH_NONE) return "#cccccc";
+    return colours[watch > WATCH_STARTUP ? WATCH_KERNEL : watch];
+}
+
+// `label` is for a screen reader.
+static void open_chart(GString *page, int height, const char *label) {
+    markup_append(page,
+                  "<div class=\"chart wide\" role=\"group\" aria-label=\"Chart\" tabindex=\"0\">"
+                  "<svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"%s\">\n",
+                  WIDTH, height, label);
+}
+
+static void close_chart(GString *page) {
+    g_string_append(page, "</svg></div>\n");
+}
+
+static void add_text(GString *page, double x, double y, const char *classes, const char *text) {
+    g_autofree char *printable = text_printable(text, false);
+    markup_append(page, "<text x=\"%.1f\" y=\"%.1f\" class=\"%s\">%s</text>\n", x, y, classes,
+                  printable);
 }
 
 static void add_box(GString *page, double x, int y, double width, int height, int watch,
@@ -26,7 +45,7 @@ static void add_box(GString *page, double x, int y, double width, int height, in
     markup_append(page,
                   "<rect x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\" "
                   "fill=\"%s\"><title>%s</title></rect>\n",
-                  x, y, MAX(width, 1.5), height, colour_of(watch), title);
+                  x, y, MAX(width, 1.5), height, svg_colour(watch), title);
 }
 
 static void add_rule(GString *page, double x1, double y1, double x2, double y2) {
@@ -38,46 +57,8 @@ static void add_axis(GString *page, Scale scale, int width, int top, int foot) {
     for (int i = 0; !isnan(scale_tick(scale, i)); i++) {
         double x = LEFT + width * scale_place(scale, scale_tick(scale, i));
         add_rule(page, x, top, x, foot);
-        markup_text(page, x, foot + 15, "quiet middle", scale_label(scale_tick(scale, i)).text);
+        add_text(page, x, foot + 15, "quiet middle", scale_label(scale_tick(scale, i)).text);
     }
-}
-
-static void add_row(GString *page, int y, const char *title, int watch, double place,
-                    const char *remark) {
-    markup_text(page, LEFT - 10, y + BAR - 3, "end", title);
-    if (place >= 0) add_box(page, LEFT, y, TRACK * place, BAR, watch, title);
-    if (remark)
-        markup_text(page, LEFT + 8 + TRACK * CLAMP(place, 0, 0.8), y + BAR - 3,
-                    place >= 0 ? "bad" : "quiet", remark);
-}
-
-void svg_bars(GString *page, const Run *run) {
-    g_autoptr(GArray) bars = bars_of(run);
-    double most_ms = 0;
-    for (guint i = 0; i < bars->len; i++) {
-        if (g_array_index(bars, Bar, i).watch != WATCH_STARTUP)
-            most_ms = fmax(most_ms, bar_ms(&g_array_index(bars, Bar, i)));
-    }
-    Scale scale = scale_linear(most_ms);
-    int foot = ROW * ((int)bars->len + 1);
-    markup_open_svg(page, foot + ROW, "The time of each phase");
-    add_axis(page, scale, TRACK, ROW - 4, foot);
-    markup_text(page, WIDTH - 90, 14, "quiet end", "stopwatch");
-    markup_text(page, WIDTH, 14, "quiet end", "busy");
-    for (guint i = 0; i < bars->len; i++) {
-        const Bar *bar = &g_array_index(bars, Bar, i);
-        int y = ROW * ((int)i + 1);
-        const char *absence = bar->watch == WATCH_STARTUP ? "off the scale"
-                              : !isnan(bar_ms(bar))       ? NULL
-                              : run->source == SOURCE_CPU ? "no GPU"
-                                                          : "not measured";
-        add_row(page, y, bar->title, bar->watch, absence ? -1 : scale_place(scale, bar_ms(bar)),
-                absence ? absence : bar->caveat);
-        markup_text(page, WIDTH - 90, y + BAR - 3, "end",
-                    units_time(bar->stopwatch.median_ms).text);
-        markup_text(page, WIDTH, y + BAR - 3, "end", units_time(bar->busy.median_ms).text);
-    }
-    g_string_append(page, "</svg>\n");
 }
 
 void svg_timeline(GString *page, const Run *run) {
@@ -92,24 +73,22 @@ void svg_timeline(GString *page, const Run *run) {
     for (size_t lane = 0; lane < G_N_ELEMENTS(rows); lane++) rows[lane] = rows[lane] ? count++ : -1;
     if (!count) return;
     Scale scale = scale_linear(last_ms);
-    markup_open_svg(page, ROW * (count + 1), "The timeline of one traced sample");
+    open_chart(page, ROW * (count + 1), "The timeline of one traced sample");
     add_axis(page, scale, SPAN_WIDTH, 0, ROW * count);
     for (int lane = 0; lane < (int)G_N_ELEMENTS(rows); lane++) {
         g_autofree char *title = rows[lane] < 0 ? NULL : timeline_lane_title(run, lane);
-        if (title) markup_text(page, LEFT - 10, ROW * rows[lane] + BAR - 3, "end", title);
+        if (title) add_text(page, LEFT - 10, ROW * rows[lane] + BAR - 3, "end", title);
     }
     for (guint i = 0; i < spans->len; i++) {
         const Span *span = &g_array_index(spans, Span, i);
         double x = SPAN_WIDTH * scale_place(scale, span->start_ms),
                end = SPAN_WIDTH * scale_place(scale, span->end_ms);
         bool thin = span->lane == LANE_WATCHES;
-        add_box(page, LEFT + x,
-                ROW * rows[span->lane] + (!thin                        ? 0
-                                          : span->watch == WATCH_TOTAL ? 3
-                                                                       : 10),
-                end - x, thin ? 4 : BAR, span->watch, span->title);
+        int y = ROW * rows[span->lane];
+        if (thin) y += span->watch == WATCH_TOTAL ? 3 : 10;
+        add_box(page, LEFT + x, y, end - x, thin ? 4 : BAR, span->watch, span->title);
     }
-    g_string_append(page, "</svg>\n");
+    close_chart(page);
 }
 
 static void add_variants(GString *page, const Sweep *sweep) {
@@ -117,12 +96,11 @@ static void add_variants(GString *page, const Sweep *sweep) {
     const Run *baseline = sweep_baseline(sweep, watch);
     double most_ms = 0;
     for (guint i = 0; i < sweep->runs->len; i++) {
-
         if (sweep_run(sweep, i))
             most_ms = fmax(most_ms, run_ms(sweep_run(sweep, i), COLUMN_STOPWATCH, watch));
     }
     Scale scale = scale_linear(most_ms);
-    markup_open_svg(page, ROW * (count + 2), "A sweep");
+    open_chart(page, ROW * (count + 2), "A sweep");
     markup_append(page, "<text x=\"%d\" y=\"14\" class=\"quiet\">%s stopwatch by %s</text>\n", LEFT,
                   watch_key(watch), sweep->knob->name);
     add_axis(page, scale, TRACK, ROW - 4, ROW * (count + 1));
@@ -131,10 +109,15 @@ static void add_variants(GString *page, const Sweep *sweep) {
         double ms = run ? run_ms(run, COLUMN_STOPWATCH, watch) : NAN;
         int y = ROW * (i + 1);
         g_autofree char *ratio = run ? comparison_of_runs(run, baseline, watch) : g_strdup("");
-        add_row(page, y, choice_show(sweep_value(sweep, (guint)i)).text, watch,
-                isnan(ms) ? -1 : scale_place(scale, ms), isnan(ms) ? "not measured" : NULL);
-        markup_text(page, WIDTH - 130, y + BAR - 3, "end", units_time(ms).text);
-        markup_text(page, WIDTH - 120, y + BAR - 3, "quiet", ratio);
+        Figure title = choice_show(sweep_value(sweep, (guint)i));
+        add_text(page, LEFT - 10, y + BAR - 3, "end", title.text);
+        if (isnan(ms)) {
+            add_text(page, LEFT + 8, y + BAR - 3, "quiet", "not measured");
+        } else {
+            add_box(page, LEFT, y, TRACK * scale_place(scale, ms), BAR, watch, title.text);
+        }
+        add_text(page, WIDTH - 130, y + BAR - 3, "end", units_time(ms).text);
+        add_text(page, WIDTH - 120, y + BAR - 3, "quiet", ratio);
     }
 }
 
@@ -155,7 +138,7 @@ static void add_series(GString *page, const Sweep *sweep, Plot plot, int watch, 
                        const char *title, int row) {
     Fit fit = sweep_fit(sweep, watch);
     markup_append(page, "<g fill=\"%s\"><polyline class=\"fit\" stroke=\"%s\" points=\"",
-                  colour_of(watch), colour_of(watch));
+                  svg_colour(watch), svg_colour(watch));
     for (int i = 0; i <= 40 && !isnan(fit.each_ms); i++) {
         double size = plot.least * pow(plot.most / plot.least, i / 40.0);
         markup_append(page, "%.1f,%.1f ", plot_x(plot, size),
@@ -164,39 +147,38 @@ static void add_series(GString *page, const Sweep *sweep, Plot plot, int watch, 
     g_string_append(page, "\"/>\n");
     for (guint i = 0; i < sweep->runs->len; i++) {
         if (!isnan(sweep_ms(sweep, i, watch)))
-            markup_text(page, plot_x(plot, sweep_size(sweep, i)),
-                        plot_y(plot, sweep_ms(sweep, i, watch)) + 4, "middle", mark);
+            add_text(page, plot_x(plot, sweep_size(sweep, i)),
+                     plot_y(plot, sweep_ms(sweep, i, watch)) + 4, "middle", mark);
     }
-    markup_text(page, LEFT + TRACK + 20, 24 + 44 * row, "", mark);
+    add_text(page, LEFT + TRACK + 20, 24 + 44 * row, "", mark);
     g_string_append(page, "</g>\n");
-    markup_text(page, LEFT + TRACK + 38, 24 + 44 * row, "", title);
+    add_text(page, LEFT + TRACK + 38, 24 + 44 * row, "", title);
     if (!isnan(fit.each_ms))
-        markup_text(page, LEFT + TRACK + 38, 42 + 44 * row, "quiet", sweep_fit_text(fit).text);
+        add_text(page, LEFT + TRACK + 38, 42 + 44 * row, "quiet", sweep_fit_text(fit).text);
 }
 
 static void add_curves(GString *page, const Sweep *sweep) {
     Plot plot;
     plot.times = sweep_extent(sweep, &plot.least, &plot.most);
-    markup_open_svg(page, PLOT_HEIGHT + 36, "Time against size, on log axes");
+    open_chart(page, PLOT_HEIGHT + 36, "Time against size, on log axes");
     for (int i = 0; !isnan(scale_tick(plot.times, i)); i++) {
         double y = plot_y(plot, scale_tick(plot.times, i));
         add_rule(page, LEFT, y, LEFT + TRACK, y);
-        markup_text(page, LEFT - 14, y + 4, "quiet end",
-                    scale_label(scale_tick(plot.times, i)).text);
+        add_text(page, LEFT - 14, y + 4, "quiet end", scale_label(scale_tick(plot.times, i)).text);
     }
     for (guint i = 0; i < sweep->runs->len; i += sweep->runs->len / 12 + 1) {
-        markup_text(page, plot_x(plot, sweep_size(sweep, i)), PLOT_HEIGHT + 30, "quiet middle",
-                    units_brief(sweep_size(sweep, i)).text);
+        add_text(page, plot_x(plot, sweep_size(sweep, i)), PLOT_HEIGHT + 30, "quiet middle",
+                 units_brief(sweep_size(sweep, i)).text);
     }
     add_series(page, sweep, plot, WATCH_HOST, "●", "host", 0);
     add_series(page, sweep, plot, WATCH_TOTAL, "■", "GPU route", 1);
     add_series(page, sweep, plot, WATCH_KERNEL, "▲", "kernel", 2);
-    markup_text(page, LEFT + TRACK + 20, 24 + 44 * 3, "quiet", "dotted: fitted a + b·n");
+    add_text(page, LEFT + TRACK + 20, 24 + 44 * 3, "quiet", "dotted: fitted a + b·n");
 }
 
 void svg_sweep(GString *page, const Sweep *sweep) {
     (sweep_is_over_size(sweep) ? add_curves : add_variants)(page, sweep);
-    g_string_append(page, "</svg>\n");
+    close_chart(page);
 }
 
 static double roof_x(const Roofline *roofline, double flops_per_byte) {
@@ -223,13 +205,13 @@ void svg_roofline(GString *page, const Run *run) {
     Roofline roofline;
     if (!roofline_of(run, &roofline)) return;
     g_autofree char *caption = roofline_caption(&roofline);
-    markup_open_svg(page, PLOT_HEIGHT + 60, "A roofline");
+    open_chart(page, PLOT_HEIGHT + 60, "A roofline");
     for (int power = 0; roofline.least_gflops * pow(10, power) <= roofline.most_gflops * 1.01;
          power++) {
         double rate = roofline.least_gflops * pow(10, power), y = roof_y(&roofline, rate);
         g_autofree char *label = g_strdup_printf("%s GFLOP/s", units_brief(rate).text);
         add_rule(page, LEFT, y, LEFT + TRACK, y);
-        markup_text(page, LEFT - 8, y + 4, "quiet end", label);
+        add_text(page, LEFT - 8, y + 4, "quiet end", label);
     }
     add_roof(page, &roofline);
     for (int i = 0; i < roofline.point_count; i++) {
@@ -239,10 +221,10 @@ void svg_roofline(GString *page, const Run *run) {
         g_autofree char *label =
             g_strdup_printf("%s: %.0f%% of its roof", point->title, 100 * point->share);
         add_box(page, x - 4, (int)y - 4, 8, 8, WATCH_KERNEL, point->title);
-        markup_text(page, x + 8, y + 12, "", label);
-        markup_text(page, x, PLOT_HEIGHT + 28, "quiet middle",
-                    units_number(point->flops_per_byte).text);
+        add_text(page, x + 8, y + 12, "", label);
+        add_text(page, x, PLOT_HEIGHT + 28, "quiet middle",
+                 units_number(point->flops_per_byte).text);
     }
-    markup_text(page, LEFT, PLOT_HEIGHT + 50, "quiet", caption);
-    g_string_append(page, "</svg>\n");
+    add_text(page, LEFT, PLOT_HEIGHT + 50, "quiet", caption);
+    close_chart(page);
 }

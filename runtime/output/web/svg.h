@@ -1,9 +1,11 @@
-// A run's charts as inline SVG. They draw on the classes of text/report.css.
+// A run's charts as inline SVG.
 #pragma once
 
 #include "explain/sweep.h"
 
-void svg_bars(GString *page, const Run *run);
+// A phase's colour, as CSS writes it.
+const char *svg_colour(int watch);
+
 // Appends nothing for a run with no trace.
 void svg_timeline(GString *page, const Run *run);
 // Appends nothing for a run with no roofline.
