@@ -8,7 +8,6 @@ void __real_g_mutex_lock(GMutex *mutex);
 void __real_g_mutex_unlock(GMutex *mutex);
 void __wrap_g_mutex_lock(GMutex *mutex);
 void __wrap_g_mutex_unlock(GMutex *mutex);
-const char *__tsan_default_suppressions(void);
 
 void __wrap_g_mutex_lock(GMutex *mutex) {
     __real_g_mutex_lock(mutex);
@@ -18,9 +17,4 @@ void __wrap_g_mutex_lock(GMutex *mutex) {
 void __wrap_g_mutex_unlock(GMutex *mutex) {
     __tsan_release(mutex);
     __real_g_mutex_unlock(mutex);
-}
-
-// GAsyncQueue takes its lock inside GLib, where the linker cannot reach.
-const char *__tsan_default_suppressions(void) {
-    return "race:g_queue_pop_tail\n";
 }

@@ -5,12 +5,12 @@
 need git meson xz
 [ -e "$source_dir/.git" ] || skip "a git checkout"
 unset LD_LIBRARY_PATH
-# The same toolkit and link flags as the build under test.
-mapfile -t same < <(sed -nE 's/^(toolkit|c_link_args) = /-D\1=/p' "$WARPWATCH_TEST_BUILD/meson-private/cmd_line.txt")
+# The same options as the build under test, so that ccache has the objects already.
+mapfile -t same < <(sed -nE 's/^(toolkit|c_link_args|werror) = /-D\1=/p' "$WARPWATCH_TEST_BUILD/meson-private/cmd_line.txt")
 
 # install_from SOURCE DESTINATION OPTION...
 install_from() {
-    expect 0 '' meson setup "$1/build" "$1" --prefix "$work/home/.local" -Dtests=disabled -Ddebug=false "${same[@]}" "${@:3}"
+    expect 0 '' meson setup "$1/build" "$1" --prefix "$work/home/.local" -Dtests=disabled "${same[@]}" "${@:3}"
     expect 0 '' meson install -C "$1/build"
     mv home/.local "$2"
     rm -rf "$1"

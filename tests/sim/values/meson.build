@@ -8,7 +8,7 @@ values_nvcc = find_program('nvcc', dirs: [fs.parent(cuda_libdir) / 'bin', cuda_l
 values_environment = test_environment + {'WARPWATCH_TEST_NVCC': have_cuda and values_nvcc.found() ? values_nvcc.full_path() : ''}
 foreach group : ['arithmetic', 'libraries', 'merging']
   test(group, values_tests, args: ['--tap', '--keep-going', '-p', '/' + group], protocol: 'tap', env: values_environment,
-       timeout: 300)
+       suite: 'values', timeout: 300)
 endforeach
 
 test_programs += executable('warpwatch-merging', '../../bench/merging.c', dependencies: sim, build_by_default: false)
