@@ -19,11 +19,11 @@ typedef struct {
     uint64_t synced;      // and this warp's within this many before it last met.
     uint64_t leftover;    // The bits of a block's tag, if another block's records mean nothing.
     bool keeps_all;       // Readers beyond a granule's two are kept too.
-} Check;
+} RaceCheck;
 
 // Whether a record needs no closer look: it is none, from before a barrier, or this thread's own.
 // It has no branches, so that loops over it are vectorised.
-SIM_INLINE uint64_t is_past(const Check *check, uint64_t record, uint64_t mine) {
+SIM_INLINE uint64_t is_past(const RaceCheck *check, uint64_t record, uint64_t mine) {
     const uint64_t block = ~(uint64_t)0 << BLOCK_SHIFT;
     const uint64_t thread = (uint64_t)THREAD_MASK << THREAD_SHIFT, warp = thread & thread << 5;
     uint64_t differs = record ^ mine, age = record - check->block_start;
@@ -32,7 +32,7 @@ SIM_INLINE uint64_t is_past(const Check *check, uint64_t record, uint64_t mine) 
                       ((differs & check->leftover) != 0));
 }
 
-SIM_INLINE bool is_concurrent(const Check *check, uint64_t record, uint64_t mine) {
+SIM_INLINE bool is_concurrent(const RaceCheck *check, uint64_t record, uint64_t mine) {
     return !is_past(check, record, mine) &&
            !order_before(check->machine, record, record_lane(mine));
 }
@@ -44,7 +44,7 @@ static SimAccess access_of_write(uint64_t write) {
                                                                                    : SIM_STORE;
 }
 
-SIM_INLINE Conflict conflict_with(const Check *check, uint64_t other, SimAccess other_access,
+SIM_INLINE Conflict conflict_with(const RaceCheck *check, uint64_t other, SimAccess other_access,
                                   uint64_t mine, uint64_t offset) {
     return (Conflict){check->view, offset,       other,
                       mine,        other_access, check->machine->request.access};
@@ -56,7 +56,7 @@ SIM_INLINE Conflict conflict_with(const Check *check, uint64_t other, SimAccess 
 // that is not past, and the latest. Any finer order may put just those two before a write. The
 // launch then starts again, and keeps the others in lists.
 
-static void keep_reader(const Check *check, const uint64_t *first, uint64_t read) {
+static void keep_reader(const RaceCheck *check, const uint64_t *first, uint64_t read) {
     Machine *machine = check->machine;
     GArray *readers = g_hash_table_lookup(machine->more_readers, first);
     if (!readers) {
@@ -67,7 +67,8 @@ static void keep_reader(const Check *check, const uint64_t *first, uint64_t read
     machine->kept_readers++;
 }
 
-static void note_read_finely(const Check *check, uint64_t *first, uint64_t *second, uint64_t mine) {
+static void note_read_finely(const RaceCheck *check, uint64_t *first, uint64_t *second,
+                             uint64_t mine) {
     uint64_t read = *first & ~(uint64_t)RECORD_MORE, other = *first & RECORD_MORE ? *second : 0;
     if (!is_concurrent(check, other, mine)) other = 0;
     if (!is_concurrent(check, read, mine)) {
@@ -82,7 +83,7 @@ static void note_read_finely(const Check *check, uint64_t *first, uint64_t *seco
     if (other && check->keeps_all) keep_reader(check, first, other_is_further ? mine : other);
 }
 
-SIM_INLINE void note_read(const Check *check, uint64_t granule, uint64_t mine) {
+SIM_INLINE void note_read(const RaceCheck *check, uint64_t granule, uint64_t mine) {
     uint64_t *first = &check->view->records.read[granule], read = *first;
     uint64_t *second = &check->view->records.second_read[granule];
     if (check->machine->block->signalling || check->keeps_all) {
@@ -97,7 +98,7 @@ SIM_INLINE void note_read(const Check *check, uint64_t granule, uint64_t mine) {
 
 // ---- Loads ----
 
-static bool check_earlier_write(const Check *check, uint64_t write, uint64_t mine,
+static bool check_earlier_write(const RaceCheck *check, uint64_t write, uint64_t mine,
                                 uint64_t offset) {
     if (!is_concurrent(check, write, mine)) return false;
     Conflict conflict = conflict_with(check, write, access_of_write(write), mine, offset);
@@ -111,7 +112,7 @@ static bool check_earlier_write(const Check *check, uint64_t write, uint64_t min
 }
 
 // Whether a read must wait for one of the granule's writes.
-static bool check_earlier_writes(const Check *check, uint64_t granule, uint64_t mine,
+static bool check_earlier_writes(const RaceCheck *check, uint64_t granule, uint64_t mine,
                                  uint64_t offset) {
     const Records *records = &check->view->records;
     uint64_t write = records->write[granule];
@@ -133,7 +134,7 @@ static bool check_earlier_writes(const Check *check, uint64_t granule, uint64_t 
     return check_earlier_write(check, second, mine, offset) || races;
 }
 
-SIM_INLINE void check_read(const Check *check, uint64_t mine, uint64_t offset) {
+SIM_INLINE void check_read(const RaceCheck *check, uint64_t mine, uint64_t offset) {
     uint64_t granule = offset >> check->view->records.shift;
     uint64_t write = check->view->records.write[granule];
     bool is_suspect = !is_past(check, write, mine) || write & RECORD_MORE ||
@@ -156,7 +157,7 @@ typedef struct {
     bool repeats; // and is not the first to, so that no read can tell it from the first.
 } Write;
 
-static RaceCause cause_of_equal_stores(const Check *check, const Write *write, uint64_t other) {
+static RaceCause cause_of_equal_stores(const RaceCheck *check, const Write *write, uint64_t other) {
     Machine *machine = check->machine;
     if (record_role(other) == ROLE_IDLE || record_role(write->record) == ROLE_IDLE)
         return RACE_UNCHANGED;
@@ -169,7 +170,7 @@ static RaceCause cause_of_equal_stores(const Check *check, const Write *write, u
     return same_inputs ? RACE_SAME_VALUE : RACE_EQUAL_VALUES;
 }
 
-static void check_two_writes(const Check *check, const Write *write, uint64_t other) {
+static void check_two_writes(const RaceCheck *check, const Write *write, uint64_t other) {
     Conflict conflict =
         conflict_with(check, other, access_of_write(other), write->record, write->offset);
     if (!conflict_is_race(&conflict)) return;
@@ -187,7 +188,7 @@ static void note_peek(Machine *machine, uint64_t read, uint64_t mine) {
 }
 
 // True if only something finer than a barrier puts the read before the write.
-static bool check_earlier_read(const Check *check, const Write *write, uint64_t read) {
+static bool check_earlier_read(const RaceCheck *check, const Write *write, uint64_t read) {
     Machine *machine = check->machine;
     uint64_t mine = write->record;
     bool is_store = record_role(read) == ROLE_DISPLACED;
@@ -214,7 +215,7 @@ static bool check_earlier_read(const Check *check, const Write *write, uint64_t 
     return false;
 }
 
-static void check_earlier_reads(const Check *check, const Write *write) {
+static void check_earlier_reads(const RaceCheck *check, const Write *write) {
     Machine *machine = check->machine;
     const Records *records = &check->view->records;
     const uint64_t *first = &records->read[write->granule];
@@ -235,7 +236,8 @@ static void check_earlier_reads(const Check *check, const Write *write) {
 }
 
 // Whether the write is as good as an earlier one, for any later access to be checked against.
-SIM_INLINE bool stands_for(const Check *check, uint64_t mine, uint64_t earlier, bool concurrent) {
+SIM_INLINE bool stands_for(const RaceCheck *check, uint64_t mine, uint64_t earlier,
+                           bool concurrent) {
     const Request *request = &check->machine->request;
     if (!earlier || (earlier ^ mine) & check->leftover) return true;
     if (record_role(mine) == ROLE_IDLE && record_role(earlier) != ROLE_IDLE) return false;
@@ -246,7 +248,7 @@ SIM_INLINE bool stands_for(const Check *check, uint64_t mine, uint64_t earlier, 
 }
 
 // d[i] = min(d[i], ...) that changes nothing.
-static bool is_idle(const Check *check, const Write *write) {
+static bool is_idle(const RaceCheck *check, const Write *write) {
     const Records *records = &check->view->records;
     uint64_t mine = write->record, read = records->read[write->granule];
     if (record_role(mine) != ROLE_PLAIN || mine & RECORD_BARE) return false;
@@ -256,7 +258,7 @@ static bool is_idle(const Check *check, const Write *write) {
 }
 
 // Other threads' atomics may still race with the plain store that this atomic follows.
-static void displace(const Check *check, const Write *write, uint64_t store) {
+static void displace(const RaceCheck *check, const Write *write, uint64_t store) {
     const Records *records = &check->view->records;
     uint64_t read = records->read[write->granule];
     if ((store ^ write->record) & check->leftover) return;
@@ -265,7 +267,7 @@ static void displace(const Check *check, const Write *write, uint64_t store) {
     records->read[write->granule] = store | (read != 0);
 }
 
-SIM_INLINE void check_write(const Check *check, Write write) {
+SIM_INLINE void check_write(const RaceCheck *check, Write write) {
     Machine *machine = check->machine;
     const Records *records = &check->view->records;
     uint64_t last = records->write[write.granule];
@@ -300,7 +302,7 @@ SIM_INLINE void check_write(const Check *check, Write write) {
 }
 
 // It also stores the value, so that the next lane compares with this one's.
-SIM_INLINE void check_lane_write(const Check *check, unsigned lane, uint64_t mine) {
+SIM_INLINE void check_lane_write(const RaceCheck *check, unsigned lane, uint64_t mine) {
     Machine *machine = check->machine;
     const Request *request = &machine->request;
     const View *view = check->view;
@@ -334,7 +336,7 @@ SIM_INLINE void check_lane_write(const Check *check, unsigned lane, uint64_t min
 // ---- A warp's request ----
 
 // Whether a store of lanes side by side leaves any granule as it was.
-SIM_INLINE bool changes_nothing(const Check *check, uint32_t lanes, uint64_t count) {
+SIM_INLINE bool changes_nothing(const RaceCheck *check, uint32_t lanes, uint64_t count) {
     const Request *request = &check->machine->request;
     const char *old = check->view->data + request->offsets[first_lane(lanes)];
     const char *now = request->values + first_lane(lanes) * request->bytes;
@@ -346,9 +348,9 @@ SIM_INLINE bool changes_nothing(const Check *check, uint32_t lanes, uint64_t cou
 
 // The usual case, lanes side by side with nothing to report, is checked as vectors. There are
 // `count` granules, and 1 << `spread` of them to a lane.
-SIM_INLINE bool pass_side_by_side(const Check *shared, uint32_t lanes, uint64_t count,
+SIM_INLINE bool pass_side_by_side(const RaceCheck *shared, uint32_t lanes, uint64_t count,
                                   unsigned spread) {
-    const Check check = *shared;
+    const RaceCheck check = *shared;
     const Request *request = &check.machine->request;
     const Records *records = &check.view->records;
     uint64_t granule = request->offsets[first_lane(lanes)] >> records->shift;
@@ -420,14 +422,14 @@ SIM_WIDE(check_lanes, (Machine * machine, View *view, uint32_t lanes), (machine,
     if (request->bytes < granule_bytes) watch_need_records(machine, view);
     if (block->out_of_clocks) return;
     uint64_t place = machine_place(machine);
-    Check check = {machine,
-                   view,
-                   .block_start = (uint64_t)block_tag(block) << BLOCK_SHIFT,
-                   .passed = (uint64_t)block->barrier_clock << CLOCK_SHIFT,
-                   .synced = (uint64_t)MAX(block->barrier_clock, warp->synced) << CLOCK_SHIFT,
-                   .leftover = view->watch ? 0 : ~(uint64_t)0 << BLOCK_SHIFT,
-                   .keeps_all =
-                       machine->keeps_readers && machine->kept_readers < MOST_KEPT_READERS};
+    RaceCheck check = {machine,
+                       view,
+                       .block_start = (uint64_t)block_tag(block) << BLOCK_SHIFT,
+                       .passed = (uint64_t)block->barrier_clock << CLOCK_SHIFT,
+                       .synced = (uint64_t)MAX(block->barrier_clock, warp->synced) << CLOCK_SHIFT,
+                       .leftover = view->watch ? 0 : ~(uint64_t)0 << BLOCK_SHIFT,
+                       .keeps_all =
+                           machine->keeps_readers && machine->kept_readers < MOST_KEPT_READERS};
     check.stamp = check.block_start | (uint64_t)warp->clock << CLOCK_SHIFT |
                   (uint64_t)machine_thread(machine, 0) << THREAD_SHIFT |
                   (place < MOST_PLACES ? place : 0) << PLACE_SHIFT |

@@ -4,7 +4,7 @@
 #include "sim/machine/order.h"
 #include "sim/machine/reorder.h"
 
-typedef enum { SCOPE_BLOCK, SCOPE_DEVICE, SCOPE_COUNT } Scope;
+typedef enum { SCOPE_BLOCK, SCOPE_DEVICE, SCOPE_COUNT } MemoryScope;
 
 struct LaneSignals {
     VectorClock *seen;
@@ -38,12 +38,12 @@ static void mailbox_free(void *pointer) {
     g_free(mailbox);
 }
 
-static Mailbox *find_mailbox(const Machine *machine, Scope scope, uint64_t address) {
+static Mailbox *find_mailbox(const Machine *machine, MemoryScope scope, uint64_t address) {
     GHashTable *table = scope == SCOPE_BLOCK ? machine->block->mailboxes : machine->mailboxes;
     return table ? g_hash_table_lookup(table, address_key(address)) : NULL;
 }
 
-static Mailbox *make_mailbox(Machine *machine, Scope scope, uint64_t address) {
+static Mailbox *make_mailbox(Machine *machine, MemoryScope scope, uint64_t address) {
     Mailbox *mailbox = find_mailbox(machine, scope, address);
     if (mailbox) return mailbox;
     GHashTable **table = scope == SCOPE_BLOCK ? &machine->block->mailboxes : &machine->mailboxes;
@@ -61,7 +61,7 @@ static LaneSignals *signals_of(Block *block, Warp *warp) {
 
 static void lane_clear(LaneSignals *lane) {
     vector_clock_unref(lane->seen);
-    for (Scope scope = 0; scope < SCOPE_COUNT; scope++) {
+    for (MemoryScope scope = 0; scope < SCOPE_COUNT; scope++) {
         vector_clock_unref(lane->unfenced[scope]);
         vector_clock_unref(lane->released[scope]);
     }
@@ -104,7 +104,7 @@ static void add_known_lanes(const Machine *machine, unsigned lane, VectorClock *
     }
 }
 
-static void gather_release(Machine *machine, Scope widest) {
+static void gather_release(Machine *machine, MemoryScope widest) {
     LaneSignals *lanes = machine->warp->signals;
     uint32_t clock = order_tick(machine->block, machine->warp);
     g_autoptr(VectorClock) common = known_by_barriers(machine);
@@ -118,7 +118,7 @@ static void gather_release(Machine *machine, Scope widest) {
             add_known_lanes(machine, i, &gathered);
         }
         last = lane;
-        for (Scope scope = 0; scope <= widest; scope++) {
+        for (MemoryScope scope = 0; scope <= widest; scope++) {
             vector_clock_assign(&lane->released[scope], gathered);
             lane->released_clock[scope] = clock > machine->block->barrier_clock ? clock : 0;
         }
@@ -128,11 +128,11 @@ static void gather_release(Machine *machine, Scope widest) {
 
 void signal_fence(Machine *machine, unsigned modifiers) {
     if (!machine->hazards) return;
-    Scope widest = modifiers & SIGNAL_BLOCK_ONLY ? SCOPE_BLOCK : SCOPE_DEVICE;
+    MemoryScope widest = modifiers & SIGNAL_BLOCK_ONLY ? SCOPE_BLOCK : SCOPE_DEVICE;
     LaneSignals *lanes = signals_of(machine->block, machine->warp);
     machine->block->has_news = true;
     FOR_EACH_ACTIVE (i, modifiers & SIGNAL_ACQUIRES ? machine->lanes.mask : 0) {
-        for (Scope scope = 0; scope <= widest; scope++) {
+        for (MemoryScope scope = 0; scope <= widest; scope++) {
             vector_clock_join(&lanes[i].seen, lanes[i].unfenced[scope]);
             vector_clock_assign(&lanes[i].unfenced[scope], NULL);
         }
@@ -140,7 +140,7 @@ void signal_fence(Machine *machine, unsigned modifiers) {
     if (modifiers & SIGNAL_RELEASES) gather_release(machine, widest);
 }
 
-static void add_released(const Block *block, const Warp *warp, uint32_t lanes, Scope scope,
+static void add_released(const Block *block, const Warp *warp, uint32_t lanes, MemoryScope scope,
                          VectorClock **to) {
     const LaneSignals *all = warp->signals;
     if (!all) return;
@@ -164,10 +164,10 @@ static void add_released(const Block *block, const Warp *warp, uint32_t lanes, S
 static void pool(const Block *block, const Warp *warp, uint32_t lanes, LaneSignals *all) {
     FOR_EACH_ACTIVE (i, warp->signals ? lanes : 0) {
         vector_clock_join(&all->seen, warp->signals[i].seen);
-        for (Scope scope = 0; scope < SCOPE_COUNT; scope++)
+        for (MemoryScope scope = 0; scope < SCOPE_COUNT; scope++)
             vector_clock_join(&all->unfenced[scope], warp->signals[i].unfenced[scope]);
     }
-    for (Scope scope = 0; scope < SCOPE_COUNT; scope++)
+    for (MemoryScope scope = 0; scope < SCOPE_COUNT; scope++)
         add_released(block, warp, lanes, scope, &all->released[scope]);
 }
 
@@ -175,7 +175,7 @@ static void hand_out(Block *block, Warp *warp, uint32_t lanes, const LaneSignals
     LaneSignals *own = signals_of(block, warp);
     FOR_EACH_ACTIVE (i, lanes) {
         vector_clock_assign(&own[i].seen, all->seen);
-        for (Scope scope = 0; scope < SCOPE_COUNT; scope++) {
+        for (MemoryScope scope = 0; scope < SCOPE_COUNT; scope++) {
             vector_clock_assign(&own[i].unfenced[scope], all->unfenced[scope]);
             vector_clock_assign(&own[i].released[scope], all->released[scope]);
             own[i].released_clock[scope] = 0;
@@ -248,18 +248,18 @@ void signal_begin(Machine *machine) {
     }
 }
 
-static Scope scope_of_memory(const View *view) {
+static MemoryScope scope_of_memory(const View *view) {
     return view->watch ? SCOPE_DEVICE : SCOPE_BLOCK;
 }
 
-static Scope scope_of_access(const Request *request, const View *view) {
+static MemoryScope scope_of_access(const Request *request, const View *view) {
     return request->modifiers & SIGNAL_BLOCK_ONLY ? SCOPE_BLOCK : scope_of_memory(view);
 }
 
 // An atomic adds to what is at its address, and a store replaces it.
 static void release(Machine *machine, const View *view, uint32_t lanes, uint64_t address) {
     const Request *request = &machine->request;
-    for (Scope scope = 0; scope <= scope_of_access(request, view); scope++) {
+    for (MemoryScope scope = 0; scope <= scope_of_access(request, view); scope++) {
         g_autoptr(VectorClock) released = NULL;
         add_released(machine->block, machine->warp, lanes, scope, &released);
         Mailbox *mailbox = released ? make_mailbox(machine, scope, address)
@@ -277,7 +277,8 @@ static bool is_lock(const Machine *machine, const View *view, uint64_t address) 
     return mailbox && mailbox->is_lock;
 }
 
-static void learn(Machine *machine, uint32_t lanes, VectorClock *news, Scope scope, bool at_once) {
+static void learn(Machine *machine, uint32_t lanes, VectorClock *news, MemoryScope scope,
+                  bool at_once) {
     LaneSignals *own = signals_of(machine->block, machine->warp);
     // Neighbouring lanes mostly know the same, and are then joined once.
     g_autoptr(VectorClock) before = NULL;
@@ -306,7 +307,7 @@ static void acquire(Machine *machine, const View *view, uint32_t lanes, uint64_t
     }
     bool swaps = modifiers & (SIGNAL_EXCHANGES | SIGNAL_COMPARES);
     bool at_once = !swaps || modifiers & SIGNAL_ACQUIRES || !is_lock(machine, view, address);
-    for (Scope scope = 0; scope <= scope_of_access(&machine->request, view); scope++) {
+    for (MemoryScope scope = 0; scope <= scope_of_access(&machine->request, view); scope++) {
         const Mailbox *mailbox = find_mailbox(machine, scope, address);
         if (mailbox && mailbox->released) learn(machine, lanes, mailbox->released, scope, at_once);
     }

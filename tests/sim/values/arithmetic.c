@@ -5,14 +5,14 @@
 #include <string.h>
 
 static void test_every_spelling_runs(void) {
-    g_autoptr(Trial) trial = trial_new(SIM_LANES);
+    g_autoptr(SpellingTrial) trial = trial_new(SIM_LANES);
     g_autoptr(GPtrArray) rows = rows_new(trial->cases);
     g_assert_cmpuint(rows->len, >, 100);
     for (unsigned i = 0; i < rows->len; i++)
         g_free(trial_simulate(trial, rows->pdata[i], trial->ramp.simulated));
 }
 
-static void check_edge(Trial *trial, const char *line) {
+static void check_edge(SpellingTrial *trial, const char *line) {
     g_auto(GStrv) parts = g_strsplit(line, " : ", 3);
     g_autoptr(SpellingRow) row = row_new(parts[0], 90, trial->cases);
     const RowResult *first = &g_array_index(row->results, RowResult, 0);
@@ -32,14 +32,14 @@ static void check_edge(Trial *trial, const char *line) {
 }
 
 static void test_edges(void) {
-    g_autoptr(Trial) trial = trial_new(SIM_LANES);
+    g_autoptr(SpellingTrial) trial = trial_new(SIM_LANES);
     g_auto(GStrv) lines = table_read("edges.txt");
     for (char **line = lines; *line; line++)
         if (g_ascii_isalpha(**line)) check_edge(trial, *line);
 }
 
 static void test_spellings_on_gpu(void) {
-    g_autoptr(Trial) trial = trial_new(0);
+    g_autoptr(SpellingTrial) trial = trial_new(0);
     if (!trial_open_gpu(trial)) return;
     g_autoptr(GPtrArray) rows = rows_new(trial->cases);
     for (unsigned i = 0; i < rows->len; i++) trial_compare(trial, rows->pdata[i], trial->ramp, "");

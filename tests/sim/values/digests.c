@@ -30,7 +30,7 @@ static void add_digests(GPtrArray *lines, const SpellingRow *row, const uint64_t
 }
 
 // From the GPU if the trial has opened one, and otherwise from the simulator.
-static GPtrArray *digest_lines(Trial *trial) {
+static GPtrArray *digest_lines(SpellingTrial *trial) {
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(
         lines, digest_line(trial->operand_values, operands_bytes(trial->cases), "the operands"));
@@ -52,7 +52,7 @@ static void test_digests(void) {
         g_test_skip("the digests are of the usual operands");
         return;
     }
-    g_autoptr(Trial) trial = trial_new(0);
+    g_autoptr(SpellingTrial) trial = trial_new(0);
     g_autoptr(GPtrArray) simulated = digest_lines(trial);
     g_auto(GStrv) saved = table_read("h100-digests.txt");
     unsigned saved_count = 0;
@@ -69,7 +69,7 @@ static void test_digests(void) {
 }
 
 static void write_digests(const void *path) {
-    g_autoptr(Trial) trial = trial_new(0);
+    g_autoptr(SpellingTrial) trial = trial_new(0);
     g_assert_true(trial_open_gpu(trial));
     g_assert_nonnull(trial->driver);
     g_assert_cmpuint(driver_architecture(trial->driver), ==, H100);

@@ -5,7 +5,7 @@
 // The kernel around each row fills `tile` with two stores of its own.
 enum { OWN_STORES = 2 };
 
-static void check_requests(Trial *trial, const char *line) {
+static void check_requests(SpellingTrial *trial, const char *line) {
     g_auto(GStrv) parts = g_strsplit(line, " : ", 2);
     g_autoptr(SpellingRow) row = row_new(parts[0], 90, trial->cases);
     g_free(trial_simulate(trial, row, trial->ramp.simulated));
@@ -16,14 +16,14 @@ static void check_requests(Trial *trial, const char *line) {
 }
 
 static void test_requests(void) {
-    g_autoptr(Trial) trial = trial_new(SIM_LANES);
+    g_autoptr(SpellingTrial) trial = trial_new(SIM_LANES);
     g_auto(GStrv) lines = table_read("merging.txt");
     for (char **line = lines; *line; line++)
         if (g_ascii_isalpha(**line)) check_requests(trial, *line);
 }
 
 static uint64_t longest_queue(const char *spelling) {
-    g_autoptr(Trial) trial = trial_new(SIM_LANES);
+    g_autoptr(SpellingTrial) trial = trial_new(SIM_LANES);
     g_autoptr(SpellingRow) row = row_new(spelling, 90, trial->cases);
     g_free(trial_simulate(trial, row, trial->ramp.simulated));
     return trial->counts.most_on_one_address;
@@ -43,7 +43,7 @@ static void test_atomics(void) {
 }
 
 static uint64_t wavefronts(const char *spelling, bool is_store) {
-    g_autoptr(Trial) trial = trial_new(SIM_LANES);
+    g_autoptr(SpellingTrial) trial = trial_new(SIM_LANES);
     g_autoptr(SpellingRow) row = row_new(spelling, 90, trial->cases);
     g_free(trial_simulate(trial, row, trial->ramp.simulated));
     return is_store ? trial->counts.shared_store.units - 4 * OWN_STORES

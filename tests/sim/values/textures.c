@@ -42,7 +42,7 @@ static const struct {
     {SIM_CHANNEL_UNSIGNED, 2, 32},
 };
 
-static SpellingRow *row_with_handle(const Trial *trial, const char *spelling) {
+static SpellingRow *row_with_handle(const SpellingTrial *trial, const char *spelling) {
     g_autofree char *line = g_strconcat("ld.global.b64 %wide, [%ramp]; ", spelling, NULL);
     return row_new(line, ARCHITECTURE, trial->cases);
 }
@@ -70,7 +70,8 @@ static SimTexture shape_of(const TextureCase *geometry, size_t format) {
 }
 
 // `mode` counts through the filters, then the address modes, then the two kinds of coordinate.
-static void compare_texture(Trial *trial, SpellingRow *row, SimTexture shape, unsigned mode) {
+static void compare_texture(SpellingTrial *trial, SpellingRow *row, SimTexture shape,
+                            unsigned mode) {
     shape.filter = mode % 2;
     for (unsigned i = 0; i < 3; i++) shape.edge[i] = mode / 2 % 4;
     shape.normalised_coordinates = mode / 8;
@@ -90,7 +91,7 @@ static void compare_texture(Trial *trial, SpellingRow *row, SimTexture shape, un
 }
 
 static void test_textures_on_gpu(void) {
-    g_autoptr(Trial) trial = trial_new(0);
+    g_autoptr(SpellingTrial) trial = trial_new(0);
     if (!trial_open_gpu(trial)) return;
     for (size_t i = 0; i < G_N_ELEMENTS(geometries); i++) {
         g_autoptr(SpellingRow) row = row_with_handle(trial, geometries[i].spelling);
@@ -105,7 +106,7 @@ static void test_textures_on_gpu(void) {
 }
 
 // Each thread stores at a place of its own, some of them outside, and a second kernel reads.
-static void compare_surface(Trial *trial, const TextureCase *geometry, size_t format,
+static void compare_surface(SpellingTrial *trial, const TextureCase *geometry, size_t format,
                             const char *store, const char *load) {
     SimTexture shape = shape_of(geometry, format);
     uint8_t texels[MOST_BYTES];
@@ -122,7 +123,7 @@ static void compare_surface(Trial *trial, const TextureCase *geometry, size_t fo
 }
 
 static void test_surfaces_on_gpu(void) {
-    g_autoptr(Trial) trial = trial_new(0);
+    g_autoptr(SpellingTrial) trial = trial_new(0);
     if (!trial_open_gpu(trial)) return;
     compare_surface(trial, &geometries[1], 0,
                     "sust.b.2d.v4.b32.zero [%wide, {%word, %block}], {<b32*4}",
@@ -143,7 +144,7 @@ static void check_weights(SimTexture shape, const char *coordinates, const char 
     shape.channels = 4;
     shape.channel_bits = 32;
     shape.pitch_bytes = 2 * sizeof texels[0];
-    g_autoptr(Trial) trial = trial_new(SIM_LANES);
+    g_autoptr(SpellingTrial) trial = trial_new(SIM_LANES);
     g_autofree char *spelling =
         g_strdup_printf("tex.2d.v4.f32.f32 {>f32*4}, [%%wide, {%s}]", coordinates);
     g_autoptr(SpellingRow) row = row_with_handle(trial, spelling);
@@ -171,7 +172,7 @@ static void test_filtering(void) {
 }
 
 static void test_surface(void) {
-    g_autoptr(Trial) trial = trial_new(SIM_LANES);
+    g_autoptr(SpellingTrial) trial = trial_new(SIM_LANES);
     SimTexture shape = shape_of(&geometries[1], 0);
     const uint8_t zeros[MOST_BYTES] = {0};
     g_autoptr(SpellingRow) row = row_with_handle(

@@ -19,8 +19,8 @@ static void fill_ramp(uint16_t ramp[RAMP_LENGTH]) {
     for (unsigned i = 0; i < RAMP_LENGTH; i++) ramp[i] = (uint16_t)i;
 }
 
-Trial *trial_new(unsigned cases) {
-    Trial *trial = g_new0(Trial, 1);
+SpellingTrial *trial_new(unsigned cases) {
+    SpellingTrial *trial = g_new0(SpellingTrial, 1);
     trial->cases =
         cases ? cases : number_from("WARPWATCH_TEST_CASES", USUAL_CASES) / SIM_LANES * SIM_LANES;
     size_t bytes = operands_bytes(trial->cases);
@@ -35,7 +35,7 @@ Trial *trial_new(unsigned cases) {
     return trial;
 }
 
-void trial_free(Trial *trial) {
+void trial_free(SpellingTrial *trial) {
     bool was_open = trial->driver || trial->answers;
     if (was_open && !trial->spellings && !g_test_failed())
         g_test_skip("there are no answers for this card");
@@ -49,7 +49,7 @@ void trial_free(Trial *trial) {
     g_free(trial);
 }
 
-bool trial_open_gpu(Trial *trial) {
+bool trial_open_gpu(SpellingTrial *trial) {
     trial->answers = g_getenv("WARPWATCH_TEST_ANSWERS");
     trial->driver = driver_new();
     if (!trial->driver) {
@@ -64,7 +64,8 @@ bool trial_open_gpu(Trial *trial) {
     return true;
 }
 
-Twin trial_texture(Trial *trial, const SimTexture *shape, const void *texels, bool is_surface) {
+Twin trial_texture(SpellingTrial *trial, const SimTexture *shape, const void *texels,
+                   bool is_surface) {
     SimTexture placed = *shape;
     size_t bytes = shape->pitch_bytes * MAX(shape->height, 1) * MAX(shape->depth, 1);
     placed.address = place(trial->memory, texels, bytes, "texels");
@@ -77,11 +78,11 @@ Twin trial_texture(Trial *trial, const SimTexture *shape, const void *texels, bo
     return twin;
 }
 
-static size_t result_bytes(const Trial *trial, const SpellingRow *row) {
+static size_t result_bytes(const SpellingTrial *trial, const SpellingRow *row) {
     return sizeof(uint64_t) * trial->cases * MAX(row->results->len, 1);
 }
 
-static SimLaunch launch_of(const Trial *trial, const void *const *arguments) {
+static SimLaunch launch_of(const SpellingTrial *trial, const void *const *arguments) {
     return (SimLaunch){{trial->cases / SIM_LANES, 1, 1},
                        {SIM_LANES, 1, 1},
                        .arguments = arguments,
@@ -89,7 +90,7 @@ static SimLaunch launch_of(const Trial *trial, const void *const *arguments) {
                        .threads = 1};
 }
 
-uint64_t *trial_simulate(Trial *trial, const SpellingRow *row, uint64_t third_argument) {
+uint64_t *trial_simulate(SpellingTrial *trial, const SpellingRow *row, uint64_t third_argument) {
     g_autoptr(GError) error = NULL;
     SimModule *module = sim_module_new(trial->memory, row->ptx, NULL, &error);
     g_assert_no_error(error);
@@ -110,7 +111,7 @@ uint64_t *trial_simulate(Trial *trial, const SpellingRow *row, uint64_t third_ar
     return results;
 }
 
-uint64_t *trial_ask_gpu(Trial *trial, const SpellingRow *row, uint64_t third_argument,
+uint64_t *trial_ask_gpu(SpellingTrial *trial, const SpellingRow *row, uint64_t third_argument,
                         const char *setting) {
     size_t bytes = result_bytes(trial, row);
     g_autofree char *key = g_strconcat(row->ptx, setting, NULL);
@@ -159,7 +160,7 @@ static bool agrees(const SpellingRow *row, const OperandKind *kind, uint64_t our
     return true;
 }
 
-static void show_difference(const Trial *trial, const RowResult *result, unsigned index,
+static void show_difference(const SpellingTrial *trial, const RowResult *result, unsigned index,
                             uint64_t ours, uint64_t theirs) {
     g_autoptr(GString) operands = g_string_new(NULL);
     for (unsigned i = 0; i < MIN(result->operand_count, 4); i++)
@@ -169,7 +170,8 @@ static void show_difference(const Trial *trial, const RowResult *result, unsigne
                    operands->str, ours, theirs);
 }
 
-void trial_compare(Trial *trial, const SpellingRow *row, Twin third_argument, const char *setting) {
+void trial_compare(SpellingTrial *trial, const SpellingRow *row, Twin third_argument,
+                   const char *setting) {
     g_autofree uint64_t *theirs = trial_ask_gpu(trial, row, third_argument.real, setting);
     g_autofree uint64_t *ours =
         theirs ? trial_simulate(trial, row, third_argument.simulated) : NULL;

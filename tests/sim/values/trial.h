@@ -23,22 +23,24 @@ typedef struct {
     SimCounts counts; // Of the last launch on the simulator.
     unsigned spellings;
     uint64_t compared;
-} Trial;
+} SpellingTrial;
 
 // The operands are drawn at random unless `cases` is given, when they start as zeros.
-Trial *trial_new(unsigned cases);
-void trial_free(Trial *trial);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_free)
+SpellingTrial *trial_new(unsigned cases);
+void trial_free(SpellingTrial *trial);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SpellingTrial, trial_free)
 
 // Opens the GPU. False, with the test skipped, if there is nothing to compare with.
-bool trial_open_gpu(Trial *trial);
+bool trial_open_gpu(SpellingTrial *trial);
 // Gives the address of a texture's or a surface's handle.
-Twin trial_texture(Trial *trial, const SimTexture *shape, const void *texels, bool is_surface);
+Twin trial_texture(SpellingTrial *trial, const SimTexture *shape, const void *texels,
+                   bool is_surface);
 
 // The row's results, which the caller frees. NULL, with the test failed, after a fault.
-uint64_t *trial_simulate(Trial *trial, const SpellingRow *row, uint64_t third_argument);
+uint64_t *trial_simulate(SpellingTrial *trial, const SpellingRow *row, uint64_t third_argument);
 // The same from the GPU. NULL if this card, or the saved answers, lack the row.
-uint64_t *trial_ask_gpu(Trial *trial, const SpellingRow *row, uint64_t third_argument,
+uint64_t *trial_ask_gpu(SpellingTrial *trial, const SpellingRow *row, uint64_t third_argument,
                         const char *setting);
 // Fails the test, and says where, if the two differ. `setting` tells runs of one row apart.
-void trial_compare(Trial *trial, const SpellingRow *row, Twin third_argument, const char *setting);
+void trial_compare(SpellingTrial *trial, const SpellingRow *row, Twin third_argument,
+                   const char *setting);
