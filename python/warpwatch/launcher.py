@@ -6,7 +6,10 @@ import os
 import sys
 from pathlib import Path
 
+from . import toolkit
+
 PACKAGE = Path(__file__).resolve().parent
+EXIT_INTERRUPTED = 130
 
 
 def program(name: str) -> Path:
@@ -21,13 +24,13 @@ def _installed(relative: str) -> list[Path]:
 def environment() -> dict[str, str]:
     """The caller's environment, with the way to CUDA, BLAS and the bundled libraries.
 
-    A path built into the programs would not do. pip may put NVIDIA's packages in another folder
-    than this one, and the stand-in runtime is loaded into users' programs by its descriptor, from
-    which no relative path leads anywhere.
+    A path built into the programs would not do. NVIDIA's packages are in another folder than this
+    one, and the stand-in runtime is loaded into users' programs by its descriptor, from which no
+    relative path leads anywhere.
     """
     variables = dict(os.environ)
-    cuda = [library.parent for library in _installed("nvidia/cu13/lib/libnvrtc.so.13")]
-    folders = [*cuda[:1], PACKAGE.with_name("warpwatch.libs"), variables.get("LD_LIBRARY_PATH")]
+    bundled = PACKAGE.with_name("warpwatch.libs")
+    folders = [toolkit.libraries(), bundled, variables.get("LD_LIBRARY_PATH")]
     variables["LD_LIBRARY_PATH"] = os.pathsep.join(str(folder) for folder in folders if folder)
     for library in _installed("scipy_openblas32/lib/libscipy_openblas*.so")[:1]:
         variables.setdefault("WARPWATCH_BLAS", str(library))
@@ -37,6 +40,11 @@ def environment() -> dict[str, str]:
 
 
 def _become(name: str) -> None:
+    if sys.argv[1:] not in (["--help"], ["-h"], ["--version"]):
+        try:
+            toolkit.fetch()
+        except KeyboardInterrupt:
+            sys.exit(EXIT_INTERRUPTED)
     os.execve(program(name), [name, *sys.argv[1:]], environment())
 
 

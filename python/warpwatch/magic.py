@@ -13,7 +13,7 @@ from IPython.core.error import UsageError
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.display import publish_display_data
 
-from . import launcher
+from . import launcher, toolkit
 
 # The commands that take one experiment, and so can take a cell.
 CELL_COMMANDS = {"run", "inspect", "sweep", "check", "export", "report"}
@@ -34,6 +34,7 @@ def _call(words: list[str]) -> None:
     as_html = words[0] == "run" and TEXT_OPTIONS.isdisjoint(options)
     if as_html:
         words = ["run", "--html", *words[1:]]
+    toolkit.fetch()
     done = subprocess.run(
         [launcher.program("warpwatch"), *words],
         # A kernel's locale is often plain C, in which the charts would be drawn in ASCII.

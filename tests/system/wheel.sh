@@ -20,7 +20,9 @@ unset LD_LIBRARY_PATH LIBRARY_PATH CUDA_HOME
 screen_has() { tmux -S screen.socket capture-pane -p | grep -q "$1"; }
 
 check_installed() {
-    local start=$SECONDS installed="$work/a venv/bin/warpwatch"
+    local installed="$work/a venv/bin/warpwatch"
+    expect 0 '✓ programs' "$installed" doctor
+    local start=$SECONDS
     tmux -S screen.socket new-session -d -x 80 -y 24 "'$installed'"
     eventually screen_has 'Where does the time go'
     eventually screen_has 'results match'
@@ -37,6 +39,15 @@ expect 0 'py3-none-manylinux' basename "$WARPWATCH_TEST_WHEEL"
 python3 -m venv "a venv"
 expect 0 '' "a venv/bin/python" -m pip install --quiet "$WARPWATCH_TEST_WHEEL"
 check_installed wheel
+
+# Neighbours that come second: one on CUDA 12, as CuPy is on Colab, and one that pins another CUDA 13, as torch does.
+expect 0 '' "a venv/bin/python" -m pip install --quiet nvidia-cuda-nvrtc-cu12 cuda-pathfinder
+expect 0 'libnvrtc\.so\.12' "a venv/bin/python" -c \
+    'from cuda.pathfinder import load_nvidia_dynamic_lib as load; print(load("nvrtc").abs_path)'
+expect 0 '' "a venv/bin/python" -m pip install --quiet 'cuda-toolkit[cudart,nvrtc]==13.2.*'
+expect 0 'No broken requirements' "a venv/bin/python" -m pip check
+expect 0 '✓ programs' "a venv/bin/warpwatch" doctor
+
 expect 0 '' "a venv/bin/python" -m pip install --quiet ipykernel nbclient pytest
 expect 0 ' passed' "a venv/bin/python" -m pytest -q -p no:cacheprovider "$source_dir/tests/python"
 
