@@ -8,7 +8,7 @@ test_sources = files(
   'program/commands.c', 'program/course.c', 'program/docs.c', 'program/editing.c', 'program/gpu.c',
   'program/mistakes.c', 'program/released.c', 'program/remote.c', 'program/reviews.c', 'program/screens.c', 'program/scripts.c', 'program/soak.c',
   'program/terminals.c', 'program/walk.c', 'program/warps.c', 'program/lectures.c',
-  'program/inputs.c', 'program/verdicts.c', 'program/worker.c', 'unit/queue.c', 'unit/stream_order.c',
+  'program/inputs.c', 'program/verdicts.c', 'program/worker.c', 'unit/ptx.c', 'unit/queue.c', 'unit/stream_order.c',
   'program/cases.c', 'program/inspect.c', 'program/kernels.c',
 )
 tests = executable('warpwatch-tests', test_sources, support_sources, dependencies: test_dependencies, build_by_default: false)

@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     uint32_t parent;
     unsigned declared; // How many names there were outside it.
-} Scope;
+} BodyScope;
 
 typedef struct {
     Lexer lexer;
@@ -43,7 +43,7 @@ static void read_registers(BodyReader *reader) {
     if (!type) lexer_unexpected(lexer, "a register's type");
     do {
         lexer_next(lexer);
-        if (lexer->kind != TOKEN_WORD) lexer_unexpected(lexer, "a register's name");
+        if (lexer->kind != PTX_TOKEN_WORD) lexer_unexpected(lexer, "a register's name");
         Declared declared = {lexer->text, lexer->length, .type = type, .first = reader->next_key};
         lexer_next(lexer);
         if (lexer_accept(lexer, "<")) {
@@ -123,7 +123,7 @@ static uint64_t read_offset(Lexer *lexer) {
 static PtxOperand read_scalar(BodyReader *reader) {
     Lexer *lexer = &reader->lexer;
     bool negated = lexer_accept(lexer, "!");
-    if (lexer->kind != TOKEN_WORD) return lexer_number(lexer);
+    if (lexer->kind != PTX_TOKEN_WORD) return lexer_number(lexer);
     PtxOperand operand = look_up(reader);
     operand.negated = negated;
     lexer_next(lexer);
@@ -138,7 +138,7 @@ static PtxOperand read_items(BodyReader *reader, PtxOperandKind kind, const char
     Lexer *lexer = &reader->lexer;
     PtxOperand items[MOST_ITEMS], list = {kind};
     if (depth > DEEPEST_OPERAND) lexer_fail(lexer, "this operand is nested too deeply");
-    while (lexer->kind != TOKEN_END && !lexer_is(lexer, closer) && list.count < MOST_ITEMS) {
+    while (lexer->kind != PTX_TOKEN_END && !lexer_is(lexer, closer) && list.count < MOST_ITEMS) {
         if (list.count) lexer_expect(lexer, ",");
         PtxOperand *item = &items[list.count++];
         *item = read_operand(reader, depth + 1);
@@ -191,7 +191,7 @@ static void read_instruction(BodyReader *reader) {
         PtxOperand guard = read_scalar(reader);
         instruction.guard = arena_copy(&reader->body->arena, &guard, sizeof guard);
     }
-    if (lexer->kind != TOKEN_WORD) lexer_unexpected(lexer, "an instruction");
+    if (lexer->kind != PTX_TOKEN_WORD) lexer_unexpected(lexer, "an instruction");
     char *word = arena_text(&reader->body->arena, lexer->text, lexer->length);
     lexer_next(lexer);
     if (lexer_accept(lexer, ":")) {
@@ -213,10 +213,10 @@ typedef struct {
     uint64_t file;
     int line;
     void *key;
-} Position;
+} PtxPosition;
 
-static Position read_position(Lexer *lexer) {
-    Position position = {lexer_count(lexer, UINT32_MAX)};
+static PtxPosition read_position(Lexer *lexer) {
+    PtxPosition position = {lexer_count(lexer, UINT32_MAX)};
     position.line = (int)lexer_count(lexer, INT32_MAX);
     uint64_t column = lexer_count(lexer, UINT32_MAX);
     position.key = GSIZE_TO_POINTER(position.file << 48 ^ (uint64_t)position.line << 20 ^ column);
@@ -226,11 +226,11 @@ static Position read_position(Lexer *lexer) {
 // The compiler gives a chain of inlined calls from the outside in, so the caller's is known.
 static void read_location(BodyReader *reader) {
     Lexer *lexer = &reader->lexer;
-    Position own = read_position(lexer);
+    PtxPosition own = read_position(lexer);
     uint32_t place = ptx_place(reader->source, own.file, own.line);
     while (lexer_accept(lexer, ",")) {
         if (lexer_accept(lexer, "inlined_at")) {
-            Position caller = read_position(lexer);
+            PtxPosition caller = read_position(lexer);
             if (!place) place = ptx_place(reader->source, caller.file, caller.line);
             if (!place) place = GPOINTER_TO_UINT(g_hash_table_lookup(reader->inlined, caller.key));
         } else {
@@ -268,15 +268,15 @@ static void read_statements(BodyReader *reader) {
     unsigned depth = 0;
     do {
         if (lexer_accept(lexer, "{")) {
-            Scope scope = {reader->scope, reader->declared->len};
+            BodyScope scope = {reader->scope, reader->declared->len};
             reader->scope = g_array_append_val(reader->scopes, scope)->len - 1;
             if (++depth > DEEPEST_SCOPE) lexer_fail(lexer, "the braces are nested too deeply");
         } else if (lexer_accept(lexer, "}")) {
-            const Scope *scope = &g_array_index(reader->scopes, Scope, reader->scope);
+            const BodyScope *scope = &g_array_index(reader->scopes, BodyScope, reader->scope);
             g_array_set_size(reader->declared, scope->declared);
             reader->scope = scope->parent;
             depth--;
-        } else if (lexer->kind == TOKEN_DIRECTIVE) {
+        } else if (lexer->kind == PTX_TOKEN_DIRECTIVE) {
             read_directive(reader);
         } else if (!lexer_accept(lexer, ";")) {
             read_instruction(reader);
@@ -287,7 +287,7 @@ static void read_statements(BodyReader *reader) {
 // Inline PTX may use one label in many scopes.
 static void resolve_jump(BodyReader *reader, PtxOperand *jump) {
     for (uint64_t scope = jump->value;;
-         scope = g_array_index(reader->scopes, Scope, scope).parent) {
+         scope = g_array_index(reader->scopes, BodyScope, scope).parent) {
         g_autofree char *key = label_key(scope, jump->name);
         uint32_t found = GPOINTER_TO_UINT(g_hash_table_lookup(reader->labels, key));
         if (found) {
@@ -305,7 +305,7 @@ bool ptx_body_read(PtxBody *body, PtxSource *source, const PtxFunction *function
         .locals = g_ptr_array_new(),
     };
     g_autoptr(GArray) declared = g_array_new(false, false, sizeof(Declared));
-    g_autoptr(GArray) scopes = g_array_new(false, false, sizeof(Scope));
+    g_autoptr(GArray) scopes = g_array_new(false, false, sizeof(BodyScope));
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) inlined = g_hash_table_new(NULL, NULL);

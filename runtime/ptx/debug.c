@@ -24,15 +24,15 @@ enum { UNIT_HEADER_BYTES = 11, DEEPEST = 64, MOST_VISITS = 4096, MOST_ABBREVIATI
 // A section as bytes. Where it holds a symbol's address, that is the symbol's offset in the text.
 typedef struct {
     const uint8_t *at, *end;
-} Cursor;
+} DwarfCursor;
 
 typedef struct {
     uint32_t offset, depth, tag, type, origin;
     uint64_t bytes, count, list;
     const char *name, *linkage_name;
-    Cursor location;
+    DwarfCursor location;
     bool has_list, is_stored, is_bit_field;
-} Entry;
+} DwarfEntry;
 
 typedef struct {
     PtxSource *source;
@@ -40,7 +40,7 @@ typedef struct {
     GByteArray *entries_bytes, *abbreviation_bytes, *list_bytes;
     GArray *entries;
     unsigned visits;
-} Reader;
+} DwarfReader;
 
 static GByteArray *read_section(const PtxSource *source, PtxSpan span) {
     GByteArray *bytes = g_byte_array_new();
@@ -48,12 +48,13 @@ static GByteArray *read_section(const PtxSource *source, PtxSpan span) {
     Lexer lexer;
     lexer_start(&lexer, span);
     lexer_expect(&lexer, "{");
-    while (lexer.kind == TOKEN_DIRECTIVE) {
+    while (lexer.kind == PTX_TOKEN_DIRECTIVE) {
         unsigned size = sim_type_bytes(lexer_type(&lexer));
         do {
             lexer_next(&lexer);
-            uint64_t value = lexer.kind == TOKEN_WORD ? (uint64_t)(lexer.text - source->text) : 0;
-            if (lexer.kind == TOKEN_WORD || lexer.kind == TOKEN_DIRECTIVE) {
+            uint64_t value =
+                lexer.kind == PTX_TOKEN_WORD ? (uint64_t)(lexer.text - source->text) : 0;
+            if (lexer.kind == PTX_TOKEN_WORD || lexer.kind == PTX_TOKEN_DIRECTIVE) {
                 lexer_next(&lexer);
                 if (lexer_accept(&lexer, "+")) value += lexer_number(&lexer).value;
             } else {
@@ -66,19 +67,19 @@ static GByteArray *read_section(const PtxSource *source, PtxSpan span) {
     return bytes;
 }
 
-static Cursor cursor_at(const GByteArray *bytes, uint64_t offset) {
-    if (offset >= bytes->len) return (Cursor){0};
-    return (Cursor){bytes->data + offset, bytes->data + bytes->len};
+static DwarfCursor cursor_at(const GByteArray *bytes, uint64_t offset) {
+    if (offset >= bytes->len) return (DwarfCursor){0};
+    return (DwarfCursor){bytes->data + offset, bytes->data + bytes->len};
 }
 
-static uint64_t take(Cursor *cursor, unsigned bytes) {
+static uint64_t take(DwarfCursor *cursor, unsigned bytes) {
     uint64_t value = 0;
     for (unsigned i = 0; i < bytes && cursor->at != cursor->end; i++)
         value |= (uint64_t)*cursor->at++ << 8 * i;
     return value;
 }
 
-static uint64_t take_leb(Cursor *cursor) {
+static uint64_t take_leb(DwarfCursor *cursor) {
     uint64_t value = 0;
     for (unsigned shift = 0;; shift += 7) {
         uint64_t byte = take(cursor, 1);
@@ -87,14 +88,14 @@ static uint64_t take_leb(Cursor *cursor) {
     }
 }
 
-static Cursor take_block(Cursor *cursor, uint64_t bytes) {
+static DwarfCursor take_block(DwarfCursor *cursor, uint64_t bytes) {
     if (!cursor->at) return *cursor;
-    Cursor block = {cursor->at, cursor->at + MIN(bytes, (uint64_t)(cursor->end - cursor->at))};
+    DwarfCursor block = {cursor->at, cursor->at + MIN(bytes, (uint64_t)(cursor->end - cursor->at))};
     cursor->at = block.end;
     return block;
 }
 
-static const char *take_string(Cursor *cursor) {
+static const char *take_string(DwarfCursor *cursor) {
     const char *start = (const char *)cursor->at;
     while (cursor->at != cursor->end)
         if (!*cursor->at++) return start;
@@ -102,10 +103,11 @@ static const char *take_string(Cursor *cursor) {
 }
 
 // False for a form that is unknown, and so of unknown length.
-static bool read_attribute(Entry *entry, Cursor *cursor, uint64_t attribute, uint64_t form) {
+static bool read_attribute(DwarfEntry *entry, DwarfCursor *cursor, uint64_t attribute,
+                           uint64_t form) {
     uint64_t value = 0;
     const char *text = NULL;
-    Cursor block = {0};
+    DwarfCursor block = {0};
     switch (form) {
     case FORM_PRESENT: break;
     case FORM_DATA1:
@@ -147,11 +149,11 @@ static bool read_attribute(Entry *entry, Cursor *cursor, uint64_t attribute, uin
 }
 
 static GArray *index_abbreviations(const GByteArray *bytes) {
-    GArray *starts = g_array_new(false, true, sizeof(Cursor));
-    Cursor cursor = cursor_at(bytes, 0);
+    GArray *starts = g_array_new(false, true, sizeof(DwarfCursor));
+    DwarfCursor cursor = cursor_at(bytes, 0);
     for (uint64_t code; (code = take_leb(&cursor)) && code < MOST_ABBREVIATIONS;) {
         if (code >= starts->len) g_array_set_size(starts, (unsigned)code + 1);
-        g_array_index(starts, Cursor, code) = cursor;
+        g_array_index(starts, DwarfCursor, code) = cursor;
         take_leb(&cursor);
         take(&cursor, 1);
         for (uint64_t attribute = 1; attribute; take_leb(&cursor)) attribute = take_leb(&cursor);
@@ -159,15 +161,15 @@ static GArray *index_abbreviations(const GByteArray *bytes) {
     return starts;
 }
 
-static void read_entries(Reader *reader) {
+static void read_entries(DwarfReader *reader) {
     g_autoptr(GArray) abbreviations = index_abbreviations(reader->abbreviation_bytes);
-    Cursor cursor = cursor_at(reader->entries_bytes, UNIT_HEADER_BYTES);
+    DwarfCursor cursor = cursor_at(reader->entries_bytes, UNIT_HEADER_BYTES);
     for (uint32_t depth = 0; cursor.at != cursor.end;) {
-        Entry entry = {(uint32_t)(cursor.at - reader->entries_bytes->data), depth};
+        DwarfEntry entry = {(uint32_t)(cursor.at - reader->entries_bytes->data), depth};
         uint64_t code = take_leb(&cursor);
         if (code >= abbreviations->len || (!code && !depth--)) return;
         if (!code) continue;
-        Cursor layout = g_array_index(abbreviations, Cursor, code);
+        DwarfCursor layout = g_array_index(abbreviations, DwarfCursor, code);
         entry.tag = (uint32_t)take_leb(&layout);
         depth += take(&layout, 1) != 0;
         for (uint64_t attribute; (attribute = take_leb(&layout));)
@@ -177,26 +179,27 @@ static void read_entries(Reader *reader) {
 }
 
 static int compare_offsets(const void *a, const void *b) {
-    uint32_t first = ((const Entry *)a)->offset, second = ((const Entry *)b)->offset;
+    uint32_t first = ((const DwarfEntry *)a)->offset, second = ((const DwarfEntry *)b)->offset;
     return (first > second) - (first < second);
 }
 
-static const Entry *entry_at(const Reader *reader, uint32_t offset) {
-    Entry key = {offset};
+static const DwarfEntry *entry_at(const DwarfReader *reader, uint32_t offset) {
+    DwarfEntry key = {offset};
     return bsearch(&key, reader->entries->data, reader->entries->len, sizeof key, compare_offsets);
 }
 
 // The child of `parent` that follows `child`, or the first if that is the parent itself.
-static const Entry *next_child(const Reader *reader, const Entry *parent, const Entry *child) {
-    const Entry *end = (const Entry *)reader->entries->data + reader->entries->len;
+static const DwarfEntry *next_child(const DwarfReader *reader, const DwarfEntry *parent,
+                                    const DwarfEntry *child) {
+    const DwarfEntry *end = (const DwarfEntry *)reader->entries->data + reader->entries->len;
     for (child++; child != end && child->depth > parent->depth; child++)
         if (child->depth == parent->depth + 1) return child;
     return NULL;
 }
 
 // A type's size and shape. The size is 0 if it is not known.
-static DebugVariable measure(Reader *reader, uint32_t offset, unsigned depth) {
-    const Entry *type = entry_at(reader, offset);
+static DebugVariable measure(DwarfReader *reader, uint32_t offset, unsigned depth) {
+    const DwarfEntry *type = entry_at(reader, offset);
     if (!type || depth > DEEPEST || reader->visits++ > MOST_VISITS) return (DebugVariable){0};
     DebugVariable shape = {.bytes = type->bytes, .solid = type->tag != TAG_UNION};
     if (type->tag == TAG_POINTER || type->tag == TAG_REFERENCE || type->tag == TAG_RVALUE_REFERENCE)
@@ -204,7 +207,7 @@ static DebugVariable measure(Reader *reader, uint32_t offset, unsigned depth) {
     if (!shape.bytes) shape = measure(reader, type->type, depth + 1);
     if (!shape.element_bytes) shape.element_bytes = (unsigned)shape.bytes;
     uint64_t filled = 0;
-    for (const Entry *child = type; (child = next_child(reader, type, child));) {
+    for (const DwarfEntry *child = type; (child = next_child(reader, type, child));) {
         if (child->tag == TAG_SUBRANGE) {
             bool has_rows = child != type + 1 || shape.bytes != shape.element_bytes;
             if (has_rows) shape.columns = (uint32_t)child->count;
@@ -220,7 +223,7 @@ static DebugVariable measure(Reader *reader, uint32_t offset, unsigned depth) {
     return shape;
 }
 
-static void add_variable(Reader *reader, const Entry *described, Cursor location,
+static void add_variable(DwarfReader *reader, const DwarfEntry *described, DwarfCursor location,
                          uint64_t text_length) {
     Arena *arena = &reader->source->arena;
     uint64_t at = take(&location, 8);
@@ -238,7 +241,8 @@ static void add_variable(Reader *reader, const Entry *described, Cursor location
 }
 
 // A register's number is its name, in ASCII.
-static void add_register(Reader *reader, const char *function, const char *name, Cursor location) {
+static void add_register(DwarfReader *reader, const char *function, const char *name,
+                         DwarfCursor location) {
     if (!function || take(&location, 1) != OP_REGISTER) return;
     uint64_t number = take_leb(&location);
     char letters[9] = "";
@@ -249,27 +253,28 @@ static void add_register(Reader *reader, const char *function, const char *name,
 }
 
 // The two addresses that start an entry of a location list. False at the list's end.
-static bool take_range(Cursor *list) {
+static bool take_range(DwarfCursor *list) {
     uint64_t start = take(list, 8), end = take(list, 8);
     return start && end;
 }
 
-static void add_all(Reader *reader) {
+static void add_all(DwarfReader *reader) {
     const char *function = NULL;
     uint64_t text_length = strlen(reader->source->text);
     for (unsigned i = 0; i < reader->entries->len; i++) {
-        const Entry *entry = &g_array_index(reader->entries, Entry, i);
-        const Entry *described = entry->origin ? entry_at(reader, entry->origin) : entry;
+        const DwarfEntry *entry = &g_array_index(reader->entries, DwarfEntry, i);
+        const DwarfEntry *described = entry->origin ? entry_at(reader, entry->origin) : entry;
         if (!described) continue;
         if (entry->tag == TAG_FUNCTION)
             function = described->linkage_name ? described->linkage_name : described->name;
         if ((entry->tag != TAG_VARIABLE && entry->tag != TAG_PARAMETER) || !described->name)
             continue;
-        Cursor location = entry->location;
+        DwarfCursor location = entry->location;
         if (take(&location, 1) == OP_ADDRESS)
             add_variable(reader, described, location, text_length);
         add_register(reader, function, described->name, entry->location);
-        Cursor list = entry->has_list ? cursor_at(reader->list_bytes, entry->list) : (Cursor){0};
+        DwarfCursor list =
+            entry->has_list ? cursor_at(reader->list_bytes, entry->list) : (DwarfCursor){0};
         while (take_range(&list))
             add_register(reader, function, described->name, take_block(&list, take(&list, 2)));
     }
@@ -281,8 +286,8 @@ void debug_info_read(DebugInfo *info, PtxSource *source) {
     g_autoptr(GByteArray) entries_bytes = read_section(source, source->debug_info);
     g_autoptr(GByteArray) abbreviation_bytes = read_section(source, source->debug_abbrev);
     g_autoptr(GByteArray) list_bytes = read_section(source, source->debug_loc);
-    g_autoptr(GArray) entries = g_array_new(false, false, sizeof(Entry));
-    Reader reader = {source, info, entries_bytes, abbreviation_bytes, list_bytes, entries};
+    g_autoptr(GArray) entries = g_array_new(false, false, sizeof(DwarfEntry));
+    DwarfReader reader = {source, info, entries_bytes, abbreviation_bytes, list_bytes, entries};
     read_entries(&reader);
     add_all(&reader);
 }

@@ -1,7 +1,5 @@
 #include "ptx/lexer.h"
 
-#include "sim/sim.h"
-
 #include <string.h>
 
 static bool in_name(char c) {
@@ -54,23 +52,23 @@ static const char *word_end(const char *at, bool with_dots) {
 void lexer_next(Lexer *lexer) {
     if (lexer->error) return;
     const char *at = past_space(lexer, lexer->next), *end = at + 1;
-    lexer->kind = TOKEN_MARK;
+    lexer->kind = PTX_TOKEN_MARK;
     if (!*at) {
-        lexer->kind = TOKEN_END;
+        lexer->kind = PTX_TOKEN_END;
         end = at;
     } else if (g_ascii_isdigit(*at)) {
-        lexer->kind = TOKEN_NUMBER;
+        lexer->kind = PTX_TOKEN_NUMBER;
         end = number_end(at);
     } else if (in_name(*at) || *at == '%' || *at == '.') {
-        lexer->kind = *at == '.' ? TOKEN_DIRECTIVE : TOKEN_WORD;
+        lexer->kind = *at == '.' ? PTX_TOKEN_DIRECTIVE : PTX_TOKEN_WORD;
         end = word_end(at, *at != '.');
     } else if (*at == '"') {
-        lexer->kind = TOKEN_STRING;
+        lexer->kind = PTX_TOKEN_STRING;
         end = string_end(at++);
     }
     lexer->text = at;
     lexer->length = (size_t)(end - at);
-    lexer->next = end + (lexer->kind == TOKEN_STRING && *end == '"');
+    lexer->next = end + (lexer->kind == PTX_TOKEN_STRING && *end == '"');
 }
 
 void lexer_start(Lexer *lexer, PtxSpan span) {
@@ -85,13 +83,13 @@ void lexer_fail(Lexer *lexer, const char *format, ...) {
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_autofree char *valid = g_utf8_make_valid(text, -1);
-    lexer->error = g_error_new(SIM_ERROR, lexer->line, "PTX line %d: %s", lexer->line, valid);
-    lexer->kind = TOKEN_END;
+    lexer->error = g_error_new(PTX_ERROR, lexer->line, "PTX line %d: %s", lexer->line, valid);
+    lexer->kind = PTX_TOKEN_END;
     lexer->length = 0;
 }
 
 void lexer_unexpected(Lexer *lexer, const char *wanted) {
-    if (lexer->kind == TOKEN_END)
+    if (lexer->kind == PTX_TOKEN_END)
         lexer_fail(lexer, "expected %s, but the text ends", wanted);
     else
         lexer_fail(lexer, "expected %s, not '%.*s'", wanted, (int)MIN(lexer->length, 40),
@@ -105,7 +103,7 @@ bool lexer_finish(Lexer *lexer, GError **error) {
 }
 
 bool lexer_is(const Lexer *lexer, const char *text) {
-    return lexer->length && lexer->text[0] == text[0] && lexer->kind != TOKEN_STRING &&
+    return lexer->length && lexer->text[0] == text[0] && lexer->kind != PTX_TOKEN_STRING &&
            !strncmp(lexer->text, text, lexer->length) && !text[lexer->length];
 }
 
@@ -123,7 +121,7 @@ void lexer_expect(Lexer *lexer, const char *text) {
 
 SimType lexer_type(const Lexer *lexer) {
     char name[8] = "";
-    if (lexer->kind != TOKEN_DIRECTIVE || lexer->length > sizeof name) return SIM_NO_TYPE;
+    if (lexer->kind != PTX_TOKEN_DIRECTIVE || lexer->length > sizeof name) return SIM_NO_TYPE;
     memcpy(name, lexer->text + 1, lexer->length - 1);
     return sim_type_named(name);
 }
@@ -154,7 +152,7 @@ static PtxOperand unsigned_number(const char **at) {
 
 PtxOperand lexer_number(Lexer *lexer) {
     bool negative = lexer_accept(lexer, "-");
-    if (lexer->kind != TOKEN_NUMBER) {
+    if (lexer->kind != PTX_TOKEN_NUMBER) {
         lexer_unexpected(lexer, "a number");
         return (PtxOperand){PTX_INTEGER};
     }
@@ -176,7 +174,7 @@ uint64_t lexer_count(Lexer *lexer, uint64_t most) {
 }
 
 void lexer_skip_statement(Lexer *lexer) {
-    while (lexer->kind != TOKEN_END && !lexer_is(lexer, ";")) lexer_next(lexer);
+    while (lexer->kind != PTX_TOKEN_END && !lexer_is(lexer, ";")) lexer_next(lexer);
     lexer_expect(lexer, ";");
 }
 

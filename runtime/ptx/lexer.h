@@ -1,16 +1,18 @@
-// PTX's tokens. The first error is kept, and every token after it is TOKEN_END, so that a parser
-// need check only in its loops and at its end.
+// PTX's tokens. The first error is kept, and every token after it is PTX_TOKEN_END, so that a
+// parser need check only in its loops and at its end.
 #pragma once
 
 #include "ptx/ptx.h"
 
+#define PTX_ERROR g_quark_from_static_string("warpwatch-ptx")
+
 typedef enum {
-    TOKEN_END,
-    TOKEN_WORD,      // ld.global.f32, %tid.x, $L__BB0_1
-    TOKEN_DIRECTIVE, // .reg
-    TOKEN_NUMBER,
-    TOKEN_STRING, // Without its quotes.
-    TOKEN_MARK,   // One character.
+    PTX_TOKEN_END,
+    PTX_TOKEN_WORD,      // ld.global.f32, %tid.x, $L__BB0_1
+    PTX_TOKEN_DIRECTIVE, // .reg
+    PTX_TOKEN_NUMBER,
+    PTX_TOKEN_STRING, // Without its quotes.
+    PTX_TOKEN_MARK,   // One character.
 } PtxTokenKind;
 
 // A stretch of the text that is read later, or never.

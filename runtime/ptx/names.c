@@ -20,7 +20,7 @@ uint32_t ptx_place(PtxSource *source, uint64_t file, int line) {
 SimPlace ptx_function_place(PtxSource *source, const PtxFunction *function) {
     Lexer lexer;
     lexer_start(&lexer, function->body);
-    while (lexer.kind != TOKEN_END && !lexer_is(&lexer, "}") && !lexer_is(&lexer, ".loc"))
+    while (lexer.kind != PTX_TOKEN_END && !lexer_is(&lexer, "}") && !lexer_is(&lexer, ".loc"))
         lexer_next(&lexer);
     lexer_expect(&lexer, ".loc");
     uint64_t file = lexer_count(&lexer, UINT32_MAX);

@@ -1,7 +1,7 @@
 // PTX as it was read: a function's instructions, with names resolved and nothing yet decoded.
 #pragma once
 
-#include "sim/report.h"
+#include "ptx/terms.h"
 
 // clang-format off
 typedef enum {

@@ -1,6 +1,7 @@
 // The declarations at the top level of a module.
 #include "ptx/source.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const uint64_t LARGEST_VARIABLE = 1ull << 32;
@@ -8,7 +9,7 @@ static const uint64_t LARGEST_VARIABLE = 1ull << 32;
 enum { MOST_PARAMETERS = 8192, DEEPEST_INITIALISER = 16 };
 
 static const char *read_name(Lexer *lexer, Arena *arena) {
-    if (lexer->kind != TOKEN_WORD) lexer_unexpected(lexer, "a name");
+    if (lexer->kind != PTX_TOKEN_WORD) lexer_unexpected(lexer, "a name");
     const char *name = arena_text(arena, lexer->text, lexer->length);
     lexer_next(lexer);
     return name;
@@ -17,7 +18,7 @@ static const char *read_name(Lexer *lexer, Arena *arena) {
 void ptx_symbol_read(Lexer *lexer, Arena *arena, PtxSymbol *symbol, bool *managed) {
     uint64_t elements = 1;
     bool points = false; // An .align after .ptr is that of what the parameter points to.
-    while (lexer->kind == TOKEN_DIRECTIVE) {
+    while (lexer->kind == PTX_TOKEN_DIRECTIVE) {
         if (lexer_accept(lexer, ".align")) {
             uint32_t align = (uint32_t)lexer_count(lexer, 1 << 16);
             if (align & (align - 1)) lexer_fail(lexer, "an alignment must be a power of two");
@@ -65,7 +66,7 @@ static void read_value(Lexer *lexer, PtxSource *source, PtxVariable *variable, G
     unsigned size = MIN(sim_type_bytes(variable->symbol.type), 8);
     uint64_t bits = 0;
     PtxPointer *pointer = NULL;
-    if (lexer->kind == TOKEN_WORD) {
+    if (lexer->kind == PTX_TOKEN_WORD) {
         pointer = read_pointer(lexer, source);
     } else {
         PtxOperand number = lexer_number(lexer);
@@ -100,7 +101,8 @@ static void read_initialiser(Lexer *lexer, PtxSource *source, PtxVariable *varia
     variable->initial_bytes = bytes->len;
 }
 
-static void read_variable(Lexer *lexer, PtxSource *source, SimSpace space, bool is_extern) {
+static void read_variable(Lexer *lexer, PtxSource *source, SimSpace space, bool is_extern,
+                          const char *start) {
     PtxVariable *variable = ARENA_NEW(&source->arena, PtxVariable, 1);
     PtxSymbol *symbol = &variable->symbol;
     *symbol = (PtxSymbol){.space = space, .is_extern = is_extern};
@@ -119,6 +121,8 @@ static void read_variable(Lexer *lexer, PtxSource *source, SimSpace space, bool 
         g_hash_table_insert(source->symbols, (char *)symbol->name, symbol);
     }
     if (lexer_accept(lexer, "=")) read_initialiser(lexer, source, variable);
+    variable->start = (size_t)(start - source->text);
+    variable->end = (size_t)(lexer->next - source->text);
     lexer_expect(lexer, ";");
 }
 
@@ -137,7 +141,7 @@ static void read_parameters(Lexer *lexer, PtxSource *source, GArray *parameters)
 
 // .maxntid 256, 1, 1 and its kin.
 static void read_tuning(Lexer *lexer, PtxFunction *function) {
-    while (lexer->kind == TOKEN_DIRECTIVE) {
+    while (lexer->kind == PTX_TOKEN_DIRECTIVE) {
         bool bounds = lexer_is(lexer, ".maxntid") || lexer_is(lexer, ".reqntid");
         if (lexer_is(lexer, ".pragma")) {
             lexer_skip_statement(lexer);
@@ -145,7 +149,7 @@ static void read_tuning(Lexer *lexer, PtxFunction *function) {
         }
         uint64_t product = 1;
         lexer_next(lexer);
-        while (lexer->kind == TOKEN_NUMBER) {
+        while (lexer->kind == PTX_TOKEN_NUMBER) {
             product *= lexer_count(lexer, UINT32_MAX);
             product = MIN(product, UINT32_MAX);
             lexer_accept(lexer, ",");
@@ -207,9 +211,9 @@ static bool is_user_file(const char *path, G_GNUC_UNUSED void *data) {
     return true;
 }
 
-static void read_file(Lexer *lexer, PtxSource *source, const SimModuleOptions *options) {
+static void read_file(Lexer *lexer, PtxSource *source, const PtxOptions *options) {
     uint64_t number = lexer_count(lexer, UINT32_MAX);
-    if (lexer->kind != TOKEN_STRING) lexer_unexpected(lexer, "a file's name");
+    if (lexer->kind != PTX_TOKEN_STRING) lexer_unexpected(lexer, "a file's name");
     // The compiler writes bytes beyond ASCII as octal escapes.
     g_autofree char *escaped = g_strndup(lexer->text, lexer->length);
     if (g_str_has_suffix(escaped, "\\")) g_strdelimit(escaped, "\\", '/');
@@ -240,16 +244,17 @@ static void read_alias(Lexer *lexer, PtxSource *source) {
     lexer_expect(lexer, ";");
 }
 
-static void read_statement(Lexer *lexer, PtxSource *source, const SimModuleOptions *options) {
+static void read_statement(Lexer *lexer, PtxSource *source, const PtxOptions *options) {
+    const char *start = lexer->text;
     bool is_extern = lexer_accept(lexer, ".extern");
     if (!lexer_accept(lexer, ".visible") && !lexer_accept(lexer, ".weak"))
         lexer_accept(lexer, ".common");
     if (lexer_accept(lexer, ".global")) {
-        read_variable(lexer, source, SIM_SPACE_GLOBAL, is_extern);
+        read_variable(lexer, source, SIM_SPACE_GLOBAL, is_extern, start);
     } else if (lexer_accept(lexer, ".const")) {
-        read_variable(lexer, source, SIM_SPACE_CONSTANT, is_extern);
+        read_variable(lexer, source, SIM_SPACE_CONSTANT, is_extern, start);
     } else if (lexer_accept(lexer, ".shared")) {
-        read_variable(lexer, source, SIM_SPACE_SHARED, is_extern);
+        read_variable(lexer, source, SIM_SPACE_SHARED, is_extern, start);
     } else if (lexer_accept(lexer, ".entry")) {
         read_function(lexer, source, true);
     } else if (lexer_accept(lexer, ".func")) {
@@ -266,6 +271,8 @@ static void read_statement(Lexer *lexer, PtxSource *source, const SimModuleOptio
         if (lexer_count(lexer, 64) != 64) lexer_fail(lexer, "only 64-bit addresses are simulated");
     } else if (lexer_accept(lexer, ".target")) {
         do {
+            if (g_str_has_prefix(lexer->text, "sm_"))
+                source->arch = (int)strtol(lexer->text + strlen("sm_"), NULL, 10);
             source->is_debug |= lexer_is(lexer, "debug");
             lexer_next(lexer);
         } while (lexer_accept(lexer, ","));
@@ -274,7 +281,13 @@ static void read_statement(Lexer *lexer, PtxSource *source, const SimModuleOptio
     }
 }
 
-bool ptx_source_read(PtxSource *source, const char *text, const SimModuleOptions *options,
+static void skip_declaration(Lexer *lexer) {
+    while (lexer->kind != PTX_TOKEN_END && !lexer_is(lexer, ";") && !lexer_is(lexer, "{"))
+        lexer_next(lexer);
+    if (!lexer_accept(lexer, ";")) lexer_skip_braces(lexer);
+}
+
+bool ptx_source_read(PtxSource *source, const char *text, const PtxOptions *options,
                      GError **error) {
     *source = (PtxSource){
         .text = g_strdup(text),
@@ -291,7 +304,13 @@ bool ptx_source_read(PtxSource *source, const char *text, const SimModuleOptions
     lexer_start(&lexer, (PtxSpan){source->text, 1});
     lexer_expect(&lexer, ".version");
     lexer_number(&lexer);
-    while (lexer.kind != TOKEN_END) read_statement(&lexer, source, options);
+    while (lexer.kind != PTX_TOKEN_END) {
+        Lexer before = lexer;
+        read_statement(&lexer, source, options);
+        if (!options->skips_unknown || lexer_finish(&lexer, NULL)) continue;
+        lexer = before;
+        skip_declaration(&lexer);
+    }
     return lexer_finish(&lexer, error);
 }
 
@@ -305,4 +324,26 @@ void ptx_source_clear(PtxSource *source) {
     g_array_unref(source->places);
     g_hash_table_unref(source->place_numbers);
     arena_clear(&source->arena);
+}
+
+PtxSource *ptx_source_new(const char *text) {
+    PtxSource *source = g_new(PtxSource, 1);
+    ptx_source_read(source, text, &(PtxOptions){.skips_unknown = true}, NULL);
+    return source;
+}
+
+void ptx_source_free(PtxSource *source) {
+    if (!source) return;
+    ptx_source_clear(source);
+    g_free(source);
+}
+
+const PtxFunction *ptx_function_named(const PtxSource *source, const char *symbol) {
+    const PtxSymbol *found = g_hash_table_lookup(source->symbols, symbol);
+    return found && found->is_function ? (const PtxFunction *)found : NULL;
+}
+
+const PtxVariable *ptx_variable_named(const PtxSource *source, const char *symbol) {
+    const PtxSymbol *found = g_hash_table_lookup(source->symbols, symbol);
+    return found && !found->is_function ? (const PtxVariable *)found : NULL;
 }

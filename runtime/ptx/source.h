@@ -4,7 +4,6 @@
 
 #include "ptx/arena.h"
 #include "ptx/lexer.h"
-#include "sim/sim.h"
 
 typedef struct {
     PtxSymbol symbol;
@@ -29,6 +28,7 @@ typedef struct {
     uint64_t initial_bytes;
     PtxPointer *pointers;
     bool managed;
+    size_t start, end; // Of its declaration in the text.
 } PtxVariable;
 
 typedef struct {
@@ -39,6 +39,7 @@ typedef struct {
 typedef struct {
     Arena arena;
     char *text;
+    int arch; // 90 for sm_90.
     bool is_debug;
     GHashTable *symbols;              // By name.
     GPtrArray *functions, *variables; // By their symbols' index.
@@ -63,12 +64,29 @@ typedef struct {
     GPtrArray *locals; // Of PtxSymbol: its results and parameters, then each .local and .param.
 } PtxBody;
 
+typedef struct {
+    // By default, every file is the user's but the toolkit's and the system's headers.
+    bool (*is_user_file)(const char *path, void *data);
+    void *data;
+    bool skips_unknown; // A declaration that cannot be read is passed over.
+} PtxOptions;
+
 // Clear either one even after a failure.
-bool ptx_source_read(PtxSource *source, const char *text, const SimModuleOptions *options,
+bool ptx_source_read(PtxSource *source, const char *text, const PtxOptions *options,
                      GError **error);
 void ptx_source_clear(PtxSource *source);
 bool ptx_body_read(PtxBody *body, PtxSource *source, const PtxFunction *function, GError **error);
 void ptx_body_clear(PtxBody *body);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PtxBody, ptx_body_clear)
+
+// All that can be read of a compiler's output. It never fails, since a GPU may run what this reader
+// does not know.
+PtxSource *ptx_source_new(const char *text);
+void ptx_source_free(PtxSource *source);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtxSource, ptx_source_free)
+// Each is NULL if the symbol is not one of its kind.
+const PtxFunction *ptx_function_named(const PtxSource *source, const char *symbol);
+const PtxVariable *ptx_variable_named(const PtxSource *source, const char *symbol);
 
 // Reads a declaration from after its state space to after its extents.
 void ptx_symbol_read(Lexer *lexer, Arena *arena, PtxSymbol *symbol, bool *managed);

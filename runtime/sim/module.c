@@ -161,7 +161,8 @@ SimModule *sim_module_new(SimMemory *memory, const char *ptx, const SimModuleOpt
     if (!options) options = &defaults;
     SimModule *module = g_new0(SimModule, 1);
     PtxSource *source = &module->linker.source;
-    bool read = ptx_source_read(source, ptx, options, error);
+    bool read =
+        ptx_source_read(source, ptx, &(PtxOptions){options->is_user_file, options->data}, error);
     start_program(&module->linker, memory);
     module->kernels = g_array_new(false, false, sizeof(ModuleKernel));
     module->variables = ARENA_NEW(&source->arena, ModuleVariable, source->variables->len);
@@ -287,6 +288,10 @@ uint32_t sim_kernel_shared_bytes(SimModule *module, const SimKernel *kernel) {
 
 uint32_t sim_kernel_local_bytes(SimModule *module, const SimKernel *kernel) {
     return module_prepare(module, kernel)->code->stack_bytes;
+}
+
+int sim_module_arch(const SimModule *module) {
+    return module->linker.source.arch;
 }
 
 bool sim_module_is_debug(const SimModule *module) {

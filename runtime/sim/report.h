@@ -1,35 +1,18 @@
 // What a simulated launch found: its fault, hazards, counts and trace.
 #pragma once
 
+#include "ptx/terms.h"
 #include "sim/bytes.h"
 #include "sim/race_cause.h"
-
-enum { SIM_LANES = 32 };
 
 typedef struct {
     uint32_t x, y, z;
 } SimDim;
 
-// The innermost line of the user's own files. `file` is as the PTX names it; NULL and 0 if unknown.
-typedef struct {
-    const char *file;
-    int line;
-} SimPlace;
-
 typedef struct {
     SimDim block, thread;
     unsigned warp, lane;
 } SimThread;
-
-typedef enum {
-    SIM_SPACE_GENERIC, // In a report: an address that belongs to nothing.
-    SIM_SPACE_GLOBAL,
-    SIM_SPACE_SHARED,
-    SIM_SPACE_LOCAL,
-    SIM_SPACE_CONSTANT,
-    SIM_SPACE_PARAMETER,
-    SIM_SPACE_REGISTER, // In a report: a plain variable.
-} SimSpace;
 
 typedef enum { SIM_LOAD, SIM_STORE, SIM_ATOMIC } SimAccess;
 

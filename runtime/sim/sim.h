@@ -129,6 +129,8 @@ SimModule *sim_module_new(SimMemory *memory, const char *ptx, const SimModuleOpt
 void sim_module_free(SimModule *module);
 // Decodes every function now, and fails at the first instruction that could not be run.
 bool sim_module_check(SimModule *module, GError **error);
+// 90 for PTX whose target is sm_90.
+int sim_module_arch(const SimModule *module);
 bool sim_module_is_debug(const SimModule *module);
 // NULL past the last, or for an unknown name. The module owns them.
 const SimKernel *sim_module_kernel_at(const SimModule *module, unsigned index);

@@ -35,7 +35,7 @@ int main(int argc, char **argv) {
     g_autofree char *text = NULL;
     PtxSource source = {0};
     if (g_file_get_contents(argv[1], &text, NULL, &error)) {
-        bool is_read = ptx_source_read(&source, text, &(SimModuleOptions){0}, &error);
+        bool is_read = ptx_source_read(&source, text, &(PtxOptions){0}, &error);
         for (unsigned i = 0; is_read && i < source.functions->len; i++) {
             const PtxFunction *function = source.functions->pdata[i];
             if (function->is_kernel && function->body.start)

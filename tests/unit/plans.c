@@ -1,7 +1,6 @@
 // Each toggle changes the plan as documented, and nothing else does.
 #include "source/extract.h"
 #include "support/support.h"
-#include "worker/compile/ptx.h"
 
 // The timed program as words, with ( and ) for a stopwatch's start and stop.
 static const char *program_of(const char *lesson, const char *settings) {
@@ -54,15 +53,6 @@ TEST("unit", a_digest_ignores_the_order_of_keys_and_nothing_else) {
     }
 }
 
-TEST("unit", a_ptx_function_ends_at_its_own_brace) {
-    const char *ptx =
-        ".visible .entry first()\n{\n\t// a stray {\n{\n}\n\tret;\n}\n\t// .globl second\n.visible "
-        ".entry second()\n{\n\tfma.rn.f64 a;\n}\n";
-    const char *first = keep(ptx_function(ptx, "first"));
-    assert_says(first, "ret;\\n}\\z");
-    assert_lacks(first, "f64");
-}
-
 TEST("unit", host_code_is_blanked_and_lines_keep_their_place) {
     const char *source =
         "#include <vector>\nconst int N = 4;\nstd::vector<int> all;\nint helper() { return '}'; }\n"
@@ -71,16 +61,4 @@ TEST("unit", host_code_is_blanked_and_lines_keep_their_place) {
         json_pack("{s:s, s:b, s:{s:s}}", "source", source, "from_file", true, "defines", "N", "9");
     assert_says(keep(extract_device_code(build, false)),
                 "\\A *\\nconst int N = 9;\\n *\\n *\\n__global__ void fill.*\\n *\\n\\z");
-}
-
-TEST("unit", a_call_that_cannot_be_seen_counts_as_an_effect) {
-    const char *ptx = ".entry idle() {\n// callseq 0, 0\nret;\n}\n"
-                      ".entry frees() {\ncall.uni \nfree, (param0);\n}\n"
-                      ".entry points() {\nshape : .callprototype ()_ ();\ncall %rd1, shape;\n}\n";
-    for (const char *const *name = (const char *const[]){"idle", "frees", "points", NULL}; *name;
-         name++) {
-        g_autoptr(json_t) kernel = json_pack("{s:s}", "symbol", *name);
-        ptx_describe(kernel, ptx, "");
-        g_assert_cmpint(json_flag(kernel, "effects"), ==, !g_str_equal(*name, "idle"));
-    }
 }

@@ -8,10 +8,10 @@
 #include "source/extract.h"
 #include "worker/compile/confine.h"
 #include "worker/compile/diagnose.h"
+#include "worker/compile/entries.h"
 #include "worker/compile/listing.h"
 #include "worker/compile/options.h"
 #include "worker/compile/probe.h"
-#include "worker/compile/ptx.h"
 #include "worker/compile/toolchain.h"
 
 #include <malloc.h>
@@ -159,7 +159,8 @@ static bool run_nvcc(const json_t *build, int arch, Purpose purpose, bool whole,
                                 : NULL;
     if (!ptx) return false;
     out->ptx = g_strdup(g_bytes_get_data(ptx, NULL));
-    g_autofree char *code = probe_without_symbols(out->ptx);
+    g_autoptr(PtxSource) read = ptx_source_new(out->ptx);
+    g_autofree char *code = probe_without_symbols(read);
     if (stops_at_ptx(purpose)) {
         text_replace(&out->ptx, code);
         return true;
@@ -171,7 +172,7 @@ static bool run_nvcc(const json_t *build, int arch, Purpose purpose, bool whole,
     out->cubin = scratch_read(scratch, "code.cubin");
     if (!out->cubin) return false;
     for (size_t i = 0; i < json_array_size(json_object_get(build, "kernels")); i++) {
-        g_ptr_array_add(out->symbols, probe_read_symbol(out->ptx, i));
+        g_ptr_array_add(out->symbols, g_strdup(probe_read_symbol(read, i)));
     }
     return true;
 }
@@ -208,17 +209,22 @@ static json_t *probe_without_flags(const json_t *build, int arch, GError **error
     json_object_set_new(plain, "flags", flags);
     g_auto(Compiled) compiled = {0};
     if (!compile(plain, arch, FOR_REPORT, &compiled, error)) return NULL;
-    return probe_read_report(plain, compiled.ptx);
+    g_autoptr(PtxSource) ptx = ptx_source_new(compiled.ptx);
+    return probe_read_report(plain, ptx);
 }
 
-static void describe_code(json_t *report, const Compiled *compiled) {
+// `known` is the report of a build with the same signatures, or NULL if this one was probed.
+static json_t *report_of(const json_t *build, const Compiled *compiled, const json_t *known) {
+    g_autoptr(PtxSource) ptx = ptx_source_new(compiled->ptx);
+    json_t *report = known ? json_deep_copy(known) : probe_read_report(build, ptx);
     json_object_set_new(report, "by_nvcc", json_boolean(compiled->by_nvcc));
-    json_object_set_new(report, "variables", ptx_variables(compiled->ptx));
+    json_object_set_new(report, "variables", entries_variables(ptx));
     for (guint i = 0; i < compiled->symbols->len; i++) {
         json_t *kernel = json_array_get(json_object_get(report, "kernels"), i);
         json_object_set_new(kernel, "symbol", json_string(g_ptr_array_index(compiled->symbols, i)));
-        ptx_describe(kernel, compiled->ptx, compiled->log);
+        entries_describe(kernel, ptx, compiled->log);
     }
+    return report;
 }
 
 json_t *kernels_compile(const json_t *build, int arch, json_t *probed, HeadStart **head_start,
@@ -240,8 +246,7 @@ json_t *kernels_compile(const json_t *build, int arch, json_t *probed, HeadStart
     }
     g_auto(Compiled) compiled = {.head_start = head_start};
     if (!compile(build, arch, known ? FOR_CODE : FOR_REPORT, &compiled, error)) return NULL;
-    json_t *report = known ? json_deep_copy(known) : probe_read_report(build, compiled.ptx);
-    describe_code(report, &compiled);
+    json_t *report = report_of(build, &compiled, known);
     g_autofree char *cubin =
         g_base64_encode(g_bytes_get_data(compiled.cubin, NULL), g_bytes_get_size(compiled.cubin));
     result = json_pack("{s:o, s:s, s:f}", "report", report, "cubin", cubin, "compile_ms",
@@ -294,8 +299,7 @@ json_t *kernels_confined(const json_t *build, bool debug, GError **error) {
                  units_bytes((double)bytes).text, units_bytes(LIMIT_SUBMISSION_PTX_BYTES).text);
         return NULL;
     }
-    json_t *report = debug ? NULL : probe_read_report(own, compiled.ptx);
-    if (report) describe_code(report, &compiled);
+    json_t *report = debug ? NULL : report_of(own, &compiled, NULL);
     g_autofree char *ptx = g_base64_encode((const guchar *)compiled.ptx, bytes);
     return json_pack("{s:s, s:o*}", "ptx", ptx, "report", report);
 }
@@ -305,13 +309,14 @@ json_t *kernels_assembly(const json_t *build, int arch, GError **error) {
     g_auto(Compiled) compiled = {0};
     if (!compile(build, arch, FOR_LISTING, &compiled, error)) return NULL;
     g_autofree char *sass = listing_disassemble(compiled.cubin);
+    g_autoptr(PtxSource) ptx = ptx_source_new(compiled.ptx);
     json_t *listings = json_object();
     for (guint i = 0; i < compiled.symbols->len; i++) {
         const char *symbol = g_ptr_array_index(compiled.symbols, i);
         json_object_set_new(
             listings, json_string_value(json_array_get(json_object_get(build, "kernels"), i)),
             json_pack("{s:i, s:o, s:o*}", "arch", arch, "ptx",
-                      listing_ptx(compiled.ptx, symbol, compiled.source, NULL), "sass",
+                      listing_ptx(ptx, symbol, compiled.source, NULL), "sass",
                       sass ? listing_sass(sass, symbol, compiled.source, NULL) : NULL));
     }
     return listings;

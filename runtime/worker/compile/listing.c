@@ -1,6 +1,6 @@
 #include "worker/compile/listing.h"
 
-#include "worker/compile/ptx.h"
+#include "ptx/statements.h"
 #include "worker/compile/tools.h"
 
 #include <stdlib.h>
@@ -46,26 +46,20 @@ static void add_instruction(AssemblyListing *listing, const char *text, size_t l
 
 static bool is_our_file(const char *text, const char *path) {
     if (path) return strstr(text, path) != NULL;
-    return strstr(text, "<kernels>") || strstr(text, "kernels.cu\"");
+    return strstr(text, "<kernels>") || strstr(text, "kernels.cu");
 }
 
-json_t *listing_ptx(const char *ptx, const char *symbol, const char *source, const char *path) {
-    g_autofree char *function = ptx_function(ptx, symbol);
-    g_auto(GStrv) lines = g_strsplit(function ? strchr(function, '{') : "", "\n", -1);
+json_t *listing_ptx(const PtxSource *ptx, const char *symbol, const char *source,
+                    const char *path) {
+    const PtxFunction *function = ptx_function_named(ptx, symbol);
+    if (!function) return json_array();
+    g_autoptr(GArray) statements = ptx_statements(ptx, function);
     AssemblyListing listing = listing_start(source);
-    long our_file = 1;
-    for (const char *at = ptx; (at = strstr(at, ".file")); at++) {
-        g_autofree char *line = g_strndup(at, strcspn(at, "\n"));
-        if (is_our_file(line, path)) our_file = strtol(line + strlen(".file"), NULL, 10);
-    }
-    for (char **each = lines; *each; each++) {
-        char *line = g_strstrip(*each), *end = NULL;
-        if (g_str_has_prefix(line, ".loc") && g_ascii_isspace(line[4])) {
-            if (strtol(line + strlen(".loc"), &end, 10) == our_file)
-                listing.pending = strtol(end, NULL, 10);
-        } else if (*line && !strchr("./{}", *line)) {
-            add_instruction(&listing, line, strcspn(line, ";"));
-        }
+    for (guint i = 0; i < statements->len; i++) {
+        const PtxStatement *statement = &g_array_index(statements, PtxStatement, i);
+        const char *file = statement->place.file;
+        if (file && is_our_file(file, path)) listing.pending = statement->place.line;
+        add_instruction(&listing, statement->text, statement->length);
     }
     return listing_finish(&listing);
 }

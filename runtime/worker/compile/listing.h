@@ -3,10 +3,11 @@
 #pragma once
 
 #include "base/json.h"
+#include "ptx/source.h"
 
 // `source` is the text that was compiled, with line information and no #line marks. `path` is its
 // file as the compiler named it, or NULL for a script's kernels.
-json_t *listing_ptx(const char *ptx, const char *symbol, const char *source, const char *path);
+json_t *listing_ptx(const PtxSource *ptx, const char *symbol, const char *source, const char *path);
 json_t *listing_sass(const char *disassembly, const char *symbol, const char *source,
                      const char *path);
 // What nvdisasm prints for a cubin, or NULL without it. Free with g_free.

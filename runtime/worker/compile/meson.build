@@ -1,5 +1,6 @@
 worker_sources += files(
   'compiler.c',
+  'entries.c',
   'kernels.c',
   'library.c',
   'listing.c',
@@ -13,5 +14,4 @@ portable_worker_sources += files(
   'diagnose.c',
   'modules.c',
   'probe.c',
-  'ptx.c',
 )

@@ -50,16 +50,22 @@ char *probe_symbols(const json_t *build) {
     return g_string_free(text, false);
 }
 
-char *probe_read_symbol(const char *ptx, size_t index) {
-    g_autofree char *label = g_strdup_printf("warpwatch_symbol_%zu = ", index);
-    const char *at = strstr(ptx, label);
-    return at ? g_strndup(at + strlen(label), strcspn(at + strlen(label), ";")) : g_strdup("");
+static const PtxVariable *symbol_holder(const PtxSource *ptx, size_t index) {
+    g_autofree char *name = g_strdup_printf("warpwatch_symbol_%zu", index);
+    return ptx_variable_named(ptx, name);
 }
 
-char *probe_without_symbols(const char *ptx) {
-    g_autoptr(GRegex) line =
-        g_regex_new("^.* warpwatch_symbol_\\d+ = .*$", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    return g_regex_replace_literal(line, ptx, -1, 0, "", 0, NULL);
+const char *probe_read_symbol(const PtxSource *ptx, size_t index) {
+    const PtxVariable *holder = symbol_holder(ptx, index);
+    return holder && holder->pointers ? holder->pointers->target->name : "";
+}
+
+char *probe_without_symbols(const PtxSource *ptx) {
+    char *text = g_strdup(ptx->text);
+    const PtxVariable *holder;
+    for (size_t i = 0; (holder = symbol_holder(ptx, i)); i++)
+        memset(text + holder->start, ' ', holder->end - holder->start);
+    return text;
 }
 
 typedef enum {
@@ -164,8 +170,9 @@ void probe_name_params(json_t *params, const char *source, const char *function_
     }
 }
 
-json_t *probe_read_report(const json_t *build, const char *ptx) {
-    const char *function = strstr(ptx, ".func warpwatch_types"), *cursor = function ? function : "";
+json_t *probe_read_report(const json_t *build, const PtxSource *ptx) {
+    const PtxFunction *notes = ptx_function_named(ptx, "warpwatch_types");
+    const char *cursor = notes && notes->body.start ? notes->body.start : "";
     json_t *report = json_pack("{s:[]}", "kernels"), *name;
     size_t index;
     json_array_foreach (json_object_get(build, "kernels"), index, name) {

@@ -1,8 +1,8 @@
 #include "worker/program/binary.h"
 
 #include "base/cache.h"
+#include "worker/compile/entries.h"
 #include "worker/compile/toolchain.h"
-#include "worker/program/entries.h"
 
 #include <glib/gstdio.h>
 #include <string.h>

@@ -4,7 +4,6 @@ worker_sources += files(
   'chronicle.c',
   'draft.c',
   'effects.c',
-  'entries.c',
   'history.c',
   'listings.c',
   'memory.c',

@@ -1,6 +1,6 @@
 #include "worker/program/standin_run.h"
 
-#include "worker/program/entries.h"
+#include "worker/compile/entries.h"
 #include "worker/program/places.h"
 
 // From the path that the PTX gives for each of the user's files, to the user's name for it.

@@ -67,9 +67,8 @@ cudaError_t module_load(Module *module) {
                   "elsewhere may not. It needs a real GPU.");
     }
     for (char **text = texts; *text; text++) {
-        const char *target = strstr(*text, ".target sm_");
         SimModule *part = read_ptx(*text, NULL);
-        if (target) module->arch = (int)strtol(target + strlen(".target sm_"), NULL, 10);
+        if (part) module->arch = sim_module_arch(part);
         if (part) g_ptr_array_add(module->parts, part);
         if (!part) module->status = cudaErrorInvalidPtx;
     }

@@ -1,6 +1,6 @@
-#include "worker/program/entries.h"
+#include "worker/compile/entries.h"
 
-#include "worker/compile/ptx.h"
+#include "ptx/facts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -8,19 +8,35 @@
 // Longer names, such as Thrust's, lose their template arguments and namespaces.
 enum { LONGEST_NAME = 40 };
 
-// ".param .u32 n" or ".param .align 8 .b8 work[16]".
-static json_t *param_sizes(const char *params) {
-    g_autoptr(GRegex) regex = g_regex_new(
-        "\\.param[^,]*?\\.[busf](\\d+)\\b[^,\\[]*(?:\\[(\\d+)\\])?", G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    json_t *sizes = json_array();
-    for (g_regex_match(regex, params, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_auto(GStrv) parts = g_match_info_fetch_all(match);
-        long count = parts[2] && *parts[2] ? strtol(parts[2], NULL, 10) : 1;
-        json_array_append_new(sizes, json_integer(strtol(parts[1], NULL, 10) / 8 * count));
-    }
-    return sizes;
+static int number_before(const char *text, const char *words) {
+    const char *at = strstr(text, words);
+    if (!at) return 0;
+    while (at > text && g_ascii_isdigit(at[-1])) at--;
+    return (int)strtol(at, NULL, 10);
+}
+
+static json_t *resources_of(const char *symbol, const char *log) {
+    g_autofree char *heading = g_strdup_printf("Function properties for %s\n", symbol);
+    const char *from = strstr(log, heading);
+    const char *used = from ? strstr(from, "Used ") : NULL;
+    g_autofree char *usage =
+        used ? g_strndup(from, (gsize)(strchrnul(used, '\n') - from)) : g_strdup("");
+    return json_pack("{s:i, s:i, s:i, s:i}", "registers", number_before(usage, " registers"),
+                     "shared", number_before(usage, " bytes smem"), "stack",
+                     number_before(usage, " bytes stack frame"), "spills",
+                     number_before(usage, " bytes spill stores"));
+}
+
+void entries_describe(json_t *kernel, PtxSource *ptx, const char *log) {
+    const char *symbol = json_text_or(kernel, "symbol", "");
+    const PtxFunction *function = ptx_function_named(ptx, symbol);
+    PtxFacts facts = ptx_facts_of(ptx, function);
+    json_int_t most_threads = function ? function->max_threads : 0;
+    json_object_update_new(kernel, resources_of(symbol, log));
+    json_object_update_new(kernel, json_pack("{s:I, s:i, s:b, s:b, s:b}", "most_threads",
+                                             most_threads, "doubles", facts.double_operations,
+                                             "cooperates", facts.cooperates, "effects",
+                                             facts.has_effects, "prints", facts.prints));
 }
 
 static bool has_symbol(const json_t *kernels, const char *symbol) {
@@ -30,32 +46,48 @@ static bool has_symbol(const json_t *kernels, const char *symbol) {
     return false;
 }
 
-void entries_read(json_t *kernels, const char *ptx, const char *log) {
-    g_autoptr(GRegex) regex =
-        g_regex_new("^(?:\\.visible |\\.weak )?\\.entry ([\\w$]+)\\(([^)]*)\\)",
-                    G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(regex, ptx, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_autofree char *symbol = g_match_info_fetch(match, 1);
-        g_autofree char *params = g_match_info_fetch(match, 2);
-        if (has_symbol(kernels, symbol)) continue;
-        json_t *kernel =
-            json_pack("{s:s, s:o}", "symbol", symbol, "param_bytes", param_sizes(params));
-        ptx_describe(kernel, ptx, log);
+void entries_read(json_t *kernels, const char *text, const char *log) {
+    g_autoptr(PtxSource) ptx = ptx_source_new(text);
+    for (guint i = 0; i < ptx->functions->len; i++) {
+        const PtxFunction *function = ptx->functions->pdata[i];
+        const char *symbol = function->symbol.name;
+        if (!function->is_kernel || !function->body.start || has_symbol(kernels, symbol)) continue;
+        json_t *sizes = json_array();
+        for (unsigned p = 0; p < function->parameter_count; p++)
+            json_array_append_new(sizes, json_integer((json_int_t)function->parameters[p].bytes));
+        json_t *kernel = json_pack("{s:s, s:o}", "symbol", symbol, "param_bytes", sizes);
+        entries_describe(kernel, ptx, log);
         json_array_append_new(kernels, kernel);
     }
 }
 
-GStrv entries_files(const char *ptx) {
-    g_autoptr(GStrvBuilder) files = g_strv_builder_new();
-    for (const char *at = ptx; (at = strstr(at, "\t.file\t")); at++) {
-        const char *open = strchr(at, '"'), *close = open ? strchr(open + 1, '"') : NULL;
-        g_autofree char *escaped = close ? g_strndup(open + 1, (gsize)(close - open - 1)) : NULL;
-        g_autofree char *path = escaped ? g_strcompress(escaped) : NULL;
-        if (path) g_strv_builder_add(files, path);
+// The compiler's own are strings and tables, which nothing writes.
+static bool is_compilers_own(const char *symbol) {
+    static const char *const prefixes[] = {"$", "__unnamed", "__cudart", "__nv_", "warpwatch_"};
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
+        if (g_str_has_prefix(symbol, prefixes[i])) return true;
     }
-    return g_strv_builder_end(files);
+    return false;
+}
+
+// NVRTC makes a variable of every file-scope constant, whose value the code holds itself.
+json_t *entries_variables(PtxSource *ptx) {
+    g_autoptr(GPtrArray) used = ptx_used_variables(ptx);
+    json_t *symbols = json_array();
+    for (guint i = 0; i < used->len; i++) {
+        const char *symbol = ((const PtxVariable *)used->pdata[i])->symbol.name;
+        if (!is_compilers_own(symbol)) json_array_append_new(symbols, json_string(symbol));
+    }
+    return symbols;
+}
+
+GStrv entries_files(const char *text) {
+    g_autoptr(PtxSource) ptx = ptx_source_new(text);
+    g_autoptr(GList) files = g_hash_table_get_values(ptx->files);
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    for (const GList *file = files; file; file = file->next)
+        g_strv_builder_add(paths, ((const PtxFile *)file->data)->path);
+    return g_strv_builder_end(paths);
 }
 
 // Splits at each `mark` that stands outside all brackets.
