@@ -9,7 +9,7 @@ test_sources = files(
   'program/mistakes.c', 'program/released.c', 'program/remote.c', 'program/reviews.c', 'program/screens.c', 'program/scripts.c', 'program/soak.c',
   'program/terminals.c', 'program/walk.c', 'program/warps.c', 'program/lectures.c',
   'program/inputs.c', 'program/verdicts.c', 'program/worker.c', 'unit/ptx.c', 'unit/queue.c', 'unit/stream_order.c',
-  'program/cases.c', 'program/inspect.c', 'program/kernels.c',
+  'program/cases.c', 'program/inspect.c', 'program/kernels.c', 'program/macros.c',
 )
 tests = executable('warpwatch-tests', test_sources, support_sources, dependencies: test_dependencies, build_by_default: false)
 bench = executable('warpwatch-bench', 'bench/accuracy.c', 'bench/latency.c', 'bench/load.c', 'bench/main.c', 'bench/recording.c', support_sources,

@@ -1,6 +1,7 @@
 client_sources = files(
   'ahead.c',
   'client.c',
+  'declarations.c',
   'hop.c',
   'lab.c',
   'playback.c',

@@ -10,6 +10,7 @@ model_sources = files(
   'plan/bind.c',
   'plan/choice.c',
   'plan/device.c',
+  'plan/entry.c',
   'plan/knob.c',
   'plan/op.c',
   'plan/parse.c',

@@ -11,7 +11,7 @@ static void read_inspection(void *product, const json_t *json) {
     Run *run = product;
     const char *source = run->plan->captured ? run->origin->kernel_source
                                              : json_text_or(run->plan->build, "source", "");
-    run->inspection = inspection_from_json((json_t *)json, source, NULL);
+    run->inspection = inspection_from_json((json_t *)json, source, run->report, NULL);
 }
 
 static void write_inspection(const void *product, json_t *json) {

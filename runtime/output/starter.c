@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/text.h"
+#include "client/declarations.h"
 #include "model/plan/type.h"
 #include "source/characters.h"
 #include "source/gather.h"
@@ -60,7 +61,9 @@ static char *element_of(const char *written, const char *template_types) {
 
 static bool body_matches(const Outline *outline, const Item *kernel, const char *pattern) {
     g_autofree char *text = outline_text(outline, kernel->first, kernel->last);
-    return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
+    // The body of a kernel that a macro makes is somewhere in the source.
+    bool is_hidden = outline->has_macro_kernels && kernel->last == kernel->body + 1;
+    return g_regex_match_simple(pattern, is_hidden ? outline->text : text, G_REGEX_RAW, 0);
 }
 
 static bool is_flat(const Outline *outline, const Item *kernel) {
@@ -195,7 +198,11 @@ Origin *starter_read(const char *path, GError **error) {
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
     if (!gather_file(source, path, files, error) || !characters_check(source->str, error))
         return NULL;
-    g_autoptr(Origin) origin = origin_new(path, path, source->str, NULL);
+    g_autoptr(Outline) written = outline_new(source->str);
+    g_autofree char *hidden = declarations_of_hidden_kernels(written, path, error);
+    if (!hidden) return NULL;
+    g_autofree char *whole = g_strconcat(source->str, hidden, NULL);
+    g_autoptr(Origin) origin = origin_new(path, path, whole, NULL);
     g_auto(GStrv) names = outline_names(origin->kernel_outline, true);
     if (names[0]) return g_steal_pointer(&origin);
     error_at(error, path, 0, "the file has no kernel; one starts with __global__ void");

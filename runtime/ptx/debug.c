@@ -6,8 +6,8 @@
 // clang-format off
 enum { TAG_ARRAY = 0x01, TAG_CLASS = 0x02, TAG_PARAMETER = 0x05, TAG_MEMBER = 0x0d,
        TAG_POINTER = 0x0f, TAG_REFERENCE = 0x10, TAG_STRUCT = 0x13, TAG_UNION = 0x17,
-       TAG_INHERITANCE = 0x1c, TAG_SUBRANGE = 0x21, TAG_FUNCTION = 0x2e, TAG_VARIABLE = 0x34,
-       TAG_RVALUE_REFERENCE = 0x42 };
+       TAG_INHERITANCE = 0x1c, TAG_SUBRANGE = 0x21, TAG_CONST = 0x26, TAG_FUNCTION = 0x2e,
+       TAG_VARIABLE = 0x34, TAG_RVALUE_REFERENCE = 0x42 };
 enum { AT_LOCATION = 0x02, AT_NAME = 0x03, AT_BYTE_SIZE = 0x0b, AT_BIT_SIZE = 0x0d,
        AT_UPPER_BOUND = 0x2f, AT_ORIGIN = 0x31, AT_COUNT = 0x37, AT_MEMBER_LOCATION = 0x38,
        AT_TYPE = 0x49, AT_LINKAGE_NAME = 0x2007 };
@@ -258,6 +258,36 @@ static bool take_range(DwarfCursor *list) {
     return start && end;
 }
 
+static void spell_type(const DwarfReader *reader, uint32_t offset, unsigned depth, GString *text) {
+    const DwarfEntry *type = entry_at(reader, offset);
+    if (!type || depth > DEEPEST) return;
+    if (type->name && type->tag != TAG_POINTER) {
+        g_string_append(text, type->name);
+        return;
+    }
+    spell_type(reader, type->type, depth + 1, text);
+    bool points = g_str_has_suffix(text->str, "*");
+    if (type->tag == TAG_POINTER) g_string_append(text, points ? "*" : " *");
+    if (type->tag == TAG_CONST && !points) g_string_prepend(text, "const ");
+}
+
+static void add_parameters(DwarfReader *reader, const DwarfEntry *entry, const char *symbol) {
+    const PtxFunction *function = symbol ? ptx_function_named(reader->source, symbol) : NULL;
+    if (!function || !function->is_kernel) return;
+    Arena *arena = &reader->source->arena;
+    GArray *parameters = g_array_new(false, false, sizeof(DebugParameter));
+    for (const DwarfEntry *child = entry; (child = next_child(reader, entry, child));) {
+        if (child->tag != TAG_PARAMETER) continue;
+        g_autoptr(GString) type = g_string_new(NULL);
+        spell_type(reader, child->type, 0, type);
+        const char *name = child->name ? child->name : "";
+        DebugParameter parameter = {arena_text(arena, name, strlen(name)),
+                                    arena_text(arena, type->str, type->len)};
+        g_array_append_val(parameters, parameter);
+    }
+    g_hash_table_insert(reader->info->parameters, (char *)function->symbol.name, parameters);
+}
+
 static void add_all(DwarfReader *reader) {
     const char *function = NULL;
     uint64_t text_length = strlen(reader->source->text);
@@ -265,8 +295,10 @@ static void add_all(DwarfReader *reader) {
         const DwarfEntry *entry = &g_array_index(reader->entries, DwarfEntry, i);
         const DwarfEntry *described = entry->origin ? entry_at(reader, entry->origin) : entry;
         if (!described) continue;
-        if (entry->tag == TAG_FUNCTION)
+        if (entry->tag == TAG_FUNCTION) {
             function = described->linkage_name ? described->linkage_name : described->name;
+            add_parameters(reader, described, function);
+        }
         if ((entry->tag != TAG_VARIABLE && entry->tag != TAG_PARAMETER) || !described->name)
             continue;
         DwarfCursor location = entry->location;
@@ -281,6 +313,8 @@ static void add_all(DwarfReader *reader) {
 }
 
 void debug_info_read(DebugInfo *info, PtxSource *source) {
+    info->parameters =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
     info->variables = g_hash_table_new(g_str_hash, g_str_equal);
     info->registers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GByteArray) entries_bytes = read_section(source, source->debug_info);
@@ -293,6 +327,7 @@ void debug_info_read(DebugInfo *info, PtxSource *source) {
 }
 
 void debug_info_clear(DebugInfo *info) {
+    g_clear_pointer(&info->parameters, g_hash_table_unref);
     g_clear_pointer(&info->variables, g_hash_table_unref);
     g_clear_pointer(&info->registers, g_hash_table_unref);
 }
@@ -304,4 +339,8 @@ const DebugVariable *debug_variables_at(const DebugInfo *info, const char *symbo
 const char *debug_register_name(const DebugInfo *info, const char *function, const char *name) {
     g_autofree char *key = g_strjoin(" ", function, name, NULL);
     return g_hash_table_lookup(info->registers, key);
+}
+
+const GArray *debug_parameters_of(const DebugInfo *info, const char *kernel) {
+    return g_hash_table_lookup(info->parameters, kernel);
 }

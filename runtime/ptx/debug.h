@@ -13,8 +13,14 @@ typedef struct DebugVariable {
 } DebugVariable;
 
 typedef struct {
-    GHashTable *variables; // By symbol: a shared or global one, or a function's local depot.
-    GHashTable *registers; // Variables' names, by "function register".
+    const char *name; // "" if it has none.
+    const char *type; // As C spells it, such as "const Point *".
+} DebugParameter;
+
+typedef struct {
+    GHashTable *parameters; // An array of DebugParameter, by a kernel's symbol.
+    GHashTable *variables;  // By symbol: a shared or global one, or a function's local depot.
+    GHashTable *registers;  // Variables' names, by "function register".
 } DebugInfo;
 
 // What it finds lives in the source's arena.
@@ -22,3 +28,5 @@ void debug_info_read(DebugInfo *info, PtxSource *source);
 void debug_info_clear(DebugInfo *info);
 const DebugVariable *debug_variables_at(const DebugInfo *info, const char *symbol);
 const char *debug_register_name(const DebugInfo *info, const char *function, const char *name);
+// An array of DebugParameter; NULL for a kernel that is not described.
+const GArray *debug_parameters_of(const DebugInfo *info, const char *kernel);

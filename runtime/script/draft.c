@@ -1,6 +1,7 @@
 #include "script/draft.h"
 
 #include "base/text.h"
+#include "model/plan/entry.h"
 #include "model/plan/schedule.h"
 #include "script/host_code.h"
 #include "script/needs.h"
@@ -118,8 +119,7 @@ static const char *host_function(const Experiment *experiment, const char *kerne
 
 static json_t *short_form_draft(Experiment *experiment, json_t *build, const Settings *settings,
                                 Report *report, GError **error) {
-    const Kernel *kernel = report_kernel(
-        report, json_string_value(json_array_get(json_object_get(build, "kernels"), 0)));
+    const Kernel *kernel = report->kernel_count ? &report->kernels[0] : NULL;
     if (!needs_check_named(experiment, "host_function", "host", error) ||
         !needs_check_named(experiment, "reference", "reference", error))
         return NULL;
@@ -150,7 +150,7 @@ static json_t *short_form_draft(Experiment *experiment, json_t *build, const Set
     g_autoptr(json_t) request =
         json_pack("{s:s, s:o, s:s*}", "name", kernel->name, "params", params, "host", host);
     json_t *draft = run_program(experiment, settings, NULL, request, error);
-    json_object_set(draft, "build", build);
+    json_object_set_new(draft, "build", build_with_entry(build, kernel->name));
     json_object_del(draft, "defines");
     json_object_del(draft, "flags");
     return draft;

@@ -1,6 +1,7 @@
 #include "script/needs.h"
 
 #include "base/text.h"
+#include "model/plan/entry.h"
 #include "script/host_code.h"
 #include "source/characters.h"
 
@@ -46,10 +47,11 @@ static bool check_function(const Experiment *experiment, bool kernel, const char
         return refuse_files_own(experiment, name, line, error);
     // A pasted space can hide a kernel from the outline.
     if (kernel && !(item && item->kernel) && !characters_check(outline->text, error)) return false;
-    if (item && kernel && !item->kernel) {
+    if (item && kernel && !item->kernel && !outline->has_macro_kernels) {
         return error_at(error, experiment->path, line, "%s is not a kernel; mark it __global__",
                         name);
     }
+    if (kernel && outline->has_macro_kernels) return true;
     g_autofree char *bare = g_strndup(name, strcspn(name, "<"));
     g_auto(GStrv) known = outline_names(outline, kernel);
     g_autofree char *suggestion = text_suggest(bare, (const char *const *)known);
@@ -96,11 +98,21 @@ static bool ask_for(json_t *build, const char *list, const char *name, int line)
     return true;
 }
 
+// A kernel that is the only one written out is the one to launch, whatever macros make beside it.
+static bool hides_entry(const Outline *outline, guint seen) {
+    if (seen == 1) return false;
+    return outline->has_macro_kernels || (seen > 1 && outline->has_conditions);
+}
+
 bool needs_add_entry(const Experiment *experiment, json_t *build, const char *entry,
                      GError **error) {
     int line = experiment_line(
         experiment, json_text(experiment->description, "kernel") ? "kernel" : "kernel_file");
     g_auto(GStrv) kernels = outline_names(experiment->origin->kernel_outline, true);
+    if (!entry && hides_entry(experiment->origin->kernel_outline, g_strv_length(kernels))) {
+        build_leave_entry_open(build, line);
+        return true;
+    }
     if (!entry && !kernels[0]) {
         if (!characters_check(experiment->origin->kernel_source, error)) return false;
         return error_at(error, experiment->path, line,

@@ -221,6 +221,15 @@ static void blank_old_forms(const Outline *outline, char *copy) {
     }
 }
 
+static bool stays_for_device(const Outline *outline, const Item *item, bool is_used,
+                             bool whole_program) {
+    if (item->kind == ITEM_FUNCTION && (item->member || !whole_program))
+        return item->device || item->anywhere;
+    if (!whole_program) return true;
+    if (item->kind == ITEM_USING) return names_device_namespace(outline, item);
+    return is_used || item->member || item->kind == ITEM_MACRO;
+}
+
 char *extract_device_code(const json_t *build, bool with_headers) {
     g_autofree char *source =
         extract_with_defines(json_text_or(build, "source", ""), json_object_get(build, "defines"));
@@ -238,12 +247,8 @@ char *extract_device_code(const json_t *build, bool with_headers) {
     char *copy = g_strdup(source);
     for (guint i = 0; i < outline->items->len; i++) {
         const Item *item = outline_item(outline, i);
-        bool stays = item->kind == ITEM_FUNCTION && (item->member || !whole_program)
-                         ? item->device || item->anywhere
-                     : item->kind == ITEM_USING
-                         ? !whole_program || names_device_namespace(outline, item)
-                         : kept[i] || item->member || item->kind == ITEM_MACRO || !whole_program;
-        if (!stays) blank_item(outline, copy, item);
+        if (!stays_for_device(outline, item, kept[i], whole_program))
+            blank_item(outline, copy, item);
     }
     blank_includes(outline, copy, with_headers, true);
     blank_old_forms(outline, copy);

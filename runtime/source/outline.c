@@ -63,10 +63,31 @@ static const Token *macro_named(const Scanner *scanner, const Token *token) {
     return g_hash_table_lookup(scanner->macros, name);
 }
 
-static void note_marks(const Scanner *scanner, const Token *token, Item *item) {
-    const Token *macro = macro_named(scanner, token);
-    g_autofree char *text = token_text(macro ? macro : token);
-    g_autoptr(GArray) words = tokens_split(text + (macro ? 1 : 0), false);
+// The tokens from `first` to `last`, followed by the definition of each macro that they lead to.
+static GArray *with_definitions(const Scanner *scanner, int first, int last) {
+    GArray *tokens = g_array_new(false, false, sizeof(Token));
+    g_autoptr(GPtrArray) taken = g_ptr_array_new();
+    for (int i = first; i <= last; i++)
+        g_array_append_vals(tokens, outline_token(scanner->outline, i), 1);
+    for (guint i = 0; i < tokens->len; i++) {
+        const Token *macro = macro_named(scanner, &g_array_index(tokens, Token, i));
+        if (!macro || taken->len == MOST_NESTING || g_ptr_array_find(taken, macro, NULL)) continue;
+        g_ptr_array_add(taken, (gpointer)macro);
+        g_autofree char *text = g_strndup(macro->at + 1, (gsize)macro->length - 1);
+        g_autoptr(GArray) inner = tokens_split(text, false);
+        for (guint n = 0; n < inner->len; n++) {
+            Token token = g_array_index(inner, Token, n);
+            token.at = macro->at + 1 + (token.at - text);
+            g_array_append_val(tokens, token);
+        }
+    }
+    return tokens;
+}
+
+// Returns whether they hold a body in braces.
+static bool note_marks(const Scanner *scanner, int first, int last, Item *item) {
+    g_autoptr(GArray) words = with_definitions(scanner, first, last);
+    bool has_body = false;
     for (guint i = 0; i < words->len; i++) {
         const Token *word = &g_array_index(words, Token, i);
         item->device |= token_among(word, DEVICE_WORDS);
@@ -74,7 +95,16 @@ static void note_marks(const Scanner *scanner, const Token *token, Item *item) {
         item->kernel |= token_is(word, "__global__");
         item->is_static |= token_is(word, "static");
         item->anywhere |= token_among(word, "constexpr default delete");
+        has_body |= token_is(word, "{");
     }
+    return has_body;
+}
+
+static bool takes_arguments(const Token *macro) {
+    if (!macro) return false;
+    g_autofree char *name = token_directive_word(macro, 1);
+    const char *at = strstr(macro->at, "define") + strlen("define");
+    return at[strspn(at, " \t") + strlen(name)] == '(';
 }
 
 static void add_enumerators(const Outline *outline, Item *item, int open, int close) {
@@ -94,7 +124,7 @@ static void read_word(const Scanner *scanner, Item *item, PartialDeclaration *re
     const Outline *outline = scanner->outline;
     const Token *token = outline_token(outline, index);
     if (!token_is(token, "delete") || !is_at(outline, index - 1, "operator"))
-        note_marks(scanner, token, item);
+        note_marks(scanner, index, index, item);
     if (reading->assigning || item->params >= 0) return;
     reading->typed |= token_among(token, "typedef using namespace static_assert");
     reading->enumerates |= token_is(token, "enum");
@@ -123,6 +153,7 @@ static void read_parentheses(const Scanner *scanner, Item *item, const PartialDe
     const Token *token = outline_token(outline, name);
     if (macro_named(scanner, token) && outline_token(outline, close + 1)->kind == TOKEN_WORD)
         return;
+    item->by_macro = takes_arguments(macro_named(scanner, token));
     g_ptr_array_add(item->names, token_text(token));
     bool constructs = outline_token(outline, open + 1)->kind == TOKEN_NUMBER || reading->typed;
     if (!constructs) item->params = open;
@@ -134,6 +165,32 @@ static bool is_lone_macro(const Scanner *scanner, const Item *item, int open, in
     const Token *last = outline_token(outline, close), *next = outline_token(outline, close + 1);
     return open == item->first + 1 && macro_named(scanner, outline_token(outline, item->first)) &&
            next->kind == TOKEN_WORD && memchr(last->at, '\n', (size_t)(next->at - last->at));
+}
+
+static ItemKind kind_of(const Outline *outline, const Item *item,
+                        const PartialDeclaration *reading) {
+    if (item->params >= 0) return ITEM_FUNCTION;
+    if (is_at(outline, item->first + 1, "namespace")) return ITEM_USING;
+    if (reading->typed) return ITEM_TYPE;
+    return reading->constant ? ITEM_CONSTANT : ITEM_VARIABLE;
+}
+
+// Whether the word at `index` is a macro that makes whole kernels. The item then ends with its
+// call.
+static bool read_kernel_macro(const Scanner *scanner, Item *item, int index, int end) {
+    const Outline *outline = scanner->outline;
+    const Token *macro = macro_named(scanner, outline_token(outline, index));
+    if (!macro || item->params >= 0) return false;
+    bool is_called = takes_arguments(macro) && is_at(outline, index + 1, "(");
+    int last = is_called ? closing(outline, index + 1, end) : index;
+    Item made = *item;
+    if (!note_marks(scanner, index, last, &made) || !made.kernel) return false;
+    if (is_at(outline, last + 1, "{ (")) return false;
+    *item = made;
+    item->kind = ITEM_VARIABLE;
+    item->last = last;
+    item->by_macro = true;
+    return true;
 }
 
 static Item read_item(const Scanner *scanner, int first, int end) {
@@ -149,6 +206,7 @@ static Item read_item(const Scanner *scanner, int first, int end) {
             item.is_template = true;
             i = closing(outline, i + 1, end);
         } else if (token->kind == TOKEN_WORD) {
+            if (read_kernel_macro(scanner, &item, i, end)) return item;
             read_word(scanner, &item, &reading, i);
         } else if (token_among(token, "= ,") && !reading.is_operator) {
             reading.assigning = token_is(token, "=");
@@ -168,11 +226,7 @@ static Item read_item(const Scanner *scanner, int first, int end) {
         }
     }
     item.last = MIN(i, end - 1);
-    item.kind = item.params >= 0                         ? ITEM_FUNCTION
-                : is_at(outline, first + 1, "namespace") ? ITEM_USING
-                : reading.typed                          ? ITEM_TYPE
-                : reading.constant                       ? ITEM_CONSTANT
-                                                         : ITEM_VARIABLE;
+    item.kind = kind_of(outline, &item, &reading);
     return item;
 }
 
@@ -217,6 +271,7 @@ static void scan_range(Scanner *scanner, int first, int end, const char *scope, 
         }
         Item item = read_item(scanner, i, end);
         item.member = members;
+        outline->has_macro_kernels |= item.kernel && item.by_macro;
         if (item.kind == ITEM_FUNCTION) {
             item.name =
                 g_strconcat(scope, g_ptr_array_index(item.names, item.names->len - 1), NULL);
@@ -235,6 +290,7 @@ static void scan_macros(Scanner *scanner) {
         const Token *token = outline_token(scanner->outline, i);
         if (token->kind != TOKEN_DIRECTIVE) continue;
         g_autofree char *directive = token_directive_word(token, 0);
+        scanner->outline->has_conditions |= g_str_has_prefix(directive, "if");
         if (!g_str_equal(directive, "define")) continue;
         Item item = {ITEM_MACRO, i, i, -1, -1, .names = g_ptr_array_new_with_free_func(g_free)};
         char *name = token_directive_word(token, 1);
@@ -272,7 +328,8 @@ void outline_free(Outline *outline) {
 }
 
 static bool is_definition(const Item *item) {
-    return item->kind == ITEM_FUNCTION && item->body >= 0 && !item->member;
+    return item->kind == ITEM_FUNCTION && item->body >= 0 && !item->member &&
+           !(item->kernel && item->by_macro);
 }
 
 const Item *outline_function(const Outline *outline, const char *name) {

@@ -22,6 +22,7 @@ typedef struct {
     bool host;        // Marked __host__.
     bool kernel, is_template, is_static;
     bool anywhere; // A constexpr or defaulted function, which needs no mark.
+    bool by_macro; // A macro gives its name, or all of it.
     bool member;   // Stands inside the type that precedes it.
 } Item;
 
@@ -29,6 +30,8 @@ typedef struct {
     const char *text; // Borrowed.
     GArray *tokens;   // Of Token, without comments.
     GArray *items;    // Of Item.
+    // With either, only the compiler knows which kernels there are.
+    bool has_macro_kernels, has_conditions;
 } Outline;
 
 Outline *outline_new(const char *text);

@@ -127,3 +127,12 @@ TEST_ON_BOTH("capture-building", the_static_runtime_is_never_linked) {
         assert_says(outcome.out, "\"cudaMalloc\"");
     }
 }
+
+TEST("capture-building", a_library_with_its_own_runtime_is_not_trusted_without_a_gpu) {
+    if (!need_worker() || !need_program("nvcc")) return;
+    write_file("put.cu", replace(replace(tiny, "int main", "void work"), "got", "library got"));
+    write_file("main.cu", "void work();\nint main() { work(); }\n");
+    assert_outcome(RUN("nvcc", "-shared", "-Xcompiler=-fPIC", "put.cu", "-o", "libput.so"), 0, "");
+    assert_says(WARPWATCH("run", "main.cu", "-L.", "-lput", "--json").out,
+                "\"untrusted\": \"[^\"]*libput.so holds its own copy .* -cudart shared");
+}

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "client/recording/places.h"
+#include "model/plan/entry.h"
 #include "model/products.h"
 
 #include <string.h>
@@ -198,7 +199,7 @@ guint recording_plan_count(const Recording *recording) {
 
 static json_t *keyed_part(const Plan *plan, Keying keying) {
     if (keying == KEYED_BY_WORK) return plan_work(plan);
-    return json_incref(keying == KEYED_BY_PLAN ? plan->json : (json_t *)plan->build);
+    return keying == KEYED_BY_PLAN ? json_incref(plan->json) : build_as_drafted(plan->build);
 }
 
 static char *key_of(int method, const char *digest) {

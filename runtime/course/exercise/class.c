@@ -74,14 +74,13 @@ static bool is_cuda(G_GNUC_UNUSED const Exercise *exercise, G_GNUC_UNUSED const 
 // Also finds what an editor or a browser has saved as scale.cu.txt or scale.cpp.
 static bool defines_the_kernel(const Exercise *exercise, const char *folder, const char *file) {
     g_auto(GStrv) wanted = outline_names(exercise->experiment->origin->kernel_outline, true);
-    if (!wanted[0] || !text_has_extension(file, ".cu .c .cc .cpp .txt") ||
-        !paths_is_plain_file(folder, file))
+    if (!text_has_extension(file, ".cu .c .cc .cpp .txt") || !paths_is_plain_file(folder, file))
         return false;
     g_autofree char *path = g_build_filename(folder, file, NULL);
     g_autofree char *text = text_read(path, LIMIT_SUBMISSION_BYTES, NULL);
     g_autoptr(Outline) outline = outline_new(text ? text : "");
-    const Item *function = outline_function(outline, wanted[0]);
-    return function && function->kernel;
+    const Item *function = wanted[0] ? outline_function(outline, wanted[0]) : NULL;
+    return outline->has_macro_kernels || (function && function->kernel);
 }
 
 // The strings are those of `files`.

@@ -82,8 +82,9 @@ static char *explain_rejection(const Submission *submission, const Plan *plan, c
         const char *scope = g_strrstr(*kernel, "::"), *bare = scope ? scope + 2 : *kernel;
         g_autofree char *name = g_strndup(bare, strcspn(bare, "<"));
         g_autofree char *undefined = g_strdup_printf("\"%s\" is undefined", name);
-        if (text_has_word(submission->origin->kernel_source, name) && !strstr(said, undefined))
-            continue;
+        bool may_be_there = submission->origin->kernel_outline->has_macro_kernels ||
+                            text_has_word(submission->origin->kernel_source, name);
+        if (may_be_there && !strstr(said, undefined)) continue;
         g_free(cause);
         cause = g_strdup_printf("%s: there is no kernel called %s. Keep the starter's "
                                 "`__global__ void %s(...)`.",

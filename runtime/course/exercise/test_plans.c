@@ -1,5 +1,6 @@
 #include "course/exercise/test_plans.h"
 
+#include "model/plan/entry.h"
 #include "script/draft.h"
 
 struct TestPlans {
@@ -65,5 +66,6 @@ bool test_plans_is_public(const TestPlans *plans, const Test *test) {
     if (!test->hidden) return true;
     const Plan *plan = g_hash_table_lookup(plans->by_test, test);
     g_autoptr(json_t) usual = draft_new(plans->experiment, plans->experiment->defaults, NULL);
-    return json_equal(plan->build, json_object_get(usual, "build"));
+    g_autoptr(json_t) own = build_as_drafted(plan->build);
+    return json_equal(own, json_object_get(usual, "build"));
 }

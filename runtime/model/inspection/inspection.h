@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "model/plan/report.h"
 #include "sim/race_cause.h"
 
 enum {
@@ -213,7 +214,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inspection, inspection_unref)
 // The stored form, which docs/formats.md describes, read with any damage refused. `source` is the
 // text that was compiled, with its #line marks; it gives the lines their text and their places.
 // Takes a reference to `json`.
-Inspection *inspection_from_json(json_t *json, const char *source, GError **error);
+Inspection *inspection_from_json(json_t *json, const char *source, const Report *report,
+                                 GError **error);
 
 // NULL when it was never launched, or for a NULL inspection.
 const InspectedKernel *inspection_kernel(const Inspection *inspection, const char *name);

@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-Names names_of(const char *source) {
-    return (Names){source_lines_new(source), outline_new(source)};
+Names names_of(const char *source, const Report *report) {
+    return (Names){source_lines_new(source), outline_new(source), report};
 }
 
 void names_clear(Names *names) {
@@ -46,6 +46,12 @@ Span names_span_of(const Names *names, const char *kernel) {
 }
 
 char *names_parameter(const Names *names, const char *kernel, int position) {
+    const Kernel *compiled = names->report ? report_kernel(names->report, kernel) : NULL;
+    if (compiled && position >= 0 && position < compiled->signature.count) {
+        const char *own = compiled->signature.params[position].name;
+        if (*own) return g_strdup(own);
+    }
+    // The report of a recorded program may have no names.
     const Item *function = outline_function(names->outline, kernel);
     if (!function) return NULL;
     g_autofree char *name = NULL;

@@ -2,15 +2,17 @@
 #pragma once
 
 #include "model/inspection/source_lines.h"
+#include "model/plan/report.h"
 #include "source/outline.h"
 
 typedef struct {
     SourceLines *lines;
     Outline *outline;
+    const Report *report;
 } Names;
 
-// `source` must outlive it.
-Names names_of(const char *source);
+// Both must outlive it. The compiler's report may be NULL.
+Names names_of(const char *source, const Report *report);
 void names_clear(Names *names);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Names, names_clear)
 

@@ -304,7 +304,8 @@ static Trouble read_trouble(Reader *reader, const json_t *json) {
     };
 }
 
-Inspection *inspection_from_json(json_t *json, const char *source, GError **error) {
+Inspection *inspection_from_json(json_t *json, const char *source, const Report *report,
+                                 GError **error) {
     if (json_int(json, "format") != INSPECTION_FORMAT) {
         error_set(error, ERROR_INPUT, "the inspection is damaged, or from a later warpwatch");
         return NULL;
@@ -318,7 +319,7 @@ Inspection *inspection_from_json(json_t *json, const char *source, GError **erro
         .json = json_incref(json),
         .strings = g_string_chunk_new(1024),
     };
-    g_auto(Names) names = names_of(source);
+    g_auto(Names) names = names_of(source, report);
     Reader reader = {inspection, names, json_object_get(json, "arrays")};
     for (int i = 0; i < inspection->kernel_count; i++)
         read_kernel(&reader, json_array_get(kernels, (size_t)i), &inspection->kernels[i]);

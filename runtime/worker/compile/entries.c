@@ -1,5 +1,6 @@
 #include "worker/compile/entries.h"
 
+#include "ptx/debug.h"
 #include "ptx/facts.h"
 
 #include <stdlib.h>
@@ -116,10 +117,15 @@ static const char *find_params(const char *declaration) {
     return end;
 }
 
-static char *short_name(const char *declaration) {
-    g_autoptr(GString) name = g_string_new_len(declaration, find_params(declaration) - declaration);
+static GString *full_name(const char *declaration) {
+    GString *name = g_string_new_len(declaration, find_params(declaration) - declaration);
     g_string_replace(name, "(anonymous namespace)::", "", 0);
     if (g_str_has_prefix(name->str, "void ")) g_string_erase(name, 0, strlen("void "));
+    return name;
+}
+
+static char *short_name(const char *declaration) {
+    g_autoptr(GString) name = full_name(declaration);
     if (name->len <= LONGEST_NAME) return g_strdup(name->str);
     g_string_truncate(name, strcspn(name->str, "<"));
     const char *last = strrchr(name->str, ':');
@@ -177,4 +183,53 @@ void entries_name(json_t *kernels, const Scratch *scratch) {
         // A struct may hold doubles, so double instructions are then no sign of a stray literal.
         if (!add_params(kernel, declaration)) json_object_del(kernel, "doubles");
     }
+}
+
+GStrv entries_list(const char *text, const Scratch *scratch) {
+    g_autoptr(json_t) kernels = json_array();
+    entries_read(kernels, text, "");
+    g_auto(GStrv) declarations = demangle(kernels, scratch);
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    for (size_t i = 0; i < json_array_size(kernels) && declarations[i]; i++) {
+        g_autoptr(GString) name = full_name(declarations[i]);
+        // CUB's headers bring an empty kernel of their own.
+        if (!g_str_has_prefix(name->str, "cub::")) g_strv_builder_add(names, name->str);
+    }
+    return g_strv_builder_end(names);
+}
+
+static bool lacks_name(const json_t *kernel) {
+    const json_t *params = json_object_get(kernel, "params");
+    for (size_t i = 0; i < json_array_size(params); i++) {
+        if (!*json_text_or(json_array_get(params, i), "name", "")) return true;
+    }
+    return false;
+}
+
+bool entries_lack_names(const json_t *kernels) {
+    for (size_t i = 0; i < json_array_size(kernels); i++) {
+        if (lacks_name(json_array_get(kernels, i))) return true;
+    }
+    return false;
+}
+
+void entries_name_params(json_t *kernels, const char *debug_text) {
+    g_autoptr(PtxSource) ptx = ptx_source_new(debug_text);
+    DebugInfo info;
+    debug_info_read(&info, ptx);
+    size_t index;
+    json_t *kernel;
+    json_array_foreach (kernels, index, kernel) {
+        const GArray *described = debug_parameters_of(&info, json_text_or(kernel, "symbol", ""));
+        json_t *params = json_object_get(kernel, "params");
+        if (!lacks_name(kernel) || !described || described->len != json_array_size(params))
+            continue;
+        for (guint i = 0; i < described->len; i++) {
+            const DebugParameter *each = &g_array_index(described, DebugParameter, i);
+            json_t *param = json_array_get(params, i);
+            json_object_set_new(param, "name", json_from_bytes(each->name, -1));
+            json_object_set_new(param, "written", json_from_bytes(each->type, -1));
+        }
+    }
+    debug_info_clear(&info);
 }

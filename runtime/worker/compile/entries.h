@@ -12,6 +12,12 @@ void entries_describe(json_t *kernel, PtxSource *ptx, const char *log);
 void entries_read(json_t *kernels, const char *text, const char *log);
 // Gives them short names that differ from each other, and their parameters' types.
 void entries_name(json_t *kernels, const Scratch *scratch);
+// Whether some parameter of these kernels has no name.
+bool entries_lack_names(const json_t *kernels);
+// Names the parameters of each kernel that lacks a name, and spells their types, from a -G build.
+void entries_name_params(json_t *kernels, const char *debug_text);
+// What the source calls each kernel of the PTX, with its namespaces. Free with g_strfreev.
+GStrv entries_list(const char *text, const Scratch *scratch);
 // The symbols of the user's variables in global memory that the code uses, as an array.
 json_t *entries_variables(PtxSource *ptx);
 // The path that each `.file` directive gives. Free with g_strfreev.

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "model/plan/device.h"
+#include "model/plan/entry.h"
 #include "source/extract.h"
 #include "worker/compile/confine.h"
 #include "worker/compile/diagnose.h"
@@ -227,9 +228,44 @@ static json_t *report_of(const json_t *build, const Compiled *compiled, const js
     return report;
 }
 
-json_t *kernels_compile(const json_t *build, int arch, json_t *probed, HeadStart **head_start,
-                        GError **error) {
-    if (arch == 0) arch = DEVICE_DEFAULT_ARCH;
+// The source does not show the parameters of a kernel that a macro makes, and a debug build does.
+static void name_params(json_t *report, const json_t *build, int arch) {
+    json_t *kernels = json_object_get(report, "kernels");
+    if (!entries_lack_names(kernels)) return;
+    g_auto(Compiled) debug = {0};
+    if (compile(build, arch, FOR_HAZARDS, &debug, NULL)) entries_name_params(kernels, debug.ptx);
+}
+
+// The build with the kernels that the compiler finds in its source: every one if it asks for that,
+// and otherwise the only one.
+static json_t *with_kernels(const json_t *build, int arch, GError **error) {
+    g_auto(Compiled) compiled = {0};
+    if (!compile(build, arch, FOR_COUNTS, &compiled, error)) return NULL;
+    g_autoptr(Scratch) scratch = scratch_new(error);
+    if (!scratch) return NULL;
+    g_auto(GStrv) names = entries_list(compiled.ptx, scratch);
+    if (json_flag(build, "every_kernel")) {
+        json_t *all = json_copy((json_t *)build);
+        json_object_set_new(all, "kernels", json_from_strv(names));
+        return all;
+    }
+    if (names[0] && !names[1]) return build_with_entry(build, names[0]);
+    const char *script = json_text_or(build, "script", "script");
+    int line = build_entry_line(build);
+    if (!names[0]) {
+        error_at(error, script, line,
+                 "the compiler made no kernel of the source; if it has a template, say which to "
+                 "launch, as in entry = \"scale<float>\"");
+        return NULL;
+    }
+    g_autofree char *all = g_strjoinv(", ", names);
+    error_at(error, script, line, "the source has %s; say which to launch, as in entry = \"%s\"",
+             all, names[0]);
+    return NULL;
+}
+
+static json_t *compile_named(const json_t *build, int arch, json_t *probed, HeadStart **head_start,
+                             GError **error) {
     g_autoptr(json_t) ingredients = json_pack("[Oii]", build, arch, options_nvrtc_version());
     g_autofree char *key = probe_key(build);
     g_autoptr(json_t) known = json_incref(json_object_get(probed, key));
@@ -247,6 +283,7 @@ json_t *kernels_compile(const json_t *build, int arch, json_t *probed, HeadStart
     g_auto(Compiled) compiled = {.head_start = head_start};
     if (!compile(build, arch, known ? FOR_CODE : FOR_REPORT, &compiled, error)) return NULL;
     json_t *report = report_of(build, &compiled, known);
+    if (!known || options_has_flag(build, "-G")) name_params(report, build, arch);
     g_autofree char *cubin =
         g_base64_encode(g_bytes_get_data(compiled.cubin, NULL), g_bytes_get_size(compiled.cubin));
     result = json_pack("{s:o, s:s, s:f}", "report", report, "cubin", cubin, "compile_ms",
@@ -254,6 +291,16 @@ json_t *kernels_compile(const json_t *build, int arch, json_t *probed, HeadStart
     json_object_set(probed, key, report);
     cache_store_json(ingredients, result);
     return result;
+}
+
+json_t *kernels_compile(const json_t *build, int arch, json_t *probed, HeadStart **head_start,
+                        GError **error) {
+    if (arch == 0) arch = DEVICE_DEFAULT_ARCH;
+    if (!build_lacks_entry(build) && !json_flag(build, "every_kernel"))
+        return compile_named(build, arch, probed, head_start, error);
+    compiler_cancel(head_start);
+    g_autoptr(json_t) named = with_kernels(build, arch, error);
+    return named ? compile_named(named, arch, probed, head_start, error) : NULL;
 }
 
 json_t *kernels_ptx(const json_t *build, int arch, bool debug, GError **error) {

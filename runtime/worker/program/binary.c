@@ -117,6 +117,11 @@ static bool compile(Binary *binary, const Sources *sources, GError **error) {
         if (g_file_get_contents(*path, &ptx, NULL, NULL)) entries_read(kernels, ptx, log);
     }
     entries_name(kernels, binary->scratch);
+    g_auto(GStrv) debug_files = binary_files(binary, DEBUG_PTX);
+    for (char **path = debug_files; *path; path++) {
+        g_autofree char *ptx = NULL;
+        if (g_file_get_contents(*path, &ptx, NULL, NULL)) entries_name_params(kernels, ptx);
+    }
     g_autoptr(json_t) facts =
         json_pack("{s:o, s:O, s:O}", "root", json_from_bytes(sources->root, -1), "notes", notes,
                   "kernels", kernels);

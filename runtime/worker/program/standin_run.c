@@ -50,6 +50,16 @@ static json_t *options_json(const Binary *binary, const StandinOptions *standin,
     return options;
 }
 
+// The stand-in never sees those calls, so it cannot say this itself.
+static void note_own_runtime(json_t *report, const char *file) {
+    json_t *text =
+        json_sprintf("%s holds its own copy of the CUDA runtime, whose calls need a real "
+                     "GPU. Build it with -cudart shared.",
+                     file);
+    json_array_append_new(json_member(report, "notes", json_array),
+                          json_pack("{s:s, s:o}", "id", "unsupported", "text", text));
+}
+
 Process *standin_run(const Binary *binary, const Sources *sources, ProcessOptions options,
                      const StandinOptions *standin, json_t **report, GError **error) {
     g_autoptr(Scratch) scratch = scratch_new(error);
@@ -69,6 +79,7 @@ Process *standin_run(const Binary *binary, const Sources *sources, ProcessOption
     *report = json_load_file(report_path, 0, NULL);
     if (!*report) *report = json_object();
     rename_files(*report, files);
+    if (binary->own_runtime) note_own_runtime(*report, binary->own_runtime);
     return process;
 }
 
