@@ -15,18 +15,18 @@
     <file>script/lua/wrap.lua</file>
     <file>source/text/doctor.cu</file>
     <file>worker/program/text/old_calls.h</file>
-    <file>worker/compile/text/cpu_groups.h</file>
-    <file>worker/compile/text/cpu_intrinsics.h</file>
-    <file>worker/compile/text/cpu_threads.h</file>
-    <file>worker/compile/text/confined.h</file>
-    <file>worker/compile/text/fill.h</file>
-    <file>worker/compile/text/host_entry.h</file>
-    <file>worker/compile/text/library.cuh</file>
-    <file>worker/compile/text/module.h</file>
-    <file>worker/compile/text/prelude.cuh</file>
-    <file>worker/compile/text/probe.cuh</file>
-    <file>worker/compile/text/random.h</file>
-    <file>worker/compile/text/scale.h</file>
+    <file>source/text/cpu_groups.h</file>
+    <file>source/text/cpu_intrinsics.h</file>
+    <file>source/text/cpu_threads.h</file>
+    <file>source/text/confined.h</file>
+    <file>source/text/fill.h</file>
+    <file>source/text/host_entry.h</file>
+    <file>source/text/library.cuh</file>
+    <file>source/text/module.h</file>
+    <file>source/text/prelude.cuh</file>
+    <file>source/text/probe.cuh</file>
+    <file>source/text/random.h</file>
+    <file>source/text/scale.h</file>
     <file>course/exercise/text/around_lab.lua.in</file>
     <file>course/exercise/text/exercise.lua.in</file>
     <file>course/exercise/text/grades.html.in</file>

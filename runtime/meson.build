@@ -17,4 +17,4 @@ lower = declare_dependency(
 core = declare_dependency(
   dependencies: lower,
   link_with: static_library('core', script_sources, explain_sources, client_sources, course_sources, output_sources,
-                            portable_worker_sources, dependencies: [lower, lua, crypto]))
+                            dependencies: [lower, lua, crypto]))

@@ -11,6 +11,8 @@ test_sources = files(
   'program/inputs.c', 'program/verdicts.c', 'program/worker.c', 'unit/ptx.c', 'unit/queue.c', 'unit/stream_order.c',
   'program/cases.c', 'program/inspect.c', 'program/kernels.c', 'program/macros.c',
 )
+# Parts of the worker that have unit tests, and need no toolkit.
+test_sources += contain_sources + files('../runtime/worker/measure/queue.c', '../runtime/worker/measure/turn.c')
 tests = executable('warpwatch-tests', test_sources, support_sources, dependencies: test_dependencies, build_by_default: false)
 bench = executable('warpwatch-bench', 'bench/accuracy.c', 'bench/latency.c', 'bench/load.c', 'bench/main.c', 'bench/recording.c', support_sources,
                    'bench/grading.c', 'bench/inspection.c', 'bench/programs.c', 'bench/simulator.c',

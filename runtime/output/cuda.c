@@ -4,7 +4,7 @@
 #include "output/cuda_variables.h"
 #include "source/expression.h"
 #include "source/extract.h"
-#include "worker/compile/modules.h"
+#include "source/modules.h"
 
 #include <string.h>
 
@@ -75,12 +75,11 @@ static void write_helpers(Writer *writer, const char *kernel) {
     }
     if (variables[0]) g_string_append(writer->text, text_asset("output/text/variable.cuh"));
     if (scales) {
-        g_string_append_printf(writer->text, "\n%s%s", text_asset("worker/compile/text/scale.h"),
+        g_string_append_printf(writer->text, "\n%s%s", text_asset("source/text/scale.h"),
                                text_asset("output/text/scale.cuh"));
     }
     g_string_append_printf(writer->text, "} // namespace ww\n\n%s\n%s\n",
-                           text_asset("worker/compile/text/random.h"),
-                           text_asset("worker/compile/text/fill.h"));
+                           text_asset("source/text/random.h"), text_asset("source/text/fill.h"));
 }
 
 // The lines of the plan's "host" or "library". Free with g_strfreev.

@@ -1,6 +1,6 @@
 // A submission is a stranger's code. Each test holds one clause of the promise in docs/grading.md.
 #include "exercises/exercises.h"
-#include "worker/compile/confine.h"
+#include "source/confine.h"
 
 #include <glib/gstdio.h>
 #include <linux/landlock.h>

@@ -11,10 +11,10 @@
 #include "script/draft.h"
 #include "script/placeholder.h"
 #include "source/extract.h"
+#include "source/modules.h"
+#include "source/probe.h"
 #include "support/support.h"
 #include "views/view.h"
-#include "worker/compile/modules.h"
-#include "worker/compile/probe.h"
 
 static int below(GRand *random, size_t limit) {
     return g_rand_int_range(random, 0, (int)MAX(limit, 1));

@@ -1,5 +1,5 @@
 // A student's source, read without trusting it. Its own headers are written in place, and no other
-// file is opened. worker/compile/confine.h then keeps the compiler from opening any.
+// file is opened. source/confine.h then keeps the compiler from opening any.
 #pragma once
 
 #include "course/exercise/exercise.h"

@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 
-// The values are those that worker/compile/text/probe.cuh emits.
+// The values are those that source/text/probe.cuh emits.
 typedef enum {
     SCALAR_SIGNED = 1,
     SCALAR_UNSIGNED,

@@ -30,7 +30,7 @@ struct HeadStart {
 
 nvrtcResult compiler_run(nvrtcProgram *program, const char *source, char **options,
                          const json_t *kernels) {
-    const char *header = text_asset("worker/compile/text/probe.cuh"), *header_name = "<probe>";
+    const char *header = text_asset("source/text/probe.cuh"), *header_name = "<probe>";
     nvrtcResult result = nvrtcCreateProgram(program, source, "<kernels>", 1, &header, &header_name);
     for (size_t i = 0; i < json_array_size(kernels) && result == NVRTC_SUCCESS; i++)
         result = nvrtcAddNameExpression(*program, json_string_value(json_array_get(kernels, i)));

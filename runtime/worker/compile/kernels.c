@@ -6,13 +6,13 @@
 #include "base/units.h"
 #include "model/plan/device.h"
 #include "model/plan/entry.h"
+#include "source/confine.h"
+#include "source/diagnose.h"
 #include "source/extract.h"
-#include "worker/compile/confine.h"
-#include "worker/compile/diagnose.h"
+#include "source/probe.h"
 #include "worker/compile/entries.h"
 #include "worker/compile/listing.h"
 #include "worker/compile/options.h"
-#include "worker/compile/probe.h"
 #include "worker/compile/toolchain.h"
 
 #include <malloc.h>
@@ -145,10 +145,10 @@ static bool run_nvcc(const json_t *build, int arch, Purpose purpose, bool whole,
                                                             json_object_get(build, "defines"))
                                      : extract_device_code(build, true);
     compiled_clear(out);
-    *out = (Compiled){
-        .source = g_strconcat(text_asset("worker/compile/text/probe.cuh"), program, probe, NULL),
-        .symbols = g_ptr_array_new_with_free_func(g_free),
-        .by_nvcc = true};
+    *out =
+        (Compiled){.source = g_strconcat(text_asset("source/text/probe.cuh"), program, probe, NULL),
+                   .symbols = g_ptr_array_new_with_free_func(g_free),
+                   .by_nvcc = true};
     const char *const to_ptx[] = {
         "-ptx", target, "-w", "--extended-lambda", "--expt-relaxed-constexpr", "kernels.cu", NULL};
     const char *const to_cubin[] = {"-cubin", target, "-w", "-Xptxas=-v", "code.ptx", NULL};

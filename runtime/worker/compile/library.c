@@ -1,7 +1,7 @@
 #include "worker/compile/library.h"
 
 #include "base/cache.h"
-#include "worker/compile/diagnose.h"
+#include "source/diagnose.h"
 #include "worker/compile/toolchain.h"
 
 #include <string.h>

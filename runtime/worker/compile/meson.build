@@ -9,9 +9,3 @@ worker_sources += files(
   'toolchain.c',
   'tools.c',
 )
-portable_worker_sources += files(
-  'confine.c',
-  'diagnose.c',
-  'modules.c',
-  'probe.c',
-)

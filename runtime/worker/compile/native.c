@@ -1,7 +1,7 @@
 #include "worker/compile/native.h"
 
 #include "base/cache.h"
-#include "worker/compile/diagnose.h"
+#include "source/diagnose.h"
 #include "worker/compile/tools.h"
 
 #include <cuda_runtime_api.h>

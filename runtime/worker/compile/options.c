@@ -106,7 +106,7 @@ static void add_macros(GString *prelude, const json_t *build, const char *device
 
 char *options_prelude(const json_t *build, const char *device) {
     g_autoptr(Outline) own = outline_new(device);
-    g_autoptr(Outline) offered = outline_new(text_asset("worker/compile/text/prelude.cuh"));
+    g_autoptr(Outline) offered = outline_new(text_asset("source/text/prelude.cuh"));
     GString *prelude = g_string_new("namespace std {}\n");
     for (guint i = 0; i < offered->items->len; i++) {
         const Item *item = outline_item(offered, i);

@@ -1,4 +1,4 @@
-portable_worker_sources += files(
+contain_sources = files(
   'changes.c',
   'commit.c',
   'container.c',
@@ -7,3 +7,4 @@ portable_worker_sources += files(
   'syscalls.c',
   'tracee.c',
 )
+worker_sources += contain_sources

@@ -41,7 +41,7 @@ static void allow_toolkit(int rules) {
     if (!g_str_equal(libraries, "/")) landlock_allow(rules, libraries, LANDLOCK_READING);
 }
 
-// This is the second line of defence, after worker/compile/confine.h, so a kernel without it is no
+// This is the second line of defence, after source/confine.h, so a kernel without it is no
 // error.
 static void raise_walls(void) {
     int rules = landlock_new(LANDLOCK_READING | LANDLOCK_WRITING);

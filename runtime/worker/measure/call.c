@@ -1,7 +1,7 @@
 #include "worker/measure/call.h"
 
 #include "model/plan/arguments.h"
-#include "worker/compile/probe.h"
+#include "source/probe.h"
 
 static int function_number(const Plan *plan, const Op *op) {
     g_autoptr(GPtrArray) names = modules_functions(plan, op->kind == OP_LIBRARY);

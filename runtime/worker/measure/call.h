@@ -1,7 +1,7 @@
 // A call of one of a script's host functions, or of its library's.
 #pragma once
 
-#include "worker/compile/modules.h"
+#include "source/modules.h"
 #include "worker/measure/module.h"
 
 // Its arguments, as arguments_pack gives them, once they are checked against the function's real

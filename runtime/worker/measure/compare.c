@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "worker/compile/text/scale.h"
+#include "source/text/scale.h"
 
 bool compare_is_all(const char *bytes, gsize count, int byte) {
     return (guint8)bytes[0] == byte && memcmp(bytes, bytes + 1, count - 1) == 0;

@@ -3,7 +3,7 @@
 #include "base/units.h"
 #include "model/plan/arguments.h"
 #include "model/plan/device.h"
-#include "worker/compile/modules.h"
+#include "source/modules.h"
 
 #include <string.h>
 #include <sys/mman.h>

@@ -3,8 +3,8 @@
 #include "base/units.h"
 #include "model/plan/arguments.h"
 #include "source/expression.h"
-#include "worker/compile/modules.h"
-#include "worker/compile/text/random.h"
+#include "source/modules.h"
+#include "source/text/random.h"
 #include "worker/measure/call.h"
 
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/plan/device.h"
-#include "worker/compile/modules.h"
+#include "source/modules.h"
 #include "worker/measure/execution.h"
 #include "worker/measure/host.h"
 #include "worker/measure/machine.h"

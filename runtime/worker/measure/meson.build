@@ -1,8 +1,10 @@
 worker_sources += files(
+  'busy.c',
   'call.c',
   'compare.c',
   'cpu.c',
   'data.c',
+  'execution.c',
   'gpu.c',
   'gpu_busy.c',
   'gpu_code.c',
@@ -18,15 +20,11 @@ worker_sources += files(
   'neighbours.c',
   'pace.c',
   'plan_memory.c',
+  'queue.c',
   'runner.c',
   'sampler.c',
   'simulator.c',
   'tracer.c',
-  'verify.c',
-)
-portable_worker_sources += files(
-  'busy.c',
-  'execution.c',
-  'queue.c',
   'turn.c',
+  'verify.c',
 )

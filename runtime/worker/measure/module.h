@@ -1,4 +1,4 @@
-// A shared object that the host's compiler built, as worker/compile/modules.h describes it.
+// A shared object that the host's compiler built, as source/modules.h describes it.
 #pragma once
 
 #include "worker/measure/messages.h"

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "config.h"
-#include "worker/compile/diagnose.h"
+#include "source/diagnose.h"
 #include "worker/compile/toolchain.h"
 
 #include <cuda_runtime_api.h>

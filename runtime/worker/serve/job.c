@@ -1,7 +1,7 @@
 #include "worker/serve/job.h"
 
 #include "base/text.h"
-#include "worker/compile/modules.h"
+#include "source/modules.h"
 #include "worker/serve/admit.h"
 
 // Making a context on a crowded GPU, or large buffers, may take longer than a sample is allowed to.

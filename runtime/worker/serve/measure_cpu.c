@@ -1,7 +1,7 @@
 #include "worker/serve/measure_cpu.h"
 
 #include "base/text.h"
-#include "worker/compile/modules.h"
+#include "source/modules.h"
 #include "worker/serve/inspecting.h"
 #include "worker/serve/measure_host.h"
 

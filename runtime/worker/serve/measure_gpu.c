@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "worker/compile/modules.h"
+#include "source/modules.h"
 #include "worker/compile/options.h"
 #include "worker/measure/sampler.h"
 #include "worker/serve/inspecting.h"

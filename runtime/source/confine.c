@@ -1,4 +1,4 @@
-#include "worker/compile/confine.h"
+#include "source/confine.h"
 
 #include "base/text.h"
 #include "source/tokens.h"
@@ -106,6 +106,6 @@ char *confine_source(const char *device) {
     // NVRTC lets nobody redefine these, so they are renamed.
     g_string_replace(body, "__has_include", "__ww_lacks", 0);
     g_string_replace(body, "__has_embed", "__ww_lacks", 0);
-    g_string_append(source, text_asset("worker/compile/text/confined.h"));
+    g_string_append(source, text_asset("source/text/confined.h"));
     return g_string_free(g_string_append(source, body->str), false);
 }

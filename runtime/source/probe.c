@@ -1,4 +1,4 @@
-#include "worker/compile/probe.h"
+#include "source/probe.h"
 
 #include "model/plan/type.h"
 #include "source/extract.h"

@@ -1,4 +1,4 @@
-#include "worker/compile/diagnose.h"
+#include "source/diagnose.h"
 
 #include "base/units.h"
 #include "source/characters.h"

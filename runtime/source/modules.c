@@ -1,4 +1,4 @@
-#include "worker/compile/modules.h"
+#include "source/modules.h"
 
 #include "base/text.h"
 #include "source/expression.h"
@@ -133,15 +133,14 @@ char *modules_host_source(const Plan *plan) {
     g_autofree char *code = with_shared(plan, json_text_or(plan->json, "host", ""), entries);
     // A macro for this would spoil the standard headers, which have an attribute of the same name.
     code = replaced(code, "(?<!\\()\\b__noinline__\\b", "__attribute__((noinline))");
-    return g_strconcat(text_asset("worker/compile/text/module.h"), expression_headers(plan, code),
-                       text_asset("worker/compile/text/random.h"),
-                       text_asset("worker/compile/text/fill.h"),
-                       text_asset("worker/compile/text/probe.cuh"),
-                       text_asset("worker/compile/text/host_entry.h"), code, NULL);
+    return g_strconcat(text_asset("source/text/module.h"), expression_headers(plan, code),
+                       text_asset("source/text/random.h"), text_asset("source/text/fill.h"),
+                       text_asset("source/text/probe.cuh"), text_asset("source/text/host_entry.h"),
+                       code, NULL);
 }
 
 const char *modules_library_prelude(const char *library) {
-    return text_has_word(library, "cublas") ? text_asset("worker/compile/text/library.cuh") : "";
+    return text_has_word(library, "cublas") ? text_asset("source/text/library.cuh") : "";
 }
 
 char *modules_library_source(const Plan *plan) {
@@ -149,10 +148,10 @@ char *modules_library_source(const Plan *plan) {
     const char *written = json_text_or(plan->json, "library", "");
     g_autoptr(GString) entries = function_entries(plan, true);
     g_autofree char *code = with_shared(plan, written, entries->str);
-    return g_strconcat("#line 1 \"<warpwatch>\"\n", text_asset("worker/compile/text/module.h"),
+    return g_strconcat("#line 1 \"<warpwatch>\"\n", text_asset("source/text/module.h"),
                        expression_headers(plan, code), modules_library_prelude(written),
-                       text_asset("worker/compile/text/probe.cuh"),
-                       text_asset("worker/compile/text/host_entry.h"), code, NULL);
+                       text_asset("source/text/probe.cuh"), text_asset("source/text/host_entry.h"),
+                       code, NULL);
 }
 
 char *modules_cpu_source(const json_t *build) {
@@ -167,13 +166,13 @@ char *modules_cpu_source(const json_t *build) {
                       "\\bstatic(\\s+(?:volatile\\s+)?__shared__)\\b|\\b(__shared__\\s+)static\\b",
                       "\\1\\2");
     device = replaced(device, "\\b__noinline__\\b|\\b(?:inline|__inline__)(?=\\s+__global__)", "");
-    GString *text = g_string_new(text_asset("worker/compile/text/module.h"));
+    GString *text = g_string_new(text_asset("source/text/module.h"));
     // CUDA's own headers must come before the marks are given new meanings.
     if (strstr(device, "cuda_fp16.h")) g_string_append(text, "#include <cuda_fp16.h>\n");
     if (strstr(device, "cuda_bf16.h")) g_string_append(text, "#include <cuda_bf16.h>\n");
-    g_string_append(text, text_asset("worker/compile/text/cpu_threads.h"));
-    g_string_append(text, text_asset("worker/compile/text/cpu_intrinsics.h"));
-    if (groups) g_string_append(text, text_asset("worker/compile/text/cpu_groups.h"));
+    g_string_append(text, text_asset("source/text/cpu_threads.h"));
+    g_string_append(text, text_asset("source/text/cpu_intrinsics.h"));
+    if (groups) g_string_append(text, text_asset("source/text/cpu_groups.h"));
     g_string_append_printf(text, "%s\n#line 1 \"<warpwatch>\"\n", device);
     size_t index;
     json_t *name;
