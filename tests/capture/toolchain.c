@@ -90,11 +90,18 @@ TEST("capture-toolchain", a_gcc_that_is_too_new_gives_way_to_an_older_one) {
     assert_outcome(alone, 0, "✗ programs +this nvcc works with g\\+\\+ \\d+ or older; install");
     write_compiler(capture(alone.out, "install (g\\+\\+-\\d+)"),
                    text_of("#!/bin/sh\nexec '%s' \"$@\"\n", keep(g_find_program_in_path("g++"))));
-    assert_outcome(WITH(path, "doctor"), 0, "-ccbin \\S*/g\\+\\+-\\d+\n(?s:.*)✓ programs");
+    assert_outcome(WITH(path, "doctor"), 0, "-ccbin \\S*/g\\+\\+-\\d+ (?s:.*)✓ programs");
 }
 
 TEST("capture-toolchain", doctor_names_the_cause_of_any_other_failure) {
     if (!need_worker()) return;
     assert_outcome(WITH("NVCC_APPEND_FLAGS=-lnowhere", "doctor"), 0,
                    "✗ programs +cannot find -lnowhere.*; check that g\\+\\+");
+}
+
+TEST("capture-toolchain", an_error_at_one_of_cudas_own_words_is_still_an_error) {
+    if (!need_worker()) return;
+    write_file("bad.cu", "struct S {};\n__global__ void operator<(S a, S b) {}\nint main() {}\n");
+    assert_outcome(WARPWATCH("run", "bad.cu"), 2, "bad.cu:2: .*operator");
+    assert_outcome(WARPWATCH("run", "bad.cu", "-ccbin", "g++"), 2, "bad.cu:2: .*operator");
 }

@@ -39,16 +39,26 @@ static void add_headers(GStrvBuilder *command, const char *headers, char *const 
     for (char **folder = folders; *folder; folder++) add_as_system_headers(command, *folder);
 }
 
-static bool names_host_compiler(char *const *flags) {
-    for (; flags && *flags; flags++) {
-        if (g_str_has_prefix(*flags, "-ccbin")) return true;
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(flag_variables); i++) {
-        const char *words = g_getenv(flag_variables[i]);
-        if (words && g_regex_match_simple("-ccbin|-compiler-bindir", words, G_REGEX_RAW, 0))
-            return true;
-    }
-    return g_getenv("NVCC_CCBIN") != NULL;
+// The host compiler that the user has chosen, or NULL. As with nvcc, the last option counts.
+static char *named_host_compiler(char *const *flags) {
+    const char *before = g_getenv(flag_variables[0]), *after = g_getenv(flag_variables[1]);
+    g_autofree char *own = flags ? g_strjoinv(" ", (char **)flags) : g_strdup("");
+    g_autofree char *all = g_strjoin(" ", before ? before : "", own, after ? after : "", NULL);
+    g_autoptr(GRegex) option =
+        g_regex_new(".*-(?:ccbin|compiler-bindir)[= ]+(\\S+)", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (g_regex_match(option, all, 0, &match)) return g_match_info_fetch(match, 1);
+    return g_strdup(g_getenv("NVCC_CCBIN"));
+}
+
+// In a folder, as by default, nvcc takes GCC.
+static bool is_gcc(const char *host) {
+    if (!host || g_file_test(host, G_FILE_TEST_IS_DIR)) return true;
+    g_autofree char *path = g_find_program_in_path(host);
+    g_autofree char *real = path ? realpath(path, NULL) : NULL;
+    const char *pattern = "(^|[/-])(gcc|g\\+\\+)[^/]*$";
+    return g_regex_match_simple(pattern, host, G_REGEX_RAW, 0) ||
+           (real && g_regex_match_simple(pattern, real, G_REGEX_RAW, 0));
 }
 
 // The major version of the newest g++ that these headers accept, or 0 if they do not say.
@@ -96,9 +106,13 @@ GStrv toolchain_nvcc(char *const *flags, const Scratch *scratch) {
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     g_strv_builder_add(command, nvcc);
     add_headers(command, headers, flags);
-    g_autofree char *host =
-        names_host_compiler(flags) ? NULL : other_host_compiler(nvcc, headers, scratch);
-    if (host) g_strv_builder_add_many(command, "-ccbin", host, NULL);
+    g_autofree char *named = named_host_compiler(flags);
+    g_autofree char *other = named ? NULL : other_host_compiler(nvcc, headers, scratch);
+    if (other) g_strv_builder_add_many(command, "-ccbin", other, NULL);
+    // GCC would mark each __global__ and __shared__ of the user's as a system header's text, and
+    // nvcc would then pass over the errors that it finds there.
+    if (is_gcc(named ? named : other))
+        g_strv_builder_add(command, "-Xcompiler=-ftrack-macro-expansion=0");
     return g_strv_builder_end(command);
 }
 

@@ -21,7 +21,7 @@ static json_t *nvcc_command(void) {
     g_auto(GStrv) words = scratch ? toolchain_nvcc(NULL, scratch) : NULL;
     if (!words) return path_text(tools_cuda_program("nvcc"));
     for (char **word = words; *word; word++) {
-        if (g_regex_match_simple("^[\\w/.+-]+$", *word, G_REGEX_RAW, 0)) continue;
+        if (g_regex_match_simple("^[\\w/.+=-]+$", *word, G_REGEX_RAW, 0)) continue;
         g_autofree char *plain = *word;
         *word = g_shell_quote(plain);
     }
