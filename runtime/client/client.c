@@ -4,7 +4,7 @@
 #include "base/subprocess.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "client/hop.h"
+#include "client/worker_command.h"
 #include "config.h"
 
 #include <errno.h>
@@ -251,7 +251,7 @@ static bool start_worker(Client *client, GStrv argv, GError **error) {
 
 Client *client_new(const char *via, const char *worker, double timeout_s, ClientListener *listener,
                    void *data, GError **error) {
-    g_auto(GStrv) argv = hop_command(via, worker, error);
+    g_auto(GStrv) argv = worker_command(via, worker, error);
     Client started = {
         .remote = via != NULL, .timeout_s = timeout_s, .listener = listener, .data = data};
     if (!argv || !start_worker(&started, argv, error)) return NULL;

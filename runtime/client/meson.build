@@ -2,9 +2,9 @@ client_sources = files(
   'ahead.c',
   'client.c',
   'declarations.c',
-  'hop.c',
   'lab.c',
   'playback.c',
   'recording/places.c',
   'recording/recording.c',
+  'worker_command.c',
 )

@@ -11,7 +11,7 @@
 #include <sys/uio.h>
 
 typedef struct user_regs_struct Registers;
-typedef unsigned long long Register;
+typedef unsigned long long CpuRegister;
 
 // A function may use this much below the stack pointer without moving it.
 enum { RED_ZONE_BYTES = 128 };
@@ -23,14 +23,14 @@ enum { ARCHITECTURE = AUDIT_ARCH_X86_64 };
 #define RESULT rax
 #define STACK rsp
 
-static Register *argument_in(Registers *registers, int index) {
-    Register *const places[] = {&registers->rdi, &registers->rsi, &registers->rdx,
-                                &registers->r10, &registers->r8,  &registers->r9};
+static CpuRegister *argument_in(Registers *registers, int index) {
+    CpuRegister *const places[] = {&registers->rdi, &registers->rsi, &registers->rdx,
+                                   &registers->r10, &registers->r8,  &registers->r9};
     return places[index];
 }
 
 static void set_number(const Tracee *tracee, Registers *registers) {
-    registers->NUMBER = (Register)tracee->number;
+    registers->NUMBER = (CpuRegister)tracee->number;
 }
 
 #elif defined(__aarch64__)
@@ -40,7 +40,7 @@ enum { ARCHITECTURE = AUDIT_ARCH_AARCH64 };
 #define RESULT regs[0]
 #define STACK sp
 
-static Register *argument_in(Registers *registers, int index) {
+static CpuRegister *argument_in(Registers *registers, int index) {
     return &registers->regs[index];
 }
 
@@ -88,7 +88,7 @@ void tracee_alter(Tracee *tracee) {
 void tracee_leave(Tracee *tracee) {
     Registers registers;
     if (!tracee->is_altered || !get_registers(tracee, &registers)) return;
-    Register result = tracee->is_answered ? (Register)tracee->answer : registers.RESULT;
+    CpuRegister result = tracee->is_answered ? (CpuRegister)tracee->answer : registers.RESULT;
     for (int i = 0; i < SYSCALL_ARGUMENTS; i++)
         *argument_in(&registers, i) = *argument_in(&tracee->entered, i);
     registers.RESULT = result;

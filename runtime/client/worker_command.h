@@ -4,4 +4,4 @@
 #include "base/error.h"
 
 // `via` is a command line or NULL, and `worker` a path or NULL. Free with g_strfreev.
-GStrv hop_command(const char *via, const char *worker, GError **error);
+GStrv worker_command(const char *via, const char *worker, GError **error);

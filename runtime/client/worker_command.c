@@ -1,4 +1,4 @@
-#include "client/hop.h"
+#include "client/worker_command.h"
 
 #include <string.h>
 
@@ -13,9 +13,9 @@ static char *local_worker(GError **error) {
     return NULL;
 }
 
-GStrv hop_command(const char *via, const char *worker, GError **error) {
-    g_auto(GStrv) hop = NULL;
-    if (via && !g_shell_parse_argv(via, NULL, &hop, error)) {
+GStrv worker_command(const char *via, const char *worker, GError **error) {
+    g_auto(GStrv) prefix = NULL;
+    if (via && !g_shell_parse_argv(via, NULL, &prefix, error)) {
         g_prefix_error(error, "--via: ");
         return NULL;
     }
@@ -24,10 +24,10 @@ GStrv hop_command(const char *via, const char *worker, GError **error) {
                                       : local_worker(error);
     if (!program) return NULL;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    if (hop) g_strv_builder_addv(builder, (const char **)hop);
+    if (prefix) g_strv_builder_addv(builder, (const char **)prefix);
     // ssh hands its arguments to a shell, where most other commands run them as they are.
     bool through_shell =
-        hop && g_str_has_suffix(hop[0], "ssh") && strpbrk(program, " \t\n'\"\\$&;|<>()`*?");
+        prefix && g_str_has_suffix(prefix[0], "ssh") && strpbrk(program, " \t\n'\"\\$&;|<>()`*?");
     g_autofree char *quoted = through_shell ? g_shell_quote(program) : g_strdup(program);
     g_strv_builder_add(builder, quoted);
     return g_strv_builder_end(builder);
