@@ -5,7 +5,7 @@ test_sources = files(
   'main.c',
   'exercises/confinement.c', 'exercises/exercises.c', 'exercises/instructor.c', 'exercises/shipped.c', 'exercises/student.c',
   'unit/analysis.c', 'unit/container.c', 'unit/findings.c', 'unit/fuzz.c', 'unit/plans.c', 'unit/protocol.c', 'unit/ranking.c', 'unit/tables.c',
-  'program/commands.c', 'program/course.c', 'program/docs.c', 'program/editing.c', 'program/gpu.c',
+  'program/commands.c', 'program/course.c', 'program/cures.c', 'program/docs.c', 'program/editing.c', 'program/gpu.c',
   'program/mistakes.c', 'program/released.c', 'program/remote.c', 'program/reviews.c', 'program/screens.c', 'program/scripts.c', 'program/soak.c',
   'program/terminals.c', 'program/walk.c', 'program/warps.c', 'program/lectures.c',
   'program/inputs.c', 'program/verdicts.c', 'program/worker.c', 'unit/ptx.c', 'unit/queue.c', 'unit/stream_order.c',

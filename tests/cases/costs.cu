@@ -138,6 +138,25 @@ __global__ void k(const int *x, int *y, int n) {
   if (t == 0) y[blockIdx.x] = part[0];
 }
 
+//# one thread adds up for its block
+__global__ void k(const int *x, int *y, int n) {
+  int sum = 0;
+  if (threadIdx.x == 0) { //! divergence one thread works alone.*at work\.$
+    for (int j = 0; j < n / 16; j++) sum += x[blockIdx.x * 256 + j];
+    y[blockIdx.x] = sum;
+  }
+}
+
+//# each block adds its own counts once | gpu.launch("k", { grid = 512, block = 256 }, x, y, n)
+__global__ void k(const int *x, int *y, int n) {
+  __shared__ int own[256];
+  own[threadIdx.x] = 0;
+  __syncthreads();
+  atomicAdd(&own[x[threadIdx.x] % 256], 1);
+  __syncthreads();
+  atomicAdd(&y[threadIdx.x], own[threadIdx.x]);
+}
+
 //# a loop whose length is in the data
 __global__ void k(const int *x, int *y, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;

@@ -1,11 +1,11 @@
 // The kernels in kernels/ say what the simulator must find in them, and it must find nothing else.
 //
-// A comment after a kernel's opening brace may give grid=, block=, shared=, cooperative, prints=,
-// and the first hazard's array= and index=. A line that ends with `// <- race` must be one of a
-// race's two lines, and likewise for each hazard and fault. Each kernel is searched as a debug
-// build and again optimised, unless it says `debug-only` because the optimiser removes the
-// evidence. A sound one checks its own results with assert, and is also run with counts in place of
-// hazards.
+// A comment after a kernel's opening brace may give grid=, block=, shared=, cooperative,
+// instructions= (a block's limit), prints=, then= (what z[0] holds afterwards), and the first
+// hazard's array=, index= and cause=. A line that ends with `// <- race` must be one of a race's
+// two lines, and likewise for each hazard and fault. Each kernel is searched as a debug build and
+// again optimised, unless it says `debug-only` because the optimiser removes the evidence. A sound
+// one checks its own results with assert, and is also run with counts in place of hazards.
 #include "tests.h"
 
 enum { INTS = 4096, BLOCK_INSTRUCTIONS = 600 * 1000 };
@@ -20,6 +20,16 @@ static const char *const fault_ids[] = {
     [SIM_FAULT_DEADLOCK] = "deadlock",
     [SIM_FAULT_ENDLESS] = "endless",
     [SIM_FAULT_CANCELLED] = NULL,
+};
+
+static const char *const race_cause_names[] = {
+    [RACE_CAUSE_UNKNOWN] = "unknown",         [RACE_BLOCK_ATOMIC] = "block-atomic",
+    [RACE_READ_ONLY_LOAD] = "read-only-load", [RACE_AT_LOCK] = "at-lock",
+    [RACE_AFTER_SIGNAL] = "after-signal",     [RACE_ABSENT_LANE] = "absent-lane",
+    [RACE_OUTSIDE_MASK] = "outside-mask",     [RACE_SAME_RESULT] = "same-result",
+    [RACE_EQUAL_VALUES] = "equal-values",     [RACE_UNCHANGED] = "unchanged",
+    [RACE_LOADED_FIRST] = "loaded-first",     [RACE_GUARDS_STORE] = "guards-store",
+    [RACE_GUARDS_ATOMIC] = "guards-atomic",   [RACE_SAME_VALUE] = "same-value",
 };
 
 // NULL if the comment lacks it.
@@ -79,7 +89,8 @@ static void check_kernel(Rig *rig, const char *line, const char *wanted, bool ha
                         .cooperative = strstr(line, "cooperative"),
                         .hazards = hazards,
                         .counts = !hazards,
-                        .max_block_instructions = BLOCK_INSTRUCTIONS};
+                        .max_block_instructions =
+                            number(line, "instructions=", BLOCK_INSTRUCTIONS)};
     g_autoptr(SimReport) report = rig_launch(rig, name, launch);
     g_autofree char *found = found_marks(report), *all = rig_describe(report);
     bool right = g_str_equal(found, wanted) &&
@@ -87,6 +98,9 @@ static void check_kernel(Rig *rig, const char *line, const char *wanted, bool ha
     if (right && array && debug) right = g_str_equal(report->hazards[0].array.name, array);
     if (right && debug && strstr(line, "index="))
         right = report->hazards[0].index == (int32_t)number(line, "index=", 0);
+    g_autofree char *cause = setting(line, "cause=");
+    if (right && cause) right = g_str_equal(race_cause_names[report->hazards[0].race_cause], cause);
+    if (right && strstr(line, "then=")) right = *rig_data(rig, 2) == (int)number(line, "then=", 0);
     if (right) return;
     g_test_message("%s (%s): wanted '%s' but found '%s'\n%s", name, debug ? "debug" : "optimised",
                    wanted, found, hazards ? all : report->output);
@@ -112,8 +126,8 @@ static void test_file(const void *name) {
 }
 
 void add_kernel_tests(void) {
-    static const char *const files[] = {"language",  "warps",  "waiting",  "races",
-                                        "unwritten", "bounds", "barriers", "faults"};
+    static const char *const files[] = {"language", "warps",    "waiting", "races",    "unwritten",
+                                        "bounds",   "barriers", "faults",  "ordering", "benign"};
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
         g_autofree char *path = g_strdup_printf("/sim/kernels/%s", files[i]);
         g_test_add_data_func(path, files[i], test_file);

@@ -154,10 +154,28 @@ static bool starts_a_loop(const KernelLine *line) {
            g_str_has_prefix(start, "while");
 }
 
+// `if (threadIdx.x == 0)` picks one thread on purpose, so no arrangement would make a warp agree.
+static bool picks_one_lane(const KernelLine *line) {
+    bool seen = false;
+    for (int i = 0; i < line->step_count; i++) {
+        const WarpStep *step = &line->steps[i];
+        if (step->path_count < 2) continue;
+        bool alone = step->paths[0].lanes == 1 || step->paths[1].lanes == 1u << (WARP_LANES - 1);
+        if (step->path_count > 2 || !alone) return false;
+        seen = true;
+    }
+    return seen;
+}
+
 char *tell_divergence(const InspectedKernel *kernel, const KernelLine *line) {
     const WarpStep *branch = widest_branch(line);
     double active = counts_active_lanes(&kernel->counts);
     bool is_switch = text_has_word(line->text, "switch") || text_has_word(line->text, "case");
+    if (picks_one_lane(line)) {
+        return g_strdup_printf("From line %d one thread works alone, while the rest of its warp "
+                               "waits: on average %.0f of 32 lanes are at work.",
+                               line->place.line, active);
+    }
     if (starts_a_loop(line) && !is_switch) {
         return g_strdup_printf("Lanes leave the loop on line %d after different numbers of rounds, "
                                "and wait for the longest: on average %.0f of 32 are at work. Give "

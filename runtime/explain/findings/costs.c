@@ -57,6 +57,12 @@ static double conflict_waste(G_GNUC_UNUSED const InspectedKernel *kernel, const 
     return plain && ratio_of(access) > enough - 0.1 ? excess(access) : 0;
 }
 
+// Each block gathers in shared memory, and then comes to each address once.
+static bool has_own_copy(const InspectedKernel *kernel, const Access *access) {
+    if (access->most_on_one_address * kernel->launches > kernel->blocks) return false;
+    return kernel->counts.shared_load.requests > 0;
+}
+
 // Shared memory adds whole numbers quickly however they fall, and is the usual cure. A real number
 // there takes a loop that goes round once for each lane at the address.
 static double queue_waste(const InspectedKernel *kernel, const Access *access) {
@@ -67,6 +73,7 @@ static double queue_waste(const InspectedKernel *kernel, const Access *access) {
         bool loops = access->floating && access->pattern == PATTERN_SAME;
         return loops ? UNIT_WEIGHT * (double)access->operations : 0;
     }
+    if (has_own_copy(kernel, access)) return 0;
     double queue = ATOMIC_WEIGHT * (double)access->most_on_one_address;
     bool outlasts_the_rest = queue * (double)kernel->launches > work_of(&kernel->counts);
     return access->most_on_one_address >= FEWEST_IN_QUEUE && outlasts_the_rest ? queue : 0;

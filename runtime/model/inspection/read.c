@@ -274,11 +274,18 @@ static bool is_harmless(const Hazard *hazard) {
     return hazard->kind == HAZARD_BENIGN_RACE && hazard->race_cause >= RACE_FIRST_HARMLESS;
 }
 
+// A loop that races with itself also races with the lines after it, and one barrier mends both.
+static bool races_with_itself(const Hazard *hazard) {
+    return hazard->kind == HAZARD_RACE && place_equal(hazard->first.place, hazard->second.place) &&
+           hazard->first.kind != hazard->second.kind;
+}
+
 static int by_gravity(gconstpointer a, gconstpointer b) {
     const Hazard *first = a, *second = b;
     if (is_harmless(first) != is_harmless(second)) return is_harmless(first) - is_harmless(second);
     if (first->allowed != second->allowed) return first->allowed - second->allowed;
-    return (int)first->kind - (int)second->kind;
+    if (first->kind != second->kind) return (int)first->kind - (int)second->kind;
+    return races_with_itself(second) - races_with_itself(first);
 }
 
 static void read_hazards(Reader *reader, const json_t *stored) {
