@@ -155,6 +155,10 @@ static char *cure_fences(const RaceSite *site) {
         return g_strdup("A lock needs two fences: call __threadfence() after taking it, and again "
                         "before giving it back.");
     }
+    if (strstr(site->statements->text, "memory_order_relaxed")) {
+        return g_strdup("memory_order_relaxed orders nothing else. Write the flag with "
+                        "memory_order_release, and read it with memory_order_acquire.");
+    }
     return g_strdup_printf("Call __threadfence() after line %d, and before the atomic or flag "
                            "that tells the other thread to go on.",
                            hazard->first.place.line);

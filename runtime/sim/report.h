@@ -111,7 +111,7 @@ typedef struct {
     int64_t index;                       // In elements; negative before the start.
     int64_t lowest_index, highest_index; // Out of bounds: over all the threads.
     uint64_t address;
-    uint64_t times;     // How many warp instructions met it.
+    uint64_t times;     // How many warp instructions met it; 0 for a race.
     SimBetween between; // Races and barriers, as is the next.
     RaceCause race_cause;
     bool also_across_blocks; // A later case of a race within a block was between two blocks.

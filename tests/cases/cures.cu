@@ -276,6 +276,23 @@ __global__ void k(const int *x, int *y, int n) {
   for (int b = 0; b < 16; b++) y[16] += y[b];
 }
 
+//# a relaxed flag | gpu.launch("k", { grid = 2, block = 1 }, x, y, n)
+//= i < 3 ? 1 : 0
+//? with memory_order_release, and read it with memory_order_acquire
+//> 1, cuda::memory_order_relaxed => 1, cuda::memory_order_release
+//> load(cuda::memory_order_relaxed => load(cuda::memory_order_acquire
+#include <cuda/atomic>
+__global__ void k(const int *x, int *y, int n) {
+  cuda::atomic_ref<int, cuda::thread_scope_device> ready(y[0]);
+  if (blockIdx.x == 0) {
+    y[1] = 1;
+    ready.store(1, cuda::memory_order_relaxed);
+  } else {
+    while (!ready.load(cuda::memory_order_relaxed)) {}
+    y[2] = y[1];
+  }
+}
+
 //# a lock with no fences
 //= i == 1 ? 16 : 0
 //? after taking it, and again before giving it back

@@ -102,9 +102,9 @@ char *rig_describe(const SimReport *report) {
                                fault->thread.block.x, fault->message);
     for (unsigned i = 0; i < report->hazard_count; i++) {
         const SimHazard *hazard = &report->hazards[i];
-        g_string_append_printf(text, "%s (cause %d) in %s[%" PRId64 "], %" PRIu64 " times",
-                               sim_hazard_id(hazard->kind), hazard->race_cause, hazard->array.name,
-                               hazard->index, hazard->times);
+        g_string_append_printf(text, "%s in %s[%" PRId64 "], %" PRIu64 " times",
+                               sim_hazard_id(hazard->kind), hazard->array.name, hazard->index,
+                               hazard->times);
         describe_party(text, &hazard->at);
         if (hazard->has_other) describe_party(text, &hazard->other);
         g_string_append_c(text, '\n');

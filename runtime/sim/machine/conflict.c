@@ -1,6 +1,8 @@
 #include "sim/machine/conflict.h"
 
+#include "sim/bits.h"
 #include "sim/machine/hazard.h"
+#include "sim/machine/reorder.h"
 #include "sim/machine/signal.h"
 
 static bool has_role(const Conflict *conflict, Role role) {
@@ -55,13 +57,22 @@ static SimBetween between_of(const Conflict *conflict) {
     return SIM_BETWEEN_BLOCKS;
 }
 
-// A request's lanes mostly meet the same line in the same way.
-static bool repeats_last(Machine *machine, const Conflict *conflict, RaceCause cause) {
-    uint32_t key = (record_place(conflict->other) << 8 | cause) << 2 | conflict->other_access;
-    key = key << 2 | (between_of(conflict) + 1);
-    bool repeats = machine->request.last_conflict == key;
-    machine->request.last_conflict = key;
-    return repeats;
+// A race is mostly met by every lane of every warp, and describing it each time would take ten
+// times as long as the launch.
+static bool is_old_news(const Conflict *conflict, RaceCause cause, bool for_trial) {
+    const uint64_t manner = ((uint64_t)1 << THREAD_SHIFT) - 1 - RECORD_MORE;
+    uint64_t key = (conflict->other & manner) << THREAD_SHIFT | (conflict->mine & manner);
+    key = (key << 8 | cause) << 2 | between_of(conflict);
+    key = ((key << 2 | conflict->other_access) << 2 | conflict->access) << 2 | for_trial << 1 | 1;
+    uint64_t hash = bits_hash(key);
+    for (unsigned i = 0; i < REPORTED_CONFLICTS; i++) {
+        uint64_t *slot = &conflict->view->reported[(hash + i) % REPORTED_CONFLICTS];
+        if (*slot == key) return true;
+        if (*slot) continue;
+        *slot = key;
+        break;
+    }
+    return false;
 }
 
 static Found describe(Machine *machine, const Conflict *conflict, RaceCause cause) {
@@ -76,7 +87,6 @@ static Found describe(Machine *machine, const Conflict *conflict, RaceCause caus
         .other = {job_thread(job, ordinal, record_thread(other)),
                   job_place(job, record_place(other)), conflict->other_access},
         .has_other = true,
-        .times = 1,
         .between = between_of(conflict),
         .race_cause = cause,
     };
@@ -84,8 +94,9 @@ static Found describe(Machine *machine, const Conflict *conflict, RaceCause caus
 }
 
 void conflict_report(Machine *machine, const Conflict *conflict, RaceCause cause) {
+    if (trial_moves_reads(machine->job)) return;
     if (!records_share_block(conflict->other, conflict->mine)) machine_need_order(machine);
-    if (repeats_last(machine, conflict, cause)) return;
+    if (is_old_news(conflict, cause, false)) return;
     Found found = describe(machine, conflict, cause ? cause : find_cause(machine, conflict));
     // A trial will say whether fences are to blame.
     if (found.hazard.race_cause == RACE_AT_LOCK || found.hazard.race_cause == RACE_AFTER_SIGNAL)
@@ -97,13 +108,15 @@ void conflict_report(Machine *machine, const Conflict *conflict, RaceCause cause
 // In shared memory a barrier is always at hand, so data that is used there must wait for one.
 static bool deserves_trial(const Machine *machine, const Conflict *conflict, bool by_atomic) {
     uint64_t read = read_of(conflict);
-    if (is_in_step(conflict) || find_cause(machine, conflict) == RACE_AT_LOCK) return false;
+    if (is_in_step(conflict)) return false;
+    if (machine->passed_lock && find_cause(machine, conflict) == RACE_AT_LOCK) return false;
     if (record_role(read) == ROLE_VOLATILE) return read & RECORD_BARE;
     if (record_role(read) != ROLE_PLAIN) return false;
     return conflict->view->watch || read & RECORD_BARE || by_atomic;
 }
 
 bool conflict_report_read(Machine *machine, const Conflict *conflict) {
+    if (trial_moves_reads(machine->job)) return false;
     bool by_atomic = conflict->access == SIM_ATOMIC || conflict->other_access == SIM_ATOMIC;
     if (!deserves_trial(machine, conflict, by_atomic)) {
         conflict_report(machine, conflict, RACE_CAUSE_UNKNOWN);
@@ -115,7 +128,7 @@ bool conflict_report_read(Machine *machine, const Conflict *conflict) {
     machine_need_order(machine);
     uint8_t *marks = &machine->line_marks[record_place(read)];
     *marks |= read == conflict->mine ? LINE_READ_LATE : LINE_READ_EARLY;
-    if (repeats_last(machine, conflict, cause)) return true;
+    if (is_old_news(conflict, cause, true)) return true;
     Found found = describe(machine, conflict, cause);
     found.trial = (FoundTrial){true, read & RECORD_BARE, by_atomic, record_place(read),
                                find_cause(machine, conflict)};

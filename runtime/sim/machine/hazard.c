@@ -51,7 +51,7 @@ void hazard_add(Machine *machine, Found found, int64_t offset, unsigned access_b
         hazard_merge(known, &found);
         return;
     }
-    hazard->times = 1;
+    if (hazard->kind == SIM_OUT_OF_BOUNDS) hazard->times = 1;
     // Those that are known to be benign must not crowd out the rest.
     bool is_slight = hazard->kind == SIM_BENIGN_RACE && !found.trial.is_due;
     if (machine->found->len < (is_slight ? MOST_FOUND / 2 : MOST_FOUND))

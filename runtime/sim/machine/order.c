@@ -99,6 +99,8 @@ bool order_before(const Machine *machine, uint64_t record, unsigned lane) {
     if (record_block(record) == block_tag(machine->block)) {
         uint32_t clock = record_clock(record);
         unsigned other_warp = record_thread(record) / SIM_LANES;
+        // Whatever orders an access moves its warp's clock first.
+        if (clock >= machine->block->warps[other_warp].clock) return false;
         if (clock < warp->knows_warp[other_warp]) return true;
         bool in_warp = other_warp == warp->index && warp->knows_lane;
         if (in_warp && clock < warp->knows_lane[lane][record_lane(record)]) return true;

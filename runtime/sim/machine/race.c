@@ -32,6 +32,11 @@ SIM_INLINE uint64_t is_past(const RaceCheck *check, uint64_t record, uint64_t mi
                       ((differs & check->leftover) != 0));
 }
 
+SIM_INLINE bool is_before_barrier(const RaceCheck *check, uint64_t record) {
+    return record - check->block_start < check->passed ||
+           (record ^ check->block_start) & check->leftover;
+}
+
 SIM_INLINE bool is_concurrent(const RaceCheck *check, uint64_t record, uint64_t mine) {
     return !is_past(check, record, mine) &&
            !order_before(check->machine, record, record_lane(mine));
@@ -117,7 +122,7 @@ static bool check_earlier_writes(const RaceCheck *check, uint64_t granule, uint6
     const Records *records = &check->view->records;
     uint64_t write = records->write[granule];
     uint64_t second = write & RECORD_MORE ? records->second_write[granule] : 0;
-    if (record_role(mine) == ROLE_CACHED) {
+    if (write && record_role(mine) == ROLE_CACHED) {
         Conflict conflict = conflict_with(check, write, access_of_write(write), mine, offset);
         bool races = is_concurrent(check, write, mine);
         conflict_report(check->machine, &conflict,
@@ -139,10 +144,24 @@ SIM_INLINE void check_read(const RaceCheck *check, uint64_t mine, uint64_t offse
     uint64_t write = check->view->records.write[granule];
     bool is_suspect = !is_past(check, write, mine) || write & RECORD_MORE ||
                       (write && record_role(mine) == ROLE_CACHED);
-    bool races = is_suspect && check_earlier_writes(check, granule, mine, offset);
-    if (G_UNLIKELY(check->machine->job->trial))
-        reorder_read(check->machine, check->view, offset, mine, races);
+    if (is_suspect) check_earlier_writes(check, granule, mine, offset);
     note_read(check, granule, mine);
+}
+
+// A trial that moves reads keeps no record of them.
+static void move_reads(const RaceCheck *check, uint32_t lanes) {
+    const Request *request = &check->machine->request;
+    const Trial *trial = check->machine->job->trial;
+    unsigned shift = check->view->records.shift;
+    FOR_EACH_ACTIVE (lane, trial->lines[record_place(check->stamp)] ? lanes : 0) {
+        uint64_t mine = check->stamp + ((uint64_t)lane << THREAD_SHIFT);
+        for (unsigned byte = 0; byte < request->bytes; byte += 1u << shift) {
+            uint64_t offset = request->offsets[lane] + byte;
+            bool after_write = trial->kind == TRIAL_READS_FIRST &&
+                               check_earlier_writes(check, offset >> shift, mine, offset);
+            reorder_read(check->machine, check->view, offset, mine, after_write);
+        }
+    }
 }
 
 // ---- Stores and atomics ----
@@ -235,6 +254,15 @@ static void check_earlier_reads(const RaceCheck *check, const Write *write) {
     g_hash_table_remove(machine->more_readers, first);
 }
 
+// False if every read of the granule came before the block's last barrier.
+SIM_INLINE bool has_recent_read(const RaceCheck *check, uint64_t granule) {
+    const Records *records = &check->view->records;
+    uint64_t read = records->read[granule];
+    if (!read || check->view->read_by_cache || check->machine->kept_readers) return read;
+    uint64_t second = read & RECORD_MORE ? records->second_read[granule] : read;
+    return !is_before_barrier(check, read) || !is_before_barrier(check, second);
+}
+
 // Whether the write is as good as an earlier one, for any later access to be checked against.
 SIM_INLINE bool stands_for(const RaceCheck *check, uint64_t mine, uint64_t earlier,
                            bool concurrent) {
@@ -287,7 +315,7 @@ SIM_INLINE void check_write(const RaceCheck *check, Write write) {
         check_two_writes(check, &write, last);
     if (meets_second && !(all_atomic && record_role(second) == ROLE_ATOMIC))
         check_two_writes(check, &write, second);
-    if (records->read[write.granule]) check_earlier_reads(check, &write);
+    if (has_recent_read(check, write.granule)) check_earlier_reads(check, &write);
     if (G_UNLIKELY(machine->job->trial) && !meets_last && !meets_second)
         reorder_note_old_value(check->view, write.offset, write.was_written);
     if (machine->follows_inputs) records->extra[write.granule] = write.inputs;
@@ -318,7 +346,7 @@ SIM_INLINE void check_lane_write(const RaceCheck *check, unsigned lane, uint64_t
         if (machine->follows_inputs) write.inputs = inputs_of_store(machine, lane);
     } else {
         write.value = (const char *)&updated;
-        if (view->records.read[start >> shift]) {
+        if (has_recent_read(check, start >> shift)) {
             memcpy(&updated, data, request->bytes);
             updated = request->combine(updated, request->b[lane], request->c[lane]);
         }
@@ -397,6 +425,19 @@ SIM_INLINE uint32_t telling_readers(const Request *request, uint32_t lanes) {
     return lanes & ~(repeats & repeats >> 1 & lanes << 1 & lanes >> 1);
 }
 
+// Of lanes that store to one address: the first two, the last, and the first with another value.
+SIM_INLINE uint32_t telling_writers(const Request *request, uint32_t lanes) {
+    if (request->access != SIM_STORE || !request->shape->uniform) return lanes;
+    const char *first = request->values + first_lane(lanes) * request->bytes;
+    uint32_t others = lanes & (lanes - 1);
+    uint32_t telling = (lanes & -lanes) | (others & -others) | 1u << last_lane(lanes);
+    FOR_EACH_ACTIVE (lane, others) {
+        if (memcmp(request->values + lane * request->bytes, first, request->bytes) != 0)
+            return telling | 1u << lane;
+    }
+    return telling;
+}
+
 SIM_INLINE bool is_bare(const Machine *machine) {
     const Note *note = machine_note(machine);
     const Request *request = &machine->request;
@@ -409,7 +450,8 @@ SIM_INLINE bool is_bare(const Machine *machine) {
 // Whether vectors would do all that the request's check has to.
 SIM_INLINE bool is_usual(const Machine *machine, const View *view) {
     const Request *request = &machine->request;
-    if (!request->shape->linear || machine->job->trial || view->read_by_cache) return false;
+    if (!request->shape->linear || trial_moves_reads(machine->job) || view->read_by_cache)
+        return false;
     if (request->role != ROLE_PLAIN && request->role != ROLE_VOLATILE) return false;
     return request->access == SIM_LOAD || !(machine->follows_inputs || machine->kept_readers);
 }
@@ -443,13 +485,17 @@ SIM_WIDE(check_lanes, (Machine * machine, View *view, uint32_t lanes), (machine,
                 : pass_side_by_side(&check, lanes, lane_count(lanes) << spread, spread))
             return;
     }
-    request->last_conflict = 0;
+    bool all_tell = check.keeps_all || warp->signals;
     if (request->access != SIM_LOAD) {
-        FOR_EACH_ACTIVE (lane, lanes)
+        if (machine->job->trial && machine->job->trial->kind == TRIAL_WRITES_FIRST) return;
+        FOR_EACH_ACTIVE (lane, all_tell ? lanes : telling_writers(request, lanes))
             check_lane_write(&check, lane, check.stamp + ((uint64_t)lane << THREAD_SHIFT));
         return;
     }
-    bool all_tell = check.keeps_all || machine->job->trial || warp->signals;
+    if (trial_moves_reads(machine->job)) {
+        move_reads(&check, lanes);
+        return;
+    }
     FOR_EACH_ACTIVE (lane, all_tell ? lanes : telling_readers(request, lanes)) {
         uint64_t mine = check.stamp + ((uint64_t)lane << THREAD_SHIFT);
         for (unsigned byte = 0; byte < request->bytes; byte += granule_bytes)

@@ -52,7 +52,6 @@ void reorder_read(Machine *machine, const View *view, uint64_t offset, uint64_t 
     const Trial *trial = machine->job->trial;
     const Request *request = &machine->request;
     uint32_t place = record_place(mine), now = granule_at(view, view->data + offset);
-    if (trial->kind >= TRIAL_FORWARDS || !trial->lines[place]) return;
     uint64_t value = now;
     if (trial->kind == TRIAL_WRITES_FIRST) {
         const LateWrite *write = find_late_write(machine, view, offset, mine);

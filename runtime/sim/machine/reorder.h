@@ -18,6 +18,11 @@ SIM_INLINE bool trial_runs_backwards(const Job *job) {
     return job->trial && job->trial->kind == TRIAL_BACKWARDS;
 }
 
+// Such a trial is run only for its results, and reports no races.
+SIM_INLINE bool trial_moves_reads(const Job *job) {
+    return job->trial && job->trial->kind < TRIAL_FORWARDS;
+}
+
 // A part of the request's values, and what a trial puts there.
 typedef struct {
     uint32_t at, bytes, value;

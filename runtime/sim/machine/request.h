@@ -3,7 +3,7 @@
 
 #include "sim/memory.h"
 
-enum { WIDEST_ACCESS = 16 };
+enum { WIDEST_ACCESS = 16, REPORTED_CONFLICTS = 32 };
 
 // For each granule of an array, up to two writes and two reads that nothing has ordered.
 typedef struct {
@@ -31,7 +31,8 @@ typedef struct {
     uint8_t *dirty;         // For each page: this machine has written to it.
     uint64_t *wrote, *read; // A bit for each byte.
     Touched touched[SIM_ATOMIC + 1];
-    bool read_by_cache; // Some of the reads in its records were by __ldg.
+    bool read_by_cache;                    // Some of the reads in its records were by __ldg.
+    uint64_t reported[REPORTED_CONFLICTS]; // Each stands for a race that need not be told again.
 } View;
 
 // Where an unwritten value came from.
@@ -74,8 +75,7 @@ typedef struct {
     SimAccess access;
     Strength strength;
     Role role;
-    unsigned modifiers;     // Those of signal.h.
-    uint32_t last_conflict; // Stands for the last race that it reported.
+    unsigned modifiers; // Those of signal.h.
     bool result_used;
     bool floating, combined, reads_old, changed; // Of an atomic.
     unsigned counted_bytes;                      // 0 if it is not counted.

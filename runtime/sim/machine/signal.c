@@ -161,8 +161,14 @@ static void add_released(const Block *block, const Warp *warp, uint32_t lanes, M
 
 // ---- Threads that wait for each other ----
 
+static bool knows_the_same(const LaneSignals *a, const LaneSignals *b) {
+    return memcmp(a, b, offsetof(LaneSignals, waited_at)) == 0;
+}
+
 static void pool(const Block *block, const Warp *warp, uint32_t lanes, LaneSignals *all) {
     FOR_EACH_ACTIVE (i, warp->signals ? lanes : 0) {
+        if (lanes << 1 >> i & 1 && knows_the_same(&warp->signals[i], &warp->signals[i - 1]))
+            continue;
         vector_clock_join(&all->seen, warp->signals[i].seen);
         for (MemoryScope scope = 0; scope < SCOPE_COUNT; scope++)
             vector_clock_join(&all->unfenced[scope], warp->signals[i].unfenced[scope]);
@@ -174,6 +180,7 @@ static void pool(const Block *block, const Warp *warp, uint32_t lanes, LaneSigna
 static void hand_out(Block *block, Warp *warp, uint32_t lanes, const LaneSignals *all) {
     LaneSignals *own = signals_of(block, warp);
     FOR_EACH_ACTIVE (i, lanes) {
+        if (knows_the_same(&own[i], all)) continue;
         vector_clock_assign(&own[i].seen, all->seen);
         for (MemoryScope scope = 0; scope < SCOPE_COUNT; scope++) {
             vector_clock_assign(&own[i].unfenced[scope], all->unfenced[scope]);
@@ -306,7 +313,9 @@ static void acquire(Machine *machine, const View *view, uint32_t lanes, uint64_t
         return;
     }
     bool swaps = modifiers & (SIGNAL_EXCHANGES | SIGNAL_COMPARES);
-    bool at_once = !swaps || modifiers & SIGNAL_ACQUIRES || !is_lock(machine, view, address);
+    bool is_relaxed = machine->request.access == SIM_LOAD && machine->request.strength == STRONG;
+    bool needs_fence = is_relaxed || (swaps && is_lock(machine, view, address));
+    bool at_once = modifiers & SIGNAL_ACQUIRES || !needs_fence;
     for (MemoryScope scope = 0; scope <= scope_of_access(&machine->request, view); scope++) {
         const Mailbox *mailbox = find_mailbox(machine, scope, address);
         if (mailbox && mailbox->released) learn(machine, lanes, mailbox->released, scope, at_once);

@@ -81,6 +81,7 @@ static VectorClock *joined(VectorClock *a, VectorClock *b) {
 
 void vector_clock_assign(VectorClock **to, VectorClock *from) {
     VectorClock *old = *to;
+    if (old == from) return;
     *to = ref(from);
     vector_clock_unref(old);
 }

@@ -118,6 +118,17 @@ __global__ void relaxed_flag(BUFFERS) { // grid=2 block=1 cause=after-signal
     y[1] = y[0]; // <- race
 }
 
+__global__ void release_and_no_acquire(BUFFERS) { // grid=2 block=1 cause=after-signal
+    int seen = 0;
+    if (I == 0) {
+        y[0] = 7; // <- race
+        asm volatile("st.release.gpu.u32 [%0], 1;" ::"l"(z) : "memory");
+        return;
+    }
+    while (!seen) asm volatile("ld.relaxed.gpu.u32 %0, [%1];" : "=r"(seen) : "l"(z) : "memory");
+    y[1] = y[0]; // <- race
+}
+
 __global__ void atomic_of_one_block(BUFFERS) { // grid=2 cause=block-atomic
     atomicAdd_block(z, 1);                     // <- race
 }
