@@ -76,7 +76,8 @@ static GString *redefine(const char *source, const json_t *defines, json_t *macr
         bool redefines = g_str_equal(directive, "define") || g_str_equal(directive, "undef");
         g_autofree char *name = redefines ? token_directive_word(token, 1) : token_text(token);
         const char *value = json_text(defines, name);
-        int last = !value ? -1 : redefines ? i : constant_value_end(&outline, i);
+        if (!value) continue;
+        int last = redefines ? i : constant_value_end(&outline, i);
         if (last < 0) continue;
         const char *from = redefines ? token->at : outline_token(&outline, i + 2)->at;
         g_string_append_len(text, copied, from - copied);
@@ -169,8 +170,8 @@ static bool is_device_code(const Item *item, G_GNUC_UNUSED const void *data) {
 }
 
 static bool may_serve_device(const Item *item, G_GNUC_UNUSED const void *data) {
-    return item->kind == ITEM_FUNCTION ? item->anywhere
-                                       : item->kind != ITEM_VARIABLE && item->kind != ITEM_USING;
+    if (item->kind == ITEM_FUNCTION) return item->anywhere;
+    return item->kind != ITEM_VARIABLE && item->kind != ITEM_USING;
 }
 
 static bool serves_device_header(const char *header) {
@@ -204,9 +205,9 @@ static void blank_includes(const Outline *outline, char *copy, bool with_host, b
     for (int i = 0; (guint)i < outline->tokens->len; i++) {
         bool quoted = false;
         g_autofree char *header = token_included(outline_token(outline, i), &quoted);
-        if (!header || (serves_device_header(header) ? with_device : with_host && !quoted))
-            continue;
-        blank_token(outline, copy, outline_token(outline, i));
+        if (!header) continue;
+        bool stays = serves_device_header(header) ? with_device : with_host && !quoted;
+        if (!stays) blank_token(outline, copy, outline_token(outline, i));
     }
 }
 
@@ -221,13 +222,14 @@ static void blank_old_forms(const Outline *outline, char *copy) {
     }
 }
 
-static bool stays_for_device(const Outline *outline, const Item *item, bool is_used,
-                             bool whole_program) {
+static bool is_for_device(const Outline *outline, const Item *item, bool is_reached,
+                          bool whole_program) {
     if (item->kind == ITEM_FUNCTION && (item->member || !whole_program))
         return item->device || item->anywhere;
+    // Text written in the script is meant for the GPU, so a mistake in it must reach the compiler.
     if (!whole_program) return true;
     if (item->kind == ITEM_USING) return names_device_namespace(outline, item);
-    return is_used || item->member || item->kind == ITEM_MACRO;
+    return is_reached || item->member || item->kind == ITEM_MACRO;
 }
 
 char *extract_device_code(const json_t *build, bool with_headers) {
@@ -242,13 +244,11 @@ char *extract_device_code(const json_t *build, bool with_headers) {
         }
     }
     g_autofree bool *kept = reachable(outline, seed->str, is_device_code, may_serve_device, NULL);
-    // Text written in the script is meant for the GPU, so a mistake in it must reach the compiler.
     bool whole_program = json_flag(build, "from_file");
     char *copy = g_strdup(source);
     for (guint i = 0; i < outline->items->len; i++) {
         const Item *item = outline_item(outline, i);
-        if (!stays_for_device(outline, item, kept[i], whole_program))
-            blank_item(outline, copy, item);
+        if (!is_for_device(outline, item, kept[i], whole_program)) blank_item(outline, copy, item);
     }
     blank_includes(outline, copy, with_headers, true);
     blank_old_forms(outline, copy);
@@ -264,6 +264,11 @@ static bool may_serve_host(const Item *item, const void *user) {
     return !item->device && may_serve_device(item, NULL);
 }
 
+static bool is_shared_with_host(const Item *item, bool is_reached) {
+    if (!item->member) return is_reached;
+    return item->kind != ITEM_FUNCTION || item->host || item->anywhere;
+}
+
 char *extract_shared_with(const json_t *build, const char *user) {
     g_autofree char *source =
         extract_with_defines(json_text_or(build, "source", ""), json_object_get(build, "defines"));
@@ -275,9 +280,7 @@ char *extract_shared_with(const json_t *build, const char *user) {
     for (guint i = 0; i < outline->items->len; i++) {
         const Item *item = outline_item(outline, i);
         any |= kept[i];
-        bool stays =
-            item->member ? item->kind != ITEM_FUNCTION || item->host || item->anywhere : kept[i];
-        if (!stays) blank_item(outline, copy, item);
+        if (!is_shared_with_host(item, kept[i])) blank_item(outline, copy, item);
     }
     blank_includes(outline, copy, false, false);
     // Tidied, it does not change when only a kernel is edited, and the host code need not be built
@@ -298,17 +301,20 @@ static bool is_standard_header(const char *header) {
         header, G_REGEX_RAW, 0);
 }
 
+static bool is_for_host(const Outline *outline, const Item *item, bool is_reached) {
+    if (item->kind == ITEM_USING && token_is(outline_token(outline, item->first + 2), "std"))
+        return true;
+    if (item->member) return runs_on_host(item, NULL);
+    return is_reached || item->kind == ITEM_MACRO; // An #if may test any macro.
+}
+
 char *extract_host_code(const char *source, const char *names) {
     g_autoptr(Outline) outline = outline_new(source);
     g_autofree bool *kept = reachable(outline, names, NULL, runs_on_host, NULL);
     g_autofree char *copy = g_strdup(source);
     for (guint i = 0; i < outline->items->len; i++) {
         const Item *item = outline_item(outline, i);
-        bool stays = kept[i] || item->kind == ITEM_MACRO; // An #if may test any macro.
-        if (item->member) stays = runs_on_host(item, NULL);
-        if (item->kind == ITEM_USING)
-            stays |= token_is(outline_token(outline, item->first + 2), "std");
-        if (!stays) blank_item(outline, copy, item);
+        if (!is_for_host(outline, item, kept[i])) blank_item(outline, copy, item);
     }
     for (int i = 0; (guint)i < outline->tokens->len; i++) {
         bool quoted = false;
