@@ -21,7 +21,7 @@ typedef struct {
     int count;
 } Cpu;
 
-// Beyond the guard bands lies a stretch that faults, as a GPU's unmapped memory does.
+// A near miss lands in a guard band, and beyond that lies a stretch that faults, as a GPU's unmapped memory does.
 enum { FENCE_BYTES = 16 * 1024 * 1024 };
 
 static void release_memory(Cpu *cpu) {
@@ -45,7 +45,6 @@ static bool allocate(Cpu *cpu, int index, GError **error) {
         return error_at(error, plan->script, plan->buffers[index].line,
                         "the host has too little memory; choose a smaller size");
     }
-    memset(mapping + FENCE_BYTES, GUARD_BYTE, guarded);
     cpu->addresses[index] = mapping + FENCE_BYTES + GUARD_BYTES;
     if (!buffer_goes_out(&plan->buffers[index])) return true;
     memory->host = data_allocate(plan, index, error);
@@ -156,23 +155,10 @@ static bool cpu_run(Machine *machine, int start, Measurement *measurement,
     return true;
 }
 
-static const char *cpu_output(Machine *machine, int buffer, G_GNUC_UNUSED GError **error) {
-    return ((Cpu *)machine)->memory[buffer].host;
-}
 
-static bool cpu_guards(Machine *machine, int buffer, guint8 *bands, G_GNUC_UNUSED GError **error) {
-    char *start = ((Cpu *)machine)->addresses[buffer];
-    char *const sides[] = {start - GUARD_BYTES,
-                           start + buffer_bytes(&machine->data->plan->buffers[buffer])};
-    for (size_t side = 0; side < 2; side++) {
-        memcpy(bands + side * GUARD_BYTES, sides[side], GUARD_BYTES);
-        memset(sides[side], GUARD_BYTE, GUARD_BYTES);
-    }
-    return true;
-}
 
 Machine *cpu_machine_new(Data *data) {
     Cpu *cpu = g_new0(Cpu, 1);
-    cpu->machine = (Machine){data, cpu_load, cpu_run, cpu_output, cpu_guards};
+    cpu->machine = (Machine){data, cpu_load, cpu_run};
     return &cpu->machine;
 }

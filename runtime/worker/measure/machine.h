@@ -16,6 +16,7 @@ struct Machine {
     bool (*load)(Machine *machine, const Load *load, GError **error);
     // One sample. It adds its times and any refused launch to `measurement`, unless that is NULL.
     bool (*run)(Machine *machine, int start, Measurement *measurement, GError **error);
+    // The CPU only gives a time, and so has neither of the next two.
     // An output as the last run left it on the host. Borrowed until the next run.
     const char *(*output)(Machine *machine, int buffer, GError **error);
     // Copies the GUARD_BYTES on either side of a buffer to `bands`, and mends them.
