@@ -32,6 +32,7 @@ endforeach
 
 subdir('sim')
 if have_cuda
+  subdir('compiler')
   subdir('standin')
   subdir('capture')
 endif

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/json.h"
 
-#define PROTOCOL_VERSION 3
+#define PROTOCOL_VERSION 4
 // A worker that owes a reply gives a sign of life this often.
 enum { PROTOCOL_BEAT_MS = 1000 };
 

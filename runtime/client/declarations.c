@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "client/client.h"
+#include "model/plan/build.h"
 #include "model/plan/report.h"
 
 #include <string.h>
@@ -25,11 +26,11 @@ static Report *compile_every_kernel(const char *source, const char *path, GError
     CompileAnswer answer = {0};
     Client *client = client_new(NULL, NULL, LIMIT_COMPILE_SECONDS, on_message, &answer, error);
     if (!client) return NULL;
-    json_t *build =
-        json_pack("{s:o, s:o, s:b, s:b}", "source", json_from_bytes(source, -1), "script",
-                  json_from_bytes(path, -1), "from_file", true, "every_kernel", true);
+    g_autoptr(Build) build = build_new(path, source);
+    build->from_file = true;
+    build->every_kernel = true;
     client_send(client, json_pack("{s:i, s:s, s:s, s:o}", "id", 1, "op", "compile", "source", "cpu",
-                                  "build", build));
+                                  "build", build_to_json(build)));
     while (!answer.reply && !answer.error) g_main_context_iteration(NULL, true);
     client_free(client);
     g_autoptr(json_t) reply = answer.reply;

@@ -267,7 +267,7 @@ static json_t *product_request(Lab *lab, const Run *run, ProductId product) {
     if (plan->captured && products_beside(product) & 1U << PRODUCT_CAPTURE)
         json_put_whole(request, "run_id", owed_run_id(lab));
     if (kind->keyed_by == KEYED_BY_BUILD) {
-        json_object_set_new(request, "build", json_incref((json_t *)plan->build));
+        json_object_set_new(request, "build", build_to_json(plan->build));
     } else {
         send_files(lab, plan);
         json_object_update_new(request, json_pack("{s:O, s:f, s:i}", "plan", plan->json,

@@ -10,7 +10,7 @@
 static void read_inspection(void *product, const json_t *json) {
     Run *run = product;
     const char *source = run->plan->captured ? run->origin->kernel_source
-                                             : json_text_or(run->plan->build, "source", "");
+                                             : run->plan->build->source;
     run->inspection = inspection_from_json((json_t *)json, source, run->report, NULL);
 }
 

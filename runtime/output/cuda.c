@@ -29,7 +29,7 @@ static void write_comment(Writer *writer, const char *text) {
 }
 
 char *export_kernel(const Run *run) {
-    g_autoptr(json_t) build = json_copy((json_t *)run->plan->build);
+
     g_autoptr(GString) users = g_string_new(json_text(run->plan->json, "host"));
     g_string_append_printf(users, "\n%s", json_text_or(run->plan->json, "library", ""));
     for (const Buffer *buffer = run->plan->buffers;
@@ -38,8 +38,9 @@ char *export_kernel(const Run *run) {
                                json_is_string(buffer->fill) ? json_string_value(buffer->fill) : "",
                                buffer->want ? buffer->want : "");
     }
-    json_object_set_new(build, "also_used_by", json_string(users->str));
-    g_autofree char *device = extract_device_code(build, run->report->by_nvcc);
+
+    g_autofree char *device =
+        extract_device_code_for(run->plan->build, users->str, run->report->by_nvcc);
     return extract_tidy(device);
 }
 
@@ -88,7 +89,7 @@ static char **source_lines(const Writer *writer, const char *source) {
     g_autoptr(json_t) own = json_object();
     const char *name;
     json_t *value;
-    json_object_foreach (json_object_get(writer->plan->build, "defines"), name, value) {
+    json_object_foreach (writer->plan->build->defines, name, value) {
         if (outline_declares(outline, name)) json_object_set(own, name, value);
     }
     g_autofree char *defined = extract_with_defines(source, own);
@@ -130,8 +131,7 @@ static void write_library_source(Writer *writer, bool headers) {
 }
 
 static void write_build_line(Writer *writer) {
-    g_auto(GStrv) flags = json_to_strv(json_object_get(writer->plan->build, "flags"));
-    g_autofree char *joined = g_strjoinv(" ", flags);
+    g_autofree char *joined = g_strjoinv(" ", writer->plan->build->flags);
     const char *library = json_text_or(writer->plan->json, "library", "");
     bool lambdas = strstr(library, "__device__"), blas = strstr(library, "cublas");
     if (!*joined && !lambdas && !blas) return;

@@ -24,7 +24,7 @@ static void write_loop(Writer *writer, int index, const char *prefix, const char
     json_t *value;
     json_object_foreach ((json_t *)plan->knobs, knob, value) {
         g_autofree char *number = json_line(value);
-        bool is_macro = json_object_get(json_object_get(plan->build, "defines"), knob);
+        bool is_macro = json_object_get(plan->build->defines, knob);
         if (!is_macro && text_has_word(expression, knob)) {
             g_string_append_printf(names, "const %s %s = %s; ",
                                    json_is_integer(value) ? "long long" : "double", knob, number);

@@ -51,7 +51,7 @@ static const Item *find_reference(const Outline *outline, const Item *kernel) {
 static char *starter_of(const Outline *outline, const Item *kernel, const char *reference) {
     g_autofree char *heading = text_between(outline, kernel->first, kernel->body);
     g_autofree char *users = g_strconcat(heading, "}\n", reference, NULL);
-    g_autoptr(json_t) build = json_pack("{s:s}", "source", outline->text);
+    g_autoptr(Build) build = build_new("", outline->text);
     g_autofree char *shared = extract_shared_with(build, users);
     return g_strconcat(shared, *shared ? "\n" : "", heading, "\n  // Your code goes here.\n}\n",
                        NULL);

@@ -1,7 +1,6 @@
 #include "script/draft.h"
 
 #include "base/text.h"
-#include "model/plan/entry.h"
 #include "model/plan/schedule.h"
 #include "script/host_code.h"
 #include "script/needs.h"
@@ -62,20 +61,19 @@ static json_t *draft_for(Experiment *experiment, const Settings *settings, const
                          GError **error) {
     g_autoptr(json_t) draft = run_program(experiment, settings, card, NULL, error);
     if (!draft) return NULL;
-    json_t *build =
-        json_pack("{s:s, s:O, s:O, s:b}", "source", experiment->origin->kernel_source, "script",
-                  json_object_get(draft, "script"), "defines", json_object_get(draft, "defines"),
-                  "from_file", experiment->from_file);
-    json_object_set_new(draft, "build", build);
+    g_autoptr(Build) build = build_new(experiment->path, experiment->origin->kernel_source);
+    build->from_file = experiment->from_file;
+    json_replace(&build->defines, json_incref(json_object_get(draft, "defines")));
+    g_strfreev(build->flags);
+    build->flags = json_to_strv(json_object_get(draft, "flags"));
     json_object_del(draft, "defines");
-    // A build without flags has no such member, and so keeps the key of its recordings.
-    if (json_object_get(draft, "flags"))
-        json_object_set(build, "flags", json_object_get(draft, "flags"));
     json_object_del(draft, "flags");
     bool complete = experiment->short_form
                         ? needs_add_entry(experiment, build, json_text(draft, "entry"), error)
                         : needs_add(experiment, draft, build, error);
-    return complete ? g_steal_pointer(&draft) : NULL;
+    if (!complete) return NULL;
+    json_object_set_new(draft, "build", build_to_json(build));
+    return g_steal_pointer(&draft);
 }
 
 json_t *draft_new(Experiment *experiment, const Settings *settings, GError **error) {
@@ -117,7 +115,7 @@ static const char *host_function(const Experiment *experiment, const char *kerne
     return chosen ? chosen->name : NULL;
 }
 
-static json_t *short_form_draft(Experiment *experiment, json_t *build, const Settings *settings,
+static json_t *short_form_draft(Experiment *experiment, Build *build, const Settings *settings,
                                 Report *report, GError **error) {
     const Kernel *kernel = report->kernel_count ? &report->kernels[0] : NULL;
     if (!needs_check_named(experiment, "host_function", "host", error) ||
@@ -150,7 +148,8 @@ static json_t *short_form_draft(Experiment *experiment, json_t *build, const Set
     g_autoptr(json_t) request =
         json_pack("{s:s, s:o, s:s*}", "name", kernel->name, "params", params, "host", host);
     json_t *draft = run_program(experiment, settings, NULL, request, error);
-    json_object_set_new(draft, "build", build_with_entry(build, kernel->name));
+    if (build->finds_entry) build_add_name(build, &build->kernels, kernel->name, 0);
+    json_object_set_new(draft, "build", build_to_json(build));
     json_object_del(draft, "defines");
     json_object_del(draft, "flags");
     return draft;
@@ -178,9 +177,8 @@ Plan *draft_to_plan(Experiment *experiment, json_t *draft, const Settings *setti
     if (!experiment->short_form) return schedule(experiment, draft, report, settings, error);
     g_autoptr(json_t) copy = json_deep_copy(report->json);
     g_autoptr(Report) extended = report_parse(copy, error);
-    g_autoptr(json_t) whole = extended
-                                  ? short_form_draft(experiment, json_object_get(draft, "build"),
-                                                     settings, extended, error)
-                                  : NULL;
+    if (!extended) return NULL;
+    g_autoptr(Build) build = build_from_json(json_object_get(draft, "build"));
+    g_autoptr(json_t) whole = short_form_draft(experiment, build, settings, extended, error);
     return whole ? schedule(experiment, whole, extended, settings, error) : NULL;
 }

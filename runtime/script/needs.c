@@ -1,7 +1,6 @@
 #include "script/needs.h"
 
 #include "base/text.h"
-#include "model/plan/entry.h"
 #include "script/host_code.h"
 #include "source/characters.h"
 
@@ -88,15 +87,6 @@ static bool check_declared(const Experiment *experiment, const char *name, int l
                     is_type ? "type" : "__constant__", name, suggestion);
 }
 
-// Adds a name to one of the build's lists, and returns whether it was new.
-static bool ask_for(json_t *build, const char *list, const char *name, int line) {
-    json_t *lines = json_member(build, "lines", json_object);
-    g_autofree char *key = g_strconcat(list, " ", name, NULL);
-    if (json_object_get(lines, key)) return false;
-    json_object_set_new(lines, key, json_integer(line));
-    json_array_append_new(json_member(build, list, json_array), json_string(name));
-    return true;
-}
 
 // A kernel that is the only one written out is the one to launch, whatever macros make beside it.
 static bool hides_entry(const Outline *outline, guint seen) {
@@ -104,13 +94,14 @@ static bool hides_entry(const Outline *outline, guint seen) {
     return outline->has_macro_kernels || (seen > 1 && outline->has_conditions);
 }
 
-bool needs_add_entry(const Experiment *experiment, json_t *build, const char *entry,
+bool needs_add_entry(const Experiment *experiment, Build *build, const char *entry,
                      GError **error) {
     int line = experiment_line(
         experiment, json_text(experiment->description, "kernel") ? "kernel" : "kernel_file");
     g_auto(GStrv) kernels = outline_names(experiment->origin->kernel_outline, true);
     if (!entry && hides_entry(experiment->origin->kernel_outline, g_strv_length(kernels))) {
-        build_leave_entry_open(build, line);
+        build->finds_entry = true;
+        build->entry_line = line;
         return true;
     }
     if (!entry && !kernels[0]) {
@@ -125,27 +116,26 @@ bool needs_add_entry(const Experiment *experiment, json_t *build, const char *en
                         "the source has %s; say which to launch, as in entry = \"%s%s\"", all,
                         kernels[0], kernels[1] ? "" : "<float>");
     }
-    ask_for(build, "kernels", entry ? entry : kernels[0], line);
+    build_add_name(build, &build->kernels, entry ? entry : kernels[0], line);
     return !entry || check_function(experiment, true, entry, line, error);
 }
 
 // Makes sure of what an op names, and has the build report on it.
-static bool add_need(const Experiment *experiment, const json_t *op, json_t *build,
-                     GError **error) {
+static bool add_need(const Experiment *experiment, const json_t *op, Build *build, GError **error) {
     const char *kind = json_text(op, "op"), *name = json_text(op, "name");
     int line = json_int(op, "line");
     if (!name) return true;
     if (g_str_equal(kind, "launch"))
-        return !ask_for(build, "kernels", name, line) ||
+        return !build_add_name(build, &build->kernels, name, line) ||
                check_function(experiment, true, name, line, error);
     if (g_str_equal(kind, "constant"))
-        return !ask_for(build, "constants", name, line) ||
+        return !build_add_name(build, &build->constants, name, line) ||
                check_declared(experiment, name, line, false, error);
     if (g_str_equal(kind, "library")) return check_library_function(experiment, name, line, error);
     return check_function(experiment, false, name, line, error);
 }
 
-bool needs_add(const Experiment *experiment, const json_t *draft, json_t *build, GError **error) {
+bool needs_add(const Experiment *experiment, const json_t *draft, Build *build, GError **error) {
     size_t index;
     json_t *item;
     for (const char *const *list = (const char *const[]){"program", "setup", "native", NULL}; *list;
@@ -157,7 +147,8 @@ bool needs_add(const Experiment *experiment, const json_t *draft, json_t *build,
     json_array_foreach (json_object_get(draft, "buffers"), index, item) {
         const char *name = json_text(item, "type");
         Type type;
-        if (type_from_name(name, &type) || !ask_for(build, "types", name, json_int(item, "line")))
+        if (type_from_name(name, &type) ||
+            !build_add_name(build, &build->types, name, json_int(item, "line")))
             continue;
         if (!check_declared(experiment, name, json_int(item, "line"), true, error)) return false;
     }

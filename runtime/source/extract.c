@@ -232,27 +232,26 @@ static bool is_for_device(const Outline *outline, const Item *item, bool is_reac
     return is_reached || item->member || item->kind == ITEM_MACRO;
 }
 
-char *extract_device_code(const json_t *build, bool with_headers) {
-    g_autofree char *source =
-        extract_with_defines(json_text_or(build, "source", ""), json_object_get(build, "defines"));
+char *extract_device_code_for(const Build *build, const char *users, bool with_headers) {
+    g_autofree char *source = extract_with_defines(build->source, build->defines);
     g_autoptr(Outline) outline = outline_new(source);
-    g_autoptr(GString) seed = g_string_new(json_text(build, "also_used_by"));
-    for (const char *const *key = (const char *const[]){"kernels", "types", NULL}; *key; key++) {
-        const json_t *names = json_object_get(build, *key);
-        for (size_t i = 0; i < json_array_size(names); i++) {
-            g_string_append_printf(seed, " %s", json_string_value(json_array_get(names, i)));
-        }
-    }
-    g_autofree bool *kept = reachable(outline, seed->str, is_device_code, may_serve_device, NULL);
-    bool whole_program = json_flag(build, "from_file");
+    g_autofree char *kernels = g_strjoinv(" ", build->kernels);
+    g_autofree char *types = g_strjoinv(" ", build->types);
+    g_autofree char *seed = g_strjoin(" ", users, kernels, types, NULL);
+    g_autofree bool *kept = reachable(outline, seed, is_device_code, may_serve_device, NULL);
     char *copy = g_strdup(source);
     for (guint i = 0; i < outline->items->len; i++) {
         const Item *item = outline_item(outline, i);
-        if (!is_for_device(outline, item, kept[i], whole_program)) blank_item(outline, copy, item);
+        if (!is_for_device(outline, item, kept[i], build->from_file))
+            blank_item(outline, copy, item);
     }
     blank_includes(outline, copy, with_headers, true);
     blank_old_forms(outline, copy);
     return copy;
+}
+
+char *extract_device_code(const Build *build, bool with_headers) {
+    return extract_device_code_for(build, "", with_headers);
 }
 
 static bool may_serve_host(const Item *item, const void *user) {
@@ -269,9 +268,8 @@ static bool is_shared_with_host(const Item *item, bool is_reached) {
     return item->kind != ITEM_FUNCTION || item->host || item->anywhere;
 }
 
-char *extract_shared_with(const json_t *build, const char *user) {
-    g_autofree char *source =
-        extract_with_defines(json_text_or(build, "source", ""), json_object_get(build, "defines"));
+char *extract_shared_with(const Build *build, const char *user) {
+    g_autofree char *source = extract_with_defines(build->source, build->defines);
     g_autoptr(Outline) outline = outline_new(source);
     g_autoptr(Outline) own = outline_new(user);
     g_autofree bool *kept = reachable(outline, user, NULL, may_serve_host, own);

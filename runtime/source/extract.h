@@ -2,7 +2,7 @@
 // their place. Every result is the caller's to g_free.
 #pragma once
 
-#include "base/json.h"
+#include "model/plan/build.h"
 
 // Sets each of `defines`, overriding the source's own `#define N` or `const int N`.
 char *extract_with_defines(const char *source, const json_t *defines);
@@ -10,11 +10,13 @@ char *extract_with_defines(const char *source, const json_t *defines);
 // removes those that it met from `unmet`.
 char *extract_redefined(const char *source, const json_t *defines, json_t *unmet);
 // The build's kernel source with its defines set and its host code gone. Host headers go too unless
-// `with_headers`. What the build's "also_used_by" text mentions is kept as well.
-char *extract_device_code(const json_t *build, bool with_headers);
+// `with_headers`.
+char *extract_device_code(const Build *build, bool with_headers);
+// The same, and it also keeps what the text `users` mentions.
+char *extract_device_code_for(const Build *build, const char *users, bool with_headers);
 // The macros, types and constants of the kernel source that `user` mentions and does not declare
 // itself.
-char *extract_shared_with(const json_t *build, const char *user);
+char *extract_shared_with(const Build *build, const char *user);
 // The CPU functions of `source` that `names` mentions, with all that they use. Lines keep their
 // place.
 char *extract_host_code(const char *source, const char *names);

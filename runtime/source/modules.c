@@ -64,7 +64,7 @@ static void append_expression(GString *text, const Plan *plan, int index, const 
     g_autoptr(json_t) knobs = modules_knobs(plan);
     json_object_foreach (knobs, name, value) {
         bool whole = json_is_integer(value);
-        bool is_macro = json_object_get(json_object_get(plan->build, "defines"), name);
+        bool is_macro = json_object_get(plan->build->defines, name);
         if (!is_macro)
             g_string_append_printf(text, "const auto %s = ww_knobs[%d].%s; ", name, position,
                                    whole ? "ww_whole" : "ww_real");
@@ -113,7 +113,7 @@ static char *with_shared(const Plan *plan, const char *written, const char *entr
     g_autoptr(json_t) mentioned = json_object();
     const char *name;
     json_t *value;
-    json_object_foreach (json_object_get(plan->build, "defines"), name, value) {
+    json_object_foreach (plan->build->defines, name, value) {
         if (text_has_word(user, name)) json_object_set(mentioned, name, value);
     }
     g_autofree char *own = g_strconcat(shared, "\n", written, NULL);
@@ -154,7 +154,7 @@ char *modules_library_source(const Plan *plan) {
                        code, NULL);
 }
 
-char *modules_cpu_source(const json_t *build) {
+char *modules_cpu_source(const Build *build) {
     g_autofree char *device = extract_device_code(build, false);
     bool groups = strstr(device, "<cooperative_groups") || strstr(device, "\"cooperative_groups");
     device = replaced(device, "#\\s*include\\s*[<\"]cooperative_groups.*", "");
@@ -174,13 +174,9 @@ char *modules_cpu_source(const json_t *build) {
     g_string_append(text, text_asset("source/text/cpu_intrinsics.h"));
     if (groups) g_string_append(text, text_asset("source/text/cpu_groups.h"));
     g_string_append_printf(text, "%s\n#line 1 \"<warpwatch>\"\n", device);
-    size_t index;
-    json_t *name;
-    json_array_foreach (json_object_get(build, "kernels"), index, name) {
-        g_string_append_printf(text, "WW_KERNEL(%zu, %s)\n", index, json_string_value(name));
-    }
-    json_array_foreach (json_object_get(build, "constants"), index, name) {
-        g_string_append_printf(text, "WW_CONSTANT(%zu, %s)\n", index, json_string_value(name));
-    }
+    for (size_t i = 0; build->kernels[i]; i++)
+        g_string_append_printf(text, "WW_KERNEL(%zu, %s)\n", i, build->kernels[i]);
+    for (size_t i = 0; build->constants[i]; i++)
+        g_string_append_printf(text, "WW_CONSTANT(%zu, %s)\n", i, build->constants[i]);
     return g_string_free(text, false);
 }

@@ -38,4 +38,4 @@ const char *modules_library_prelude(const char *library);
 // Whether the inputs cannot be made without that module.
 bool modules_fill_needs_host(const Plan *plan);
 // The kernels and constants, numbered as the build lists them, for the CPU.
-char *modules_cpu_source(const json_t *build);
+char *modules_cpu_source(const Build *build);

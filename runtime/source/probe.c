@@ -7,45 +7,33 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void append_mark(GString *text, const json_t *build, const char *list, const char *name) {
-    g_autofree char *key = g_strconcat(list, " ", name, NULL);
-    g_autofree char *mark = extract_line_mark(json_text_or(build, "script", "script"),
-                                              json_int(json_object_get(build, "lines"), key));
-    g_string_append(text, mark);
+static void append_questions(GString *text, const Build *build, char *const *names,
+                             const char *before, const char *after) {
+    for (char *const *name = names; *name; name++) {
+        g_autofree char *mark = extract_line_mark(build->script, build_line_of(build, *name));
+        g_string_append_printf(text, "%swarpwatch_probe::%s%s %s::describe();\n", mark, before,
+                               *name, after);
+    }
 }
 
-char *probe_text(const json_t *build, bool name_symbols) {
-    static const struct {
-        const char *list, *before, *after;
-    } questions[] = {{"kernels", "kernel<decltype(&", ")>"},
-                     {"types", "of<", ", 1>"},
-                     {"constants", "of<decltype(", "), 1>"}};
+char *probe_text(const Build *build, bool name_symbols) {
     GString *text = g_string_new("\n#line 1 \"<warpwatch>\"\n");
-    size_t index;
-    json_t *name;
     // Nothing calls it, so it stands in the PTX and is left out of the machine code.
     g_string_append(text,
                     "extern \"C\" __device__ __attribute__((__used__)) void warpwatch_types() {\n");
-    for (size_t q = 0; q < G_N_ELEMENTS(questions); q++) {
-        json_array_foreach (json_object_get(build, questions[q].list), index, name) {
-            append_mark(text, build, questions[q].list, json_string_value(name));
-            g_string_append_printf(text, "warpwatch_probe::%s%s %s::describe();\n",
-                                   questions[q].before, json_string_value(name),
-                                   questions[q].after);
-        }
-    }
+    append_questions(text, build, build->kernels, "kernel<decltype(&", ")>");
+    append_questions(text, build, build->types, "of<", ", 1>");
+    append_questions(text, build, build->constants, "of<decltype(", "), 1>");
     g_string_append(text, "}\n");
     g_autofree char *symbols = name_symbols ? probe_symbols(build) : g_strdup("");
     return g_string_free(g_string_append(text, symbols), false);
 }
 
-char *probe_symbols(const json_t *build) {
+char *probe_symbols(const Build *build) {
     GString *text = g_string_new("\n");
-    size_t index;
-    json_t *name;
-    json_array_foreach (json_object_get(build, "kernels"), index, name) {
+    for (size_t index = 0; build->kernels[index]; index++) {
         g_string_append_printf(text, "__device__ void *warpwatch_symbol_%zu = (void *)&%s;\n",
-                               index, json_string_value(name));
+                               index, build->kernels[index]);
     }
     return g_string_free(text, false);
 }
@@ -170,31 +158,32 @@ void probe_name_params(json_t *params, const char *source, const char *function_
     }
 }
 
-json_t *probe_read_report(const json_t *build, const PtxSource *ptx) {
+static void read_layouts(json_t *report, const char *key, char *const *names, const char **cursor) {
+    for (char *const *name = names; *name; name++) {
+        TypeLayout layout = read_layout(cursor, next_note(cursor));
+        json_object_set_new(json_member(report, key, json_object), *name,
+                            json_pack("{s:o, s:I}", "layout", type_to_json(&layout.type), "count",
+                                      (json_int_t)layout.count));
+    }
+}
+
+json_t *probe_read_report(const Build *build, const PtxSource *ptx) {
     const PtxFunction *notes = ptx_function_named(ptx, "warpwatch_types");
     const char *cursor = notes && notes->body.start ? notes->body.start : "";
-    json_t *report = json_pack("{s:[]}", "kernels"), *name;
-    size_t index;
-    json_array_foreach (json_object_get(build, "kernels"), index, name) {
+    json_t *report = json_pack("{s:[]}", "kernels");
+    for (char **name = build->kernels; *name; name++) {
         json_t *params = probe_read_params(&cursor);
-        probe_name_params(params, json_text_or(build, "source", ""), json_string_value(name));
+        probe_name_params(params, build->source, *name);
         json_array_append_new(json_object_get(report, "kernels"),
-                              json_pack("{s:O, s:o}", "name", name, "params", params));
+                              json_pack("{s:s, s:o}", "name", *name, "params", params));
     }
-    for (const char *const *list = (const char *const[]){"types", "constants", NULL}; *list;
-         list++) {
-        json_array_foreach (json_object_get(build, *list), index, name) {
-            TypeLayout layout = read_layout(&cursor, next_note(&cursor));
-            json_object_set_new(json_member(report, *list, json_object), json_string_value(name),
-                                json_pack("{s:o, s:I}", "layout", type_to_json(&layout.type),
-                                          "count", (json_int_t)layout.count));
-        }
-    }
+    read_layouts(report, "types", build->types, &cursor);
+    read_layouts(report, "constants", build->constants, &cursor);
     return report;
 }
 
-char *probe_key(const json_t *build) {
-    g_autoptr(Outline) outline = outline_new(json_text_or(build, "source", ""));
+char *probe_key(const Build *build) {
+    g_autoptr(Outline) outline = outline_new(build->source);
     g_autofree bool *inside = g_new0(bool, outline->tokens->len + 1);
     g_autoptr(GString) rest = g_string_new(NULL);
     for (guint i = 0; i < outline->items->len; i++) {
@@ -207,7 +196,8 @@ char *probe_key(const json_t *build) {
         if (!inside[t] || token->kind == TOKEN_DIRECTIVE)
             g_string_append_printf(rest, "%.*s\n", token->length, token->at);
     }
-    g_autoptr(json_t) parts = json_copy((json_t *)build);
-    json_object_set_new(parts, "source", json_from_bytes(rest->str, -1));
+    Build outside = *build;
+    outside.source = rest->str;
+    g_autoptr(json_t) parts = build_to_json(&outside);
     return json_digest(parts);
 }

@@ -1,5 +1,7 @@
 #include "source/recipe.h"
 
+#include "model/plan/build.h"
+
 #include "base/text.h"
 
 #include <stdlib.h>
@@ -169,10 +171,10 @@ char *recipe_key(const Recipe *recipe, bool running) {
 }
 
 json_t *recipe_plan(const Recipe *recipe) {
-    g_autofree char *key = recipe_key(recipe, true);
-    json_t *build = json_pack("{s:s}", "program", key);
+    g_autoptr(Build) build = build_new(recipe->sources[0], "");
+    build->program = recipe_key(recipe, true);
     if (g_strv_contains((const char *const *)recipe->flags, "-G"))
-        json_object_set_new(build, "flags", json_pack("[s]", "-G"));
+        build_add_name(build, &build->flags, "-G", 0);
     return json_pack("{s:o, s:o, s:b}", "script", json_from_bytes(recipe->sources[0], -1), "build",
-                     build, "captured", true);
+                     build_to_json(build), "captured", true);
 }

@@ -56,11 +56,12 @@ TEST("fuzz", the_scanner_keeps_lines_in_place) {
                                        "C<T> { __device__ T f() const { return K; } }; }"));
     for (int i = 0; i < rounds("WARPWATCH_TEST_ROUNDS", 1000); i++) {
         g_autofree char *source = mutated(random, seed);
-        g_autoptr(json_t) build = json_pack("{s:s, s:b, s:[s]}", "source", source, "from_file",
-                                            i % 2, "kernels", "apply");
+        g_autoptr(Build) build = build_new("script", source);
+        build->from_file = i % 2;
+        build_add_name(build, &build->kernels, "apply", 1);
         g_autofree char *device = extract_device_code(build, false);
         g_assert_cmpint(count_lines(device), ==, count_lines(source));
-        json_object_set_new(build, "defines", json_pack("{s:s, s:s}", "N", "5", "T", "6"));
+        json_replace(&build->defines, json_pack("{s:s, s:s}", "N", "5", "T", "6"));
         g_free(modules_cpu_source(build));
         g_free(extract_shared_with(build, "real ramp N"));
         g_free(probe_key(build));

@@ -57,8 +57,9 @@ TEST("unit", host_code_is_blanked_and_lines_keep_their_place) {
     const char *source =
         "#include <vector>\nconst int N = 4;\nstd::vector<int> all;\nint helper() { return '}'; }\n"
         "__global__ void fill(int *x) { x[0] = N; }\nint main() { fill<<<1, 1>>>(0); }\n";
-    g_autoptr(json_t) build =
-        json_pack("{s:s, s:b, s:{s:s}}", "source", source, "from_file", true, "defines", "N", "9");
+    g_autoptr(Build) build = build_new("script", source);
+    build->from_file = true;
+    json_put_text(build->defines, "N", "9");
     assert_says(keep(extract_device_code(build, false)),
                 "\\A *\\nconst int N = 9;\\n *\\n *\\n__global__ void fill.*\\n *\\n\\z");
 }

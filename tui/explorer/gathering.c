@@ -55,7 +55,7 @@ static Settings *other_variant(const Pass *pass) {
     const Run *run = pass->measuring->current, *ghost = measuring_backdrop(pass->measuring);
     const Experiment *experiment = pass->tour->experiment;
     if (ghost && run->plan && ghost->origin == experiment->origin &&
-        !json_equal(ghost->plan->build, run->plan->build))
+        !build_equal(ghost->plan->build, run->plan->build))
         return settings_ref(ghost->settings);
     for (int i = 0; i < experiment->knob_count; i++) {
         const Knob *knob = &experiment->knobs[i];

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "client/recording/places.h"
-#include "model/plan/entry.h"
 #include "model/products.h"
 
 #include <string.h>

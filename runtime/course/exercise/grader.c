@@ -76,9 +76,8 @@ static void add_mark(Marks *marks, Mark mark) {
 // The compiler speaks of warpwatch's own code when a kernel is missing, and says nothing of an
 // #include that it never saw.
 static char *explain_rejection(const Submission *submission, const Plan *plan, const char *said) {
-    g_auto(GStrv) kernels = json_to_strv(json_object_get(plan->build, "kernels"));
     g_autofree char *cause = g_strdup(said);
-    for (char **kernel = kernels; *kernel; kernel++) {
+    for (char **kernel = plan->build->kernels; *kernel; kernel++) {
         const char *scope = g_strrstr(*kernel, "::"), *bare = scope ? scope + 2 : *kernel;
         g_autofree char *name = g_strndup(bare, strcspn(bare, "<"));
         g_autofree char *undefined = g_strdup_printf("\"%s\" is undefined", name);
@@ -134,7 +133,7 @@ static json_t *shared_outcome(const Grader *grader, const Test *test, const Plan
         json_t *outcome = json_array_get(grader->outcomes, (size_t)i);
         bool rejected = cause_named(json_text(outcome, "stop")) == CAUSE_COMPILE;
         const Plan *other = test_plans_get(grader->plans, earlier, NULL, NULL);
-        if (rejected ? json_equal(other->build, plan->build)
+        if (rejected ? build_equal(other->build, plan->build)
                      : earlier->limit == test->limit && json_equal(other->json, plan->json))
             return outcome;
     }

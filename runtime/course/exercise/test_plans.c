@@ -1,6 +1,5 @@
 #include "course/exercise/test_plans.h"
 
-#include "model/plan/entry.h"
 #include "script/draft.h"
 
 struct TestPlans {

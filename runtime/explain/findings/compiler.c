@@ -84,13 +84,8 @@ void find_register_spill(const Run *run, Findings *findings) {
     add_for_kernel(findings, run, launch, text, spilt);
 }
 
-static bool is_debug_build(const Plan *plan) {
-    g_auto(GStrv) flags = json_to_strv(json_object_get(plan->build, "flags"));
-    return g_strv_contains((const char *const *)flags, "-G");
-}
-
 void find_debug_build(const Run *run, Findings *findings) {
-    if (!is_debug_build(run->plan)) return;
+    if (!build_has_flag(run->plan->build, "-G")) return;
     double debug_ms = run_ms(run, COLUMN_BUSY, WATCH_KERNEL);
     double optimised_ms = (double)run->times.optimised_ns / 1e6;
     g_autofree char *cost =

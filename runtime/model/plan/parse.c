@@ -177,7 +177,8 @@ static bool are_names(const json_t *array, size_t most) {
 
 static bool parse_contents(Plan *plan) {
     const json_t *buffers = json_object_get(plan->json, "buffers");
-    if (json_array_size(buffers) > LIMIT_BUFFERS || !json_is_object(plan->build)) return false;
+    if (json_array_size(buffers) > LIMIT_BUFFERS) return false;
+    if (!json_is_object(json_object_get(plan->json, "build"))) return false;
     if (!are_names(plan->labels, LIMIT_LABELS) || !are_names(plan->streams, LIMIT_STREAMS))
         return false;
     plan->buffer_count = (int)json_array_size(buffers);
@@ -199,7 +200,7 @@ Plan *plan_parse(json_t *json, GError **error) {
     *plan = (Plan){
         .json = json_incref(json),
         .script = json_text_or(json, "script", "script"),
-        .build = json_object_get(json, "build"),
+        .build = build_from_json(json_object_get(json, "build")),
         .knobs = json_object_get(json, "knobs"),
         .labels = json_object_get(json, "labels"),
         .streams = json_object_get(json, "streams"),
@@ -230,16 +231,18 @@ void plan_free(Plan *plan) {
     }
     for (int i = 0; i < plan->buffer_count; i++) g_free(plan->buffers[i].values);
     g_free(plan->buffers);
+    build_free(plan->build);
     json_decref(plan->json);
     g_free(plan);
 }
 
 Plan *plan_with_source(const Plan *plan, const char *source, const char *name, GError **error) {
     g_autoptr(json_t) json = json_copy(plan->json);
-    json_t *build = json_copy((json_t *)plan->build);
-    json_object_set_new(build, "source", json_from_bytes(source, -1));
-    json_object_set_new(build, "script", json_from_bytes(name, -1));
-    json_object_del(build, "lines");
-    json_object_set_new(json, "build", build);
+    g_autoptr(GHashTable) no_lines = g_hash_table_new(g_str_hash, g_str_equal);
+    Build build = *plan->build;
+    build.source = (char *)source;
+    build.script = (char *)name;
+    build.lines = no_lines;
+    json_object_set_new(json, "build", build_to_json(&build));
     return plan_parse(json, error);
 }

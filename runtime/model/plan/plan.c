@@ -74,11 +74,17 @@ char *plan_key(const json_t *plan_or_build) {
     return json_digest(canonical);
 }
 
+char *plan_build_key(const Plan *plan) {
+    return plan_key(json_object_get(plan->json, "build"));
+}
+
 json_t *plan_work(const Plan *plan) {
     static const char *const members[] = {"build", "buffers", "setup", "knobs", "host"};
     // What a whole program will do is not known until it has run, so its recipe stands for that.
-    g_autofree char *key = plan->captured ? json_digest(plan->build) : NULL;
-    if (key) return json_pack("{s:s}", "work", key);
+    if (plan->captured) {
+        g_autofree char *key = json_digest(json_object_get(plan->json, "build"));
+        return json_pack("{s:s}", "work", key);
+    }
     const OpList lists[] = {plan->before, plan->program, plan->after};
     json_t *work = json_object(), *ops = json_member(work, "work", json_array);
     for (size_t i = 0; i < G_N_ELEMENTS(members); i++)

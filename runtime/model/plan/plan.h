@@ -7,6 +7,7 @@
 
 #include "base/bounds.h"
 #include "base/error.h"
+#include "model/plan/build.h"
 #include "model/plan/op.h"
 #include "model/plan/type.h"
 
@@ -77,8 +78,8 @@ typedef struct {
 
 typedef struct {
     json_t *json;
-    const char *script;  // For messages.
-    const json_t *build; // What compile/ makes a report from.
+    const char *script; // For messages.
+    Build *build;
     const json_t *knobs; // Those that fill and want expressions use.
     const json_t *labels, *streams;
     Buffer *buffers;
@@ -106,6 +107,8 @@ Plan *plan_with_source(const Plan *plan, const char *source, const char *name, G
 
 // Identifies a plan, or its build, whatever file and lines it came from. Free with g_free.
 char *plan_key(const json_t *plan_or_build);
+// That key for its build.
+char *plan_build_key(const Plan *plan);
 // All that its kernels can see of it: their code, the data and the order of the GPU's work. A new
 // reference, for plan_key.
 json_t *plan_work(const Plan *plan);

@@ -22,20 +22,21 @@ struct HeadStart {
     Scratch *folder;
     int gate; // By this it can be opened even if the folder is cleared away meanwhile.
     GStrv options;
-    json_t *kernels;
+    GStrv kernels;
     pthread_t thread;
     nvrtcProgram program;
     nvrtcResult result;
 };
 
-nvrtcResult compiler_run(nvrtcProgram *program, const char *source, char **options,
-                         const json_t *kernels) {
+nvrtcResult compiler_run(nvrtcProgram *program, const char *source, char *const *options,
+                         char *const *kernels) {
     const char *header = text_asset("source/text/probe.cuh"), *header_name = "<probe>";
     nvrtcResult result = nvrtcCreateProgram(program, source, "<kernels>", 1, &header, &header_name);
-    for (size_t i = 0; i < json_array_size(kernels) && result == NVRTC_SUCCESS; i++)
-        result = nvrtcAddNameExpression(*program, json_string_value(json_array_get(kernels, i)));
+    for (size_t i = 0; kernels[i] && result == NVRTC_SUCCESS; i++)
+        result = nvrtcAddNameExpression(*program, kernels[i]);
     if (result != NVRTC_SUCCESS) return result;
-    return nvrtcCompileProgram(*program, (int)g_strv_length(options), (const char *const *)options);
+    return nvrtcCompileProgram(*program, (int)g_strv_length((char **)options),
+                               (const char *const *)options);
 }
 
 static void *run_held(void *data) {
@@ -44,8 +45,8 @@ static void *run_held(void *data) {
     return NULL;
 }
 
-static char *key_of(char **options, const json_t *kernels) {
-    g_autoptr(json_t) both = json_pack("[oO?]", json_from_strv(options), kernels);
+static char *key_of(char *const *options, char *const *kernels) {
+    g_autoptr(json_t) both = json_pack("[oo]", json_from_strv(options), json_from_strv(kernels));
     return json_digest(both);
 }
 
@@ -54,7 +55,7 @@ static void head_start_free(HeadStart *held) {
     scratch_free(held->folder);
     g_free(held->key);
     g_strfreev(held->options);
-    json_decref(held->kernels);
+    g_strfreev(held->kernels);
     g_free(held);
 }
 
@@ -84,17 +85,17 @@ static bool make_gate(HeadStart *held) {
 }
 
 // A precompiled header would only make the rest slower, by the pages that it maps.
-static GStrv held_options(const HeadStart *held, char **options) {
+static GStrv held_options(const HeadStart *held, char *const *options) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_autofree char *search = g_strconcat("-I", held->folder->path, NULL);
     g_strv_builder_add(builder, search);
-    for (char **option = options; *option; option++) {
+    for (char *const *option = options; *option; option++) {
         if (!g_str_has_prefix(*option, "--pch")) g_strv_builder_add(builder, *option);
     }
     return g_strv_builder_end(builder);
 }
 
-static bool begin(HeadStart *held, char **options) {
+static bool begin(HeadStart *held, char *const *options) {
     if (!make_gate(held)) return false;
     held->options = held_options(held, options);
     pthread_attr_t attributes;
@@ -105,18 +106,18 @@ static bool begin(HeadStart *held, char **options) {
     return begun;
 }
 
-static bool waits_for(const HeadStart *held, char **options, const json_t *kernels) {
+static bool waits_for(const HeadStart *held, char *const *options, char *const *kernels) {
     if (!held) return false;
     g_autofree char *key = key_of(options, kernels);
     return g_str_equal(key, held->key);
 }
 
-void compiler_get_ready(HeadStart **waiting, char **options, const json_t *kernels) {
+void compiler_get_ready(HeadStart **waiting, char *const *options, char *const *kernels) {
     if (waits_for(*waiting, options, kernels)) return;
     compiler_cancel(waiting);
     HeadStart *held = g_new(HeadStart, 1);
     *held = (HeadStart){
-        .key = key_of(options, kernels), .gate = -1, .kernels = json_deep_copy(kernels)};
+        .key = key_of(options, kernels), .gate = -1, .kernels = g_strdupv((char **)kernels)};
     if (begin(held, options)) {
         *waiting = held;
     } else {
@@ -124,8 +125,8 @@ void compiler_get_ready(HeadStart **waiting, char **options, const json_t *kerne
     }
 }
 
-nvrtcProgram compiler_resume(HeadStart **waiting, const char *source, char **options,
-                             const json_t *kernels) {
+nvrtcProgram compiler_resume(HeadStart **waiting, const char *source, char *const *options,
+                             char *const *kernels) {
     if (!waits_for(*waiting, options, kernels)) {
         compiler_cancel(waiting);
         return NULL;

@@ -13,15 +13,15 @@
 // must resume or cancel it before it calls compiler_run.
 typedef struct HeadStart HeadStart;
 
-// `kernels` is an array of the names to be lowered. The source may include "<probe>". Destroy
+// `kernels` are the names to be lowered. The source may include "<probe>". Destroy
 // *program, unless it is NULL.
-nvrtcResult compiler_run(nvrtcProgram *program, const char *source, char **options,
-                         const json_t *kernels);
+nvrtcResult compiler_run(nvrtcProgram *program, const char *source, char *const *options,
+                         char *const *kernels);
 // Begins a compile whose source is yet to come, unless *waiting is the same one. That is NULL
 // afterwards if none could be begun.
-void compiler_get_ready(HeadStart **waiting, char **options, const json_t *kernels);
+void compiler_get_ready(HeadStart **waiting, char *const *options, char *const *kernels);
 // Gives it its source, and leaves *waiting NULL. Returns NULL if none was waiting with these
 // options and kernels, or if it failed.
-nvrtcProgram compiler_resume(HeadStart **waiting, const char *source, char **options,
-                             const json_t *kernels);
+nvrtcProgram compiler_resume(HeadStart **waiting, const char *source, char *const *options,
+                             char *const *kernels);
 void compiler_cancel(HeadStart **waiting);

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "model/plan/device.h"
-#include "model/plan/entry.h"
 #include "source/confine.h"
 #include "source/diagnose.h"
 #include "source/extract.h"
@@ -26,11 +25,11 @@ static bool stops_at_ptx(Purpose purpose) {
 }
 
 // Adds the flag that ties code to its lines, unless the script's own flags do that.
-static void add_line_flag(GStrvBuilder *options, const json_t *build, Purpose purpose) {
-    if (purpose == FOR_REPORT || purpose == FOR_CODE || options_has_flag(build, "-G")) return;
+static void add_line_flag(GStrvBuilder *options, const Build *build, Purpose purpose) {
+    if (purpose == FOR_REPORT || purpose == FOR_CODE || build_has_flag(build, "-G")) return;
     if (purpose == FOR_HAZARDS) {
         g_strv_builder_add(options, "-G");
-    } else if (!options_has_flag(build, "-lineinfo")) {
+    } else if (!build_has_flag(build, "-lineinfo")) {
         g_strv_builder_add(options, "-lineinfo");
     }
 }
@@ -78,19 +77,19 @@ static char *for_listing(char *source) {
     return source;
 }
 
-static char *device_code(const json_t *build) {
+static char *device_code(const Build *build) {
     g_autofree char *device = extract_device_code(build, false);
-    return json_flag(build, "confined") ? confine_source(device) : g_steal_pointer(&device);
+    return build->confined ? confine_source(device) : g_steal_pointer(&device);
 }
 
-static bool run_nvrtc(const json_t *build, int arch, Purpose purpose, Compiled *out) {
+static bool run_nvrtc(const Build *build, int arch, Purpose purpose, Compiled *out) {
     bool listing = purpose == FOR_LISTING, probed = purpose == FOR_REPORT || purpose == FOR_GRADING;
     g_autofree char *device = device_code(build),
                     *probe = probed ? probe_text(build, false) : g_strdup("");
     g_autoptr(GStrvBuilder) builder = options_for_nvrtc(build, arch, stops_at_ptx(purpose), device);
     add_line_flag(builder, build, purpose);
     g_auto(GStrv) options = g_strv_builder_end(builder);
-    const json_t *kernels = json_object_get(build, "kernels");
+    char *const *kernels = build->kernels;
     g_autofree char *prelude = options_prelude(build, device);
     const char *include = "#include \"<probe>\"\n";
     g_autofree char *needed = g_strconcat(probed ? include : "", prelude, device, probe, NULL);
@@ -100,10 +99,9 @@ static bool run_nvrtc(const json_t *build, int arch, Purpose purpose, Compiled *
     if (out->head_start) program = compiler_resume(out->head_start, needed, options, kernels);
     const char *source = listing ? for_listing(out->source) : out->source;
     nvrtcResult result = program ? NVRTC_SUCCESS : compiler_run(&program, source, options, kernels);
-    for (size_t i = 0; i < json_array_size(kernels) && result == NVRTC_SUCCESS; i++) {
+    for (size_t i = 0; kernels[i] && result == NVRTC_SUCCESS; i++) {
         const char *symbol = NULL;
-        result =
-            nvrtcGetLoweredName(program, json_string_value(json_array_get(kernels, i)), &symbol);
+        result = nvrtcGetLoweredName(program, kernels[i], &symbol);
         g_ptr_array_add(out->symbols, g_strdup(symbol));
     }
     size_t size = 0;
@@ -122,7 +120,7 @@ static bool run_nvrtc(const json_t *build, int arch, Purpose purpose, Compiled *
 
 // Runs one of nvcc's two steps on a file in the scratch folder.
 static bool run_nvcc_step(const Scratch *scratch, GStrv nvcc, const char *const *start,
-                          const json_t *build, Purpose purpose, char **log) {
+                          const Build *build, Purpose purpose, char **log) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_addv(builder, (const char **)nvcc);
     g_strv_builder_addv(builder, (const char **)start);
@@ -134,15 +132,14 @@ static bool run_nvcc_step(const Scratch *scratch, GStrv nvcc, const char *const 
 
 // nvcc reads the host's headers, so it gets the program whole. Should its host code be at fault, as
 // when it needs a library that is not here, the device code alone gets a second try.
-static bool run_nvcc(const json_t *build, int arch, Purpose purpose, bool whole, Compiled *out) {
+static bool run_nvcc(const Build *build, int arch, Purpose purpose, bool whole, Compiled *out) {
     bool listing = purpose == FOR_LISTING;
     g_autofree char *target = g_strdup_printf("-arch=sm_%d", arch);
     g_autoptr(Scratch) scratch = scratch_new(&out->no_scratch);
     g_auto(GStrv) nvcc = scratch ? toolchain_nvcc(NULL, scratch) : NULL;
     if (!nvcc) return false;
     g_autofree char *probe = stops_at_ptx(purpose) ? probe_symbols(build) : probe_text(build, true);
-    g_autofree char *program = whole ? extract_with_defines(json_text_or(build, "source", ""),
-                                                            json_object_get(build, "defines"))
+    g_autofree char *program = whole ? extract_with_defines(build->source, build->defines)
                                      : extract_device_code(build, true);
     compiled_clear(out);
     *out =
@@ -172,24 +169,24 @@ static bool run_nvcc(const json_t *build, int arch, Purpose purpose, bool whole,
         return false;
     out->cubin = scratch_read(scratch, "code.cubin");
     if (!out->cubin) return false;
-    for (size_t i = 0; i < json_array_size(json_object_get(build, "kernels")); i++) {
+    for (size_t i = 0; build->kernels[i]; i++) {
         g_ptr_array_add(out->symbols, g_strdup(probe_read_symbol(read, i)));
     }
     return true;
 }
 
-static bool compile(const json_t *build, int arch, Purpose purpose, Compiled *out, GError **error) {
+static bool compile(const Build *build, int arch, Purpose purpose, Compiled *out, GError **error) {
     if (run_nvrtc(build, arch, purpose, out)) return true;
     g_autofree char *log = g_steal_pointer(&out->log);
-    const char *source = json_text_or(build, "source", "");
-    bool has_host_code = json_flag(build, "from_file") || strstr(source, "#include");
+    const char *source = build->source;
+    bool has_host_code = build->from_file || strstr(source, "#include");
     if (has_host_code && run_nvcc(build, arch, purpose, true, out)) return true;
     g_autofree char *lacks_header =
         out->log && strstr(out->log, "No such file") ? g_strdup(out->log) : NULL;
     if (lacks_header && run_nvcc(build, arch, purpose, false, out)) return true;
     // nvcc saw the host's headers, so where it names a line its word counts.
     bool nvcc_knows = out->log && strstr(out->log, "): error");
-    const char *script = json_text_or(build, "script", "script");
+    const char *script = build->script;
     g_autoptr(GError) cause = NULL, missing = NULL;
     diagnose_log(nvcc_knows ? out->log : log, source, script, &cause);
     // A header that is not here often serves only the host, but it may be what the errors come
@@ -202,20 +199,19 @@ static bool compile(const json_t *build, int arch, Purpose purpose, Compiled *ou
 }
 
 // The probe's notes come out in order only when its templates are inlined, which -G forbids.
-static json_t *probe_without_flags(const json_t *build, int arch, GError **error) {
-    g_autoptr(json_t) plain = json_copy((json_t *)build);
-    json_t *flags = json_array();
-    if (options_has_flag(build, "-std=c++20"))
-        json_array_append_new(flags, json_string("-std=c++20"));
-    json_object_set_new(plain, "flags", flags);
+static json_t *probe_without_flags(const Build *build, int arch, GError **error) {
+    char standard[] = "-std=c++20";
+    char *flags[] = {build_has_flag(build, standard) ? standard : NULL, NULL};
+    Build plain = *build;
+    plain.flags = flags;
     g_auto(Compiled) compiled = {0};
-    if (!compile(plain, arch, FOR_REPORT, &compiled, error)) return NULL;
+    if (!compile(&plain, arch, FOR_REPORT, &compiled, error)) return NULL;
     g_autoptr(PtxSource) ptx = ptx_source_new(compiled.ptx);
-    return probe_read_report(plain, ptx);
+    return probe_read_report(&plain, ptx);
 }
 
 // `known` is the report of a build with the same signatures, or NULL if this one was probed.
-static json_t *report_of(const json_t *build, const Compiled *compiled, const json_t *known) {
+static json_t *report_of(const Build *build, const Compiled *compiled, const json_t *known) {
     g_autoptr(PtxSource) ptx = ptx_source_new(compiled->ptx);
     json_t *report = known ? json_deep_copy(known) : probe_read_report(build, ptx);
     json_object_set_new(report, "by_nvcc", json_boolean(compiled->by_nvcc));
@@ -229,29 +225,25 @@ static json_t *report_of(const json_t *build, const Compiled *compiled, const js
 }
 
 // The source does not show the parameters of a kernel that a macro makes, and a debug build does.
-static void name_params(json_t *report, const json_t *build, int arch) {
+static void name_params(json_t *report, const Build *build, int arch) {
     json_t *kernels = json_object_get(report, "kernels");
     if (!entries_lack_names(kernels)) return;
     g_auto(Compiled) debug = {0};
     if (compile(build, arch, FOR_HAZARDS, &debug, NULL)) entries_name_params(kernels, debug.ptx);
 }
 
-// The build with the kernels that the compiler finds in its source: every one if it asks for that,
-// and otherwise the only one.
-static json_t *with_kernels(const json_t *build, int arch, GError **error) {
+// The kernels that the compiler finds in a build's source: every one if it asks for that, and
+// otherwise the only one.
+static GStrv find_kernels(const Build *build, int arch, GError **error) {
     g_auto(Compiled) compiled = {0};
     if (!compile(build, arch, FOR_COUNTS, &compiled, error)) return NULL;
     g_autoptr(Scratch) scratch = scratch_new(error);
     if (!scratch) return NULL;
     g_auto(GStrv) names = entries_list(compiled.ptx, scratch);
-    if (json_flag(build, "every_kernel")) {
-        json_t *all = json_copy((json_t *)build);
-        json_object_set_new(all, "kernels", json_from_strv(names));
-        return all;
-    }
-    if (names[0] && !names[1]) return build_with_entry(build, names[0]);
-    const char *script = json_text_or(build, "script", "script");
-    int line = build_entry_line(build);
+    bool has_one = names[0] && !names[1];
+    if (build->every_kernel || has_one) return g_steal_pointer(&names);
+    const char *script = build->script;
+    int line = build->entry_line;
     if (!names[0]) {
         error_at(error, script, line,
                  "the compiler made no kernel of the source; if it has a template, say which to "
@@ -264,9 +256,9 @@ static json_t *with_kernels(const json_t *build, int arch, GError **error) {
     return NULL;
 }
 
-static json_t *compile_named(const json_t *build, int arch, json_t *probed, HeadStart **head_start,
+static json_t *compile_named(const Build *build, int arch, json_t *probed, HeadStart **head_start,
                              GError **error) {
-    g_autoptr(json_t) ingredients = json_pack("[Oii]", build, arch, options_nvrtc_version());
+    g_autoptr(json_t) ingredients = json_pack("[oii]", build_to_json(build), arch, options_nvrtc_version());
     g_autofree char *key = probe_key(build);
     g_autoptr(json_t) known = json_incref(json_object_get(probed, key));
     json_object_clear(probed);
@@ -275,7 +267,7 @@ static json_t *compile_named(const json_t *build, int arch, json_t *probed, Head
         json_object_set(probed, key, result ? json_object_get(result, "report") : known);
     if (result) return result;
     gint64 start = clock_ns();
-    if (!known && options_has_flag(build, "-G")) {
+    if (!known && build_has_flag(build, "-G")) {
         compiler_cancel(head_start);
         known = probe_without_flags(build, arch, error);
         if (!known) return NULL;
@@ -283,7 +275,7 @@ static json_t *compile_named(const json_t *build, int arch, json_t *probed, Head
     g_auto(Compiled) compiled = {.head_start = head_start};
     if (!compile(build, arch, known ? FOR_CODE : FOR_REPORT, &compiled, error)) return NULL;
     json_t *report = report_of(build, &compiled, known);
-    if (!known || options_has_flag(build, "-G")) name_params(report, build, arch);
+    if (!known || build_has_flag(build, "-G")) name_params(report, build, arch);
     g_autofree char *cubin =
         g_base64_encode(g_bytes_get_data(compiled.cubin, NULL), g_bytes_get_size(compiled.cubin));
     result = json_pack("{s:o, s:s, s:f}", "report", report, "cubin", cubin, "compile_ms",
@@ -293,20 +285,24 @@ static json_t *compile_named(const json_t *build, int arch, json_t *probed, Head
     return result;
 }
 
-json_t *kernels_compile(const json_t *build, int arch, json_t *probed, HeadStart **head_start,
+json_t *kernels_compile(const Build *build, int arch, json_t *probed, HeadStart **head_start,
                         GError **error) {
     if (arch == 0) arch = DEVICE_DEFAULT_ARCH;
-    if (!build_lacks_entry(build) && !json_flag(build, "every_kernel"))
+    bool lacks_entry = build->finds_entry && !build->kernels[0];
+    if (!lacks_entry && !build->every_kernel)
         return compile_named(build, arch, probed, head_start, error);
     compiler_cancel(head_start);
-    g_autoptr(json_t) named = with_kernels(build, arch, error);
-    return named ? compile_named(named, arch, probed, head_start, error) : NULL;
+    g_auto(GStrv) kernels = find_kernels(build, arch, error);
+    if (!kernels) return NULL;
+    Build named = *build;
+    named.kernels = kernels;
+    return compile_named(&named, arch, probed, head_start, error);
 }
 
-json_t *kernels_ptx(const json_t *build, int arch, bool debug, GError **error) {
+json_t *kernels_ptx(const Build *build, int arch, bool debug, GError **error) {
     if (arch == 0) arch = DEVICE_DEFAULT_ARCH;
     g_autoptr(json_t) ingredients =
-        json_pack("[Oiib]", build, arch, options_nvrtc_version(), debug);
+        json_pack("[oiib]", build_to_json(build), arch, options_nvrtc_version(), debug);
     json_t *result = cache_find_json(ingredients);
     if (result) return result;
     g_auto(Compiled) compiled = {0};
@@ -317,27 +313,20 @@ json_t *kernels_ptx(const json_t *build, int arch, bool debug, GError **error) {
     return result;
 }
 
-// The probe does not survive -G, and the debug build adds that for itself.
-static json_t *flags_but_debug(const json_t *build) {
-    json_t *flags = json_array(), *flag;
-    size_t index;
-    json_array_foreach (json_object_get(build, "flags"), index, flag) {
-        if (g_strcmp0(json_string_value(flag), "-G") != 0) json_array_append(flags, flag);
-    }
-    return flags;
-}
-
-json_t *kernels_confined(const json_t *build, bool debug, GError **error) {
-    const char *name = json_text_or(build, "script", "");
-    g_autoptr(json_t) own = json_copy((json_t *)build);
+json_t *kernels_confined(const Build *build, bool debug, GError **error) {
+    const char *name = build->script;
     // The probe's line marks quote the name after the confined text, where a slash could end a
     // comment that the submission had left open.
     g_autofree char *base = g_path_get_basename(name);
-    json_object_update_new(own, json_pack("{s:b, s:s, s:o}", "confined", true, "script", base,
-                                          "flags", flags_but_debug(build)));
+    // The probe does not survive -G, and the debug build adds that for itself.
+    g_auto(GStrv) flags = build_optimised_flags(build);
+    Build own = *build;
+    own.confined = true;
+    own.script = base;
+    own.flags = flags;
     g_auto(Compiled) compiled = {0};
-    if (!run_nvrtc(own, DEVICE_DEFAULT_ARCH, debug ? FOR_HAZARDS : FOR_GRADING, &compiled)) {
-        diagnose_log(compiled.log, json_text_or(build, "source", ""), name, error);
+    if (!run_nvrtc(&own, DEVICE_DEFAULT_ARCH, debug ? FOR_HAZARDS : FOR_GRADING, &compiled)) {
+        diagnose_log(compiled.log, build->source, name, error);
         return NULL;
     }
     size_t bytes = strlen(compiled.ptx) + 1;
@@ -346,12 +335,12 @@ json_t *kernels_confined(const json_t *build, bool debug, GError **error) {
                  units_bytes((double)bytes).text, units_bytes(LIMIT_SUBMISSION_PTX_BYTES).text);
         return NULL;
     }
-    json_t *report = debug ? NULL : report_of(own, &compiled, NULL);
+    json_t *report = debug ? NULL : report_of(&own, &compiled, NULL);
     g_autofree char *ptx = g_base64_encode((const guchar *)compiled.ptx, bytes);
     return json_pack("{s:s, s:o*}", "ptx", ptx, "report", report);
 }
 
-json_t *kernels_assembly(const json_t *build, int arch, GError **error) {
+json_t *kernels_assembly(const Build *build, int arch, GError **error) {
     if (arch == 0) arch = DEVICE_DEFAULT_ARCH;
     g_auto(Compiled) compiled = {0};
     if (!compile(build, arch, FOR_LISTING, &compiled, error)) return NULL;
@@ -361,7 +350,7 @@ json_t *kernels_assembly(const json_t *build, int arch, GError **error) {
     for (guint i = 0; i < compiled.symbols->len; i++) {
         const char *symbol = g_ptr_array_index(compiled.symbols, i);
         json_object_set_new(
-            listings, json_string_value(json_array_get(json_object_get(build, "kernels"), i)),
+            listings, build->kernels[i],
             json_pack("{s:i, s:o, s:o*}", "arch", arch, "ptx",
                       listing_ptx(ptx, symbol, compiled.source, NULL), "sass",
                       sass ? listing_sass(sass, symbol, compiled.source, NULL) : NULL));
@@ -369,14 +358,14 @@ json_t *kernels_assembly(const json_t *build, int arch, GError **error) {
     return listings;
 }
 
-void kernels_get_ready(const json_t *build, int arch, HeadStart **head_start) {
+void kernels_get_ready(const Build *build, int arch, HeadStart **head_start) {
     g_autofree char *device = device_code(build);
     // A source with headers gains more by having them precompiled.
     if (strstr(device, "#include")) return;
     g_autoptr(GStrvBuilder) builder =
         options_for_nvrtc(build, arch ? arch : DEVICE_DEFAULT_ARCH, false, device);
     g_auto(GStrv) options = g_strv_builder_end(builder);
-    compiler_get_ready(head_start, options, json_object_get(build, "kernels"));
+    compiler_get_ready(head_start, options, build->kernels);
 }
 
 void kernels_warm_up(void) {
@@ -388,7 +377,7 @@ void kernels_warm_up(void) {
     mallopt(M_TOP_PAD, 16 << 20);
     mallopt(M_ARENA_MAX, 1); // The same goes for a compile on another thread.
 #endif
-    g_autoptr(json_t) nothing = json_object();
+    g_autoptr(Build) nothing = build_new("", "");
     g_auto(Compiled) compiled = {0};
     run_nvrtc(nothing, DEVICE_DEFAULT_ARCH, FOR_CODE, &compiled);
 }

@@ -18,9 +18,9 @@ int options_nvrtc_version(void) {
 
 // With any header to precompile, NVRTC keeps its own declarations too, and those are a third of a
 // small compile. It fails if it cannot write them, and crashes if the disk fills as it does.
-bool options_precompile(const json_t *build) {
+bool options_precompile(const Build *build) {
     // A stranger's compile may write no file, and must leave nothing for the next.
-    if (json_flag(build, "confined")) return false;
+    if (build->confined) return false;
     struct statvfs disk;
     const char *folder = g_get_tmp_dir();
     return options_nvrtc_version() >= 1208 && access(folder, W_OK | X_OK) == 0 &&
@@ -36,23 +36,10 @@ static void G_GNUC_PRINTF(2, 3) add(GStrvBuilder *options, const char *format, .
     g_strv_builder_add(options, option);
 }
 
-bool options_has_flag(const json_t *build, const char *prefix) {
-    const json_t *flags = json_object_get(build, "flags");
-    for (size_t i = 0; i < json_array_size(flags); i++) {
-        const char *flag = json_string_value(json_array_get(flags, i));
-        if (flag && g_str_has_prefix(flag, prefix)) return true;
-    }
-    return false;
-}
-
-void options_add_flags(GStrvBuilder *options, const json_t *build) {
-    const json_t *flags = json_object_get(build, "flags");
+void options_add_flags(GStrvBuilder *options, const Build *build) {
     // Either compiler refuses to be told the standard twice.
-    if (!options_has_flag(build, "-std=")) g_strv_builder_add(options, "-std=c++17");
-    for (size_t i = 0; i < json_array_size(flags); i++) {
-        const char *flag = json_string_value(json_array_get(flags, i));
-        if (flag) g_strv_builder_add(options, flag);
-    }
+    if (!build_has_flag(build, "-std=")) g_strv_builder_add(options, "-std=c++17");
+    g_strv_builder_addv(options, (const char **)build->flags);
 }
 
 // Whether it can do without the declarations of textures and of the device runtime, which are a
@@ -62,7 +49,7 @@ static bool is_plain(const char *device) {
            !strstr(device, "#include");
 }
 
-GStrvBuilder *options_for_nvrtc(const json_t *build, int arch, bool ptx_only, const char *device) {
+GStrvBuilder *options_for_nvrtc(const Build *build, int arch, bool ptx_only, const char *device) {
     static char *include; // Finding it would be a part of every edit's wait.
     if (g_once_init_enter(&include)) g_once_init_leave(&include, tools_cuda_include());
     int version = options_nvrtc_version();
@@ -89,7 +76,7 @@ static bool includes_cuda_h(const char *source) {
 
 // NVRTC defines the compiler's version, but not the toolkit's or the host's marks, so an #if would
 // take another branch than under nvcc.
-static void add_macros(GString *prelude, const json_t *build, const char *device) {
+static void add_macros(GString *prelude, const Build *build, const char *device) {
     // The toolkit's own headers would take these to mean that the host's headers are at hand.
     static const char *const host_marks[] = {"__NVCC__", "__linux__", "__unix__"};
     bool has_headers = strstr(device, "#include");
@@ -100,11 +87,11 @@ static void add_macros(GString *prelude, const json_t *build, const char *device
     if (!strstr(device, "_VERSION")) return;
     // nvcc includes the runtime's header by itself, and the driver's only when it is asked to.
     g_string_append_printf(prelude, "#define CUDART_VERSION %d\n", CUDART_VERSION);
-    if (includes_cuda_h(json_text_or(build, "source", "")))
+    if (includes_cuda_h(build->source))
         g_string_append_printf(prelude, "#define CUDA_VERSION %d\n", CUDART_VERSION);
 }
 
-char *options_prelude(const json_t *build, const char *device) {
+char *options_prelude(const Build *build, const char *device) {
     g_autoptr(Outline) own = outline_new(device);
     g_autoptr(Outline) offered = outline_new(text_asset("source/text/prelude.cuh"));
     GString *prelude = g_string_new("namespace std {}\n");

@@ -24,12 +24,13 @@ static json_t *stop_or_fail(GError *failure, const char *cause, GError **error) 
 }
 
 static json_t *compile(G_GNUC_UNUSED Runner *runner, const json_t *task, GError **error) {
-    return kernels_confined(json_object_get(task, "build"), json_flag(task, "debug"), error);
+    g_autoptr(Build) build = build_from_json(json_object_get(task, "build"));
+    return kernels_confined(build, json_flag(task, "debug"), error);
 }
 
 json_t *task_confined(Runner *runner, const json_t *task, GError **error) {
-    const char *name = json_text_or(json_object_get(task, "build"), "script", "");
-    g_autofree char *what = g_strconcat(name, ": the compiler", NULL);
+    g_autoptr(Build) build = build_from_json(json_object_get(task, "build"));
+    g_autofree char *what = g_strconcat(build->script, ": the compiler", NULL);
     GError *failure = NULL;
     json_t *reply =
         cell_run(compile, runner, task, what, LIMIT_SUBMISSION_COMPILE_SECONDS, &failure);

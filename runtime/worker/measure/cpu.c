@@ -21,7 +21,8 @@ typedef struct {
     int count;
 } Cpu;
 
-// A near miss lands in a guard band, and beyond that lies a stretch that faults, as a GPU's unmapped memory does.
+// A near miss lands in a guard band, and beyond that lies a stretch that faults, as a GPU's
+// unmapped memory does.
 enum { FENCE_BYTES = 16 * 1024 * 1024 };
 
 static void release_memory(Cpu *cpu) {
@@ -51,12 +52,10 @@ static bool allocate(Cpu *cpu, int index, GError **error) {
     return memory->host != NULL;
 }
 
-static int position_in(const json_t *names, const char *name) {
-    size_t index = 0;
-    while (index < json_array_size(names) &&
-           g_strcmp0(json_string_value(json_array_get(names, index)), name) != 0)
-        index++;
-    return (int)index;
+static int position_in(char *const *names, const char *name) {
+    int index = 0;
+    while (names[index] && g_strcmp0(names[index], name) != 0) index++;
+    return index;
 }
 
 static bool cpu_load(Machine *machine, const Load *load, GError **error) {
@@ -73,7 +72,7 @@ static bool cpu_load(Machine *machine, const Load *load, GError **error) {
     data_link(machine->data, cpu->addresses);
     FOR_EACH_OP (op, data->plan->setup) {
         if (op->kind != OP_CONSTANT) continue;
-        int number = position_in(json_object_get(data->plan->build, "constants"), op->name);
+        int number = position_in(data->plan->build->constants, op->name);
         g_autoptr(GBytes) bytes =
             arguments_pack_constant(data->plan, op, data->report, data->initial);
         memcpy(((ModuleConstant *)module_function(&cpu->kernels, "constant", number))(),
@@ -106,7 +105,7 @@ static gint64 launch(Cpu *cpu, const Op *op, Measurement *measurement) {
         shape.block[axis] = (unsigned)op->block[axis];
     }
     g_autofree void **arguments = arguments_pack(data->plan, op, kernel->signature, cpu->addresses);
-    int number = position_in(json_object_get(data->plan->build, "kernels"), op->name);
+    int number = position_in(data->plan->build->kernels, op->name);
     ModuleLaunch *function = (ModuleLaunch *)module_function(&cpu->kernels, "launch", number);
     gint64 start = clock_ns();
     function(&shape, arguments);
@@ -154,8 +153,6 @@ static bool cpu_run(Machine *machine, int start, Measurement *measurement,
         times_add(&measurement->times, COLUMN_STOPWATCH, WATCH_HOST, kernel_ns);
     return true;
 }
-
-
 
 Machine *cpu_machine_new(Data *data) {
     Cpu *cpu = g_new0(Cpu, 1);

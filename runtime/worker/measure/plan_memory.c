@@ -121,7 +121,7 @@ PlanMemory *plan_memory_new(Data *data, const char *ptx, int start, GError **err
     *placed = (PlanMemory){
         .data = data,
         .memory = sim_memory_new(),
-        .source = source_lines_new(json_text_or(data->plan->build, "source", "")),
+        .source = source_lines_new(data->plan->build->source),
         .buffers = g_new0(PlacedBuffer, (gsize)data->plan->buffer_count + 1),
         .addresses = g_new0(char *, (gsize)data->plan->buffer_count + 1),
         .buffer_count = data->plan->buffer_count,

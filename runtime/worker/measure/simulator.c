@@ -156,7 +156,7 @@ static SimModule *load_debug(const PlanWalk *walk, const char *path) {
 }
 
 SimulatedRun simulator_survey(Simulator *simulator, Policy policy, const char *debug_path) {
-    const char *source = json_text_or(simulator->machine.data->plan->build, "source", "");
+    const char *source = simulator->machine.data->plan->build->source;
     g_autoptr(Survey) survey = survey_new(simulator->memory->memory, source, policy);
     PlanWalk walk = {simulator, survey, .run.output = g_string_new(NULL), .signed_ns = clock_ns()};
     if (policy.searching > 0) walk.debug = load_debug(&walk, debug_path);

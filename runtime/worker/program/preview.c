@@ -1,5 +1,6 @@
 #include "worker/program/preview.h"
 
+#include "base/text.h"
 #include "source/extract.h"
 #include "source/gather.h"
 #include "source/outline.h"
@@ -44,51 +45,50 @@ char *preview_key(const Sources *sources) {
 }
 
 // NULL if the program has an option that may change its kernels in a way that NVRTC's would not.
-static json_t *begin_build(const Recipe *recipe) {
+static Build *begin_build(const Recipe *recipe) {
     static const char *const same[] = {
         "-G", "-use_fast_math", "-fmad=", "-ftz=", "-prec-", "-restrict"};
-    g_autoptr(json_t) build = json_pack("{s:b, s:{}, s:[]}", "from_file", true, "defines", "flags");
+    g_autoptr(Build) build = build_new("script", "");
+    build->from_file = true;
     for (char **flag = recipe->flags; *flag; flag++) {
         g_auto(GStrv) parts = g_strsplit(*flag + 2, "=", 2);
         if (g_str_has_prefix(*flag, "-U") || g_str_has_prefix(*flag, "-rdc")) return NULL;
         if (g_str_has_prefix(*flag, "-D"))
-            json_put_text(json_object_get(build, "defines"), parts[0], parts[1] ? parts[1] : "1");
+            json_put_text(build->defines, parts[0], parts[1] ? parts[1] : "1");
         for (size_t i = 0; i < G_N_ELEMENTS(same); i++) {
-            if (g_str_has_prefix(*flag, same[i]))
-                json_array_append_new(json_object_get(build, "flags"), json_string(*flag));
+            if (g_str_has_prefix(*flag, same[i])) build_add_name(build, &build->flags, *flag, 0);
         }
     }
     return g_steal_pointer(&build);
 }
 
 // One file's device code as a script's build, or NULL. `symbols` gains those of its kernels.
-static json_t *build_of(const Binary *binary, const Sources *sources, const char *name,
-                        GPtrArray *symbols) {
+static Build *build_of(const Binary *binary, const Sources *sources, const char *name,
+                       GPtrArray *symbols) {
     g_autofree char *whole = g_canonicalize_filename(name, sources->recipe->base);
     g_autofree char *path = sources_locate(sources, whole);
     g_autoptr(GString) source = g_string_new(NULL);
     g_autoptr(GPtrArray) taken = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(json_t) build = begin_build(sources->recipe);
+    g_autoptr(Build) build = begin_build(sources->recipe);
     if (!build || !gather_file(source, path, taken, NULL)) return NULL;
     g_autoptr(Outline) outline = outline_new(source->str);
-    json_t *kernels = json_member(build, "kernels", json_array);
     for (int i = 0; i < binary->report->kernel_count; i++) {
         const Kernel *kernel = &binary->report->kernels[i];
         g_autofree char *bare = g_strndup(kernel->name, strcspn(kernel->name, "<# "));
         if (!outline_function(outline, bare)) continue;
         g_ptr_array_add(symbols, (char *)kernel->symbol);
-        if (strchr(kernel->name, '<')) json_array_append_new(kernels, json_string(kernel->name));
+        if (strchr(kernel->name, '<')) build_add_name(build, &build->kernels, kernel->name, 0);
     }
     // Given the whole file, a failure would fall back on nvcc, which is about to run anyway.
-    json_put_text(build, "source", source->str);
+    text_replace(&build->source, source->str);
     g_autofree char *device = extract_device_code(build, false);
-    json_put_text(build, "source", device);
-    json_object_del(build, "from_file");
-    json_object_del(build, "defines");
+    text_replace(&build->source, device);
+    build->from_file = false;
+    json_object_clear(build->defines);
     return g_steal_pointer(&build);
 }
 
-static bool add_ptx(GStrvBuilder *paths, const json_t *build, int arch, bool debug,
+static bool add_ptx(GStrvBuilder *paths, const Build *build, int arch, bool debug,
                     const GPtrArray *symbols, const Scratch *scratch) {
     g_autoptr(json_t) result = kernels_ptx(build, arch, debug, NULL);
     gsize size = 0;
@@ -109,7 +109,7 @@ json_t *preview_inspect(const Binary *binary, const Sources *sources, ProcessOpt
     for (char **name = sources->recipe->sources; *name; name++) {
         if (!recipe_is_cuda(*name)) continue;
         g_autoptr(GPtrArray) symbols = g_ptr_array_new();
-        g_autoptr(json_t) build = scratch ? build_of(binary, sources, *name, symbols) : NULL;
+        g_autoptr(Build) build = scratch ? build_of(binary, sources, *name, symbols) : NULL;
         if (build && !symbols->len) continue;
         if (!build || !add_ptx(optimised, build, binary->arch, false, symbols, scratch) ||
             !add_ptx(debug, build, binary->arch, true, symbols, scratch))

@@ -28,7 +28,7 @@ static bool start(Builds *builds, ChildId builder, const json_t *task, const cha
     return true;
 }
 
-bool builds_start(Builds *builds, ChildId builder, const json_t *task, GError **error) {
+static bool start_task(Builds *builds, ChildId builder, const json_t *task, GError **error) {
     g_autofree char *key = json_digest(task);
     return start(builds, builder, task, key, error);
 }
@@ -64,43 +64,42 @@ const Blob *builds_finish(Builds *builds, ChildId builder, const json_t *task, c
     return blob;
 }
 
-const Blob *builds_kernels(Builds *builds, const json_t *build, int arch, GError **error) {
+const Blob *builds_kernels(Builds *builds, const Build *build, int arch, GError **error) {
     g_autoptr(json_t) task =
-        json_pack("{s:s, s:O?, s:i}", "op", "kernels", "build", build, "arch", arch);
-    const char *script = json_text_or(build, "script", "script");
-    return builds_finish(builds, CHILD_NVRTC, task, "cubin", script, error);
+        json_pack("{s:s, s:o, s:i}", "op", "kernels", "build", build_to_json(build), "arch", arch);
+    return builds_finish(builds, CHILD_NVRTC, task, "cubin", build->script, error);
 }
 
-void builds_expect_edit(Builds *builds, const json_t *build, int arch) {
+void builds_expect_edit(Builds *builds, const Build *build, int arch) {
     const Child *child = &builds->children->each[CHILD_NVRTC];
     if (!child->process.pid || child->awaited) return;
     if (child_settle(builds->children, CHILD_NVRTC, NULL))
         child_send(builds->children, CHILD_NVRTC,
-                   json_pack("{s:s, s:O?, s:i}", "op", "ready", "build", build, "arch", arch));
+                   json_pack("{s:s, s:o, s:i}", "op", "ready", "build", build_to_json(build),
+                             "arch", arch));
 }
 
-static json_t *ptx_task(const json_t *build, int arch, bool debug) {
-    return json_pack("{s:s, s:O?, s:i, s:b}", "op", "ptx", "build", build, "arch", arch, "debug",
-                     debug);
+static json_t *ptx_task(const Build *build, int arch, bool debug) {
+    return json_pack("{s:s, s:o, s:i, s:b}", "op", "ptx", "build", build_to_json(build), "arch",
+                     arch, "debug", debug);
 }
 
 static ChildId ptx_builder(bool debug) {
     return debug ? CHILD_HAZARDS_NVRTC : CHILD_COUNTS_NVRTC;
 }
 
-const Blob *builds_ptx(Builds *builds, const json_t *build, int arch, bool debug, bool apart,
+const Blob *builds_ptx(Builds *builds, const Build *build, int arch, bool debug, bool apart,
                        GError **error) {
     g_autoptr(json_t) task = ptx_task(build, arch, debug);
-    const char *script = json_text_or(build, "script", "script");
-    return builds_finish(builds, apart ? ptx_builder(debug) : CHILD_NVRTC, task, "ptx", script,
-                         error);
+    return builds_finish(builds, apart ? ptx_builder(debug) : CHILD_NVRTC, task, "ptx",
+                         build->script, error);
 }
 
-void builds_start_ptx(Builds *builds, const json_t *build, int arch) {
+void builds_start_ptx(Builds *builds, const Build *build, int arch) {
     for (int debug = 0; debug <= 1; debug++) {
         g_autoptr(json_t) task = ptx_task(build, arch, debug);
         if (!builds->children->each[ptx_builder(debug)].owes)
-            builds_start(builds, ptx_builder(debug), task, NULL);
+            start_task(builds, ptx_builder(debug), task, NULL);
     }
 }
 
@@ -112,7 +111,7 @@ static json_t *native_task(const char *source, const char *script) {
 bool builds_start_native(Builds *builds, ChildId builder, const char *source, const char *script,
                          GError **error) {
     g_autoptr(json_t) task = native_task(source, script);
-    return builds_start(builds, builder, task, error);
+    return start_task(builds, builder, task, error);
 }
 
 const Blob *builds_native(Builds *builds, ChildId builder, const char *source, const char *script,

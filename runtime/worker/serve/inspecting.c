@@ -22,7 +22,7 @@ static bool has_room_for_ptx(const Worker *worker, const Request *request) {
            g_get_num_processors() >= SPARE_CORES && worker->first_bars_ms > QUICK_BARS_MS;
 }
 
-void inspecting_compile_early(Worker *worker, const Request *request, const json_t *build) {
+void inspecting_compile_early(Worker *worker, const Request *request, const Build *build) {
     if (request->first_look && has_room_for_ptx(worker, request))
         builds_start_ptx(&worker->builds, build, worker_arch(worker, request->on_gpu));
 }
@@ -96,7 +96,7 @@ json_t *inspecting_run(Job *job, PolicyId policy) {
     if (!find_kept(job, policy)) json_decref(survey(job, (SurveyTask){policy}));
     if (!link_interrupted_by(job->error)) {
         g_free(job->worker->inspected_build);
-        job->worker->inspected_build = plan_key(job->plan->build);
+        job->worker->inspected_build = plan_build_key(job->plan);
     }
     return find_kept(job, policy);
 }
@@ -133,7 +133,7 @@ bool inspecting_first_look(Job *job) {
 
 bool inspecting_follows_edit(const Job *job) {
     const char *last_build = job->worker->inspected_build;
-    g_autofree char *build = plan_key(job->plan->build);
+    g_autofree char *build = plan_build_key(job->plan);
     bool has_data = g_strcmp0(job->children->each[CHILD_SIMULATOR].warmed, job->data_key) == 0;
     return job->request->first_look && last_build && !g_str_equal(last_build, build) &&
            !job->report->by_nvcc && (has_data || plan_bytes(job->plan) <= QUICK_TO_FILL_BYTES);

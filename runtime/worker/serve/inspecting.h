@@ -4,7 +4,7 @@
 #include "worker/serve/job.h"
 
 // Starts the simulator's compiles beside the build's own, where that is worth while.
-void inspecting_compile_early(Worker *worker, const Request *request, const json_t *build);
+void inspecting_compile_early(Worker *worker, const Request *request, const Build *build);
 
 // The stored form of the plan's inspection, which the worker keeps until the request ends. It is
 // NULL with the job's error or its fault set.

@@ -47,7 +47,7 @@ static char *kernel_as_host_key(const Job *job) {
         const OpTraits *traits = op_traits(op->kind);
         if (traits->works && !traits->transfers) json_array_append(work, op->json);
     }
-    return job_key(json_pack("[sOo]", job->data_key, job->plan->build, work));
+    return job_key(json_pack("[soo]", job->data_key, build_to_json(job->plan->build), work));
 }
 
 // A kernel that crashes or crawls on the CPU may be sound on the GPU, so that is a note here and no

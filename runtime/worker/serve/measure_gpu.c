@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "source/modules.h"
-#include "worker/compile/options.h"
 #include "worker/measure/sampler.h"
 #include "worker/serve/inspecting.h"
 #include "worker/serve/measure_host.h"
@@ -186,19 +185,16 @@ static bool measure_cold(Job *job) {
 }
 
 static const Blob *build_optimised(Job *job) {
-    g_autoptr(json_t) build = json_deep_copy(job->plan->build);
-    json_t *flags = json_object_get(build, "flags");
-    for (size_t i = json_array_size(flags); i-- > 0;) {
-        if (g_strcmp0(json_string_value(json_array_get(flags, i)), "-G") == 0)
-            json_array_remove(flags, i);
-    }
-    return worker_kernels(job->worker, build, true, &job->error);
+    g_auto(GStrv) flags = build_optimised_flags(job->plan->build);
+    Build build = *job->plan->build;
+    build.flags = flags;
+    return worker_kernels(job->worker, &build, true, &job->error);
 }
 
 // What -G costs is measured too. That other build's faults are not this run's, so the measurement
 // is set aside meanwhile.
 static bool add_optimised_time(Job *job) {
-    if (!options_has_flag(job->plan->build, "-G") || job->plan->launches_off || job->plan->cold)
+    if (!build_has_flag(job->plan->build, "-G") || job->plan->launches_off || job->plan->cold)
         return true;
     turn_leave(&job->children->turn);
     const Blob *cubin = build_optimised(job);

@@ -9,7 +9,7 @@ typedef struct {
     const char *op;
     bool on_gpu; // Its source is the GPU, and not the CPU.
     int device;  // -1 for the least busy.
-    const json_t *build;
+    const Build *build;
     bool to_run; // A measurement will follow this compile.
     json_t *plan;
     bool checks;      // Its results are to be checked, as a measurement's always are.

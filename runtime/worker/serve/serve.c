@@ -31,7 +31,7 @@ static const struct {
     {"cancel", request_cancel},
 };
 
-static Request parse_request(const json_t *json) {
+static Request parse_request(const json_t *json, const Build *build) {
     int most_samples = json_int(json, "most_samples");
     return (Request){
         .json = json,
@@ -41,7 +41,7 @@ static Request parse_request(const json_t *json) {
         .op = json_text_or(json, "op", ""),
         .on_gpu = g_strcmp0(json_text(json, "source"), "gpu") == 0,
         .device = json_object_get(json, "device") ? json_int(json, "device") : -1,
-        .build = json_object_get(json, "build"),
+        .build = build,
         .to_run = json_flag(json, "to_run"),
         .plan = json_object_get(json, "plan"),
         .timeout_s = CLAMP(json_number(json, "timeout_s"), 0.01, 86400),
@@ -62,7 +62,8 @@ static json_t *answer(Worker *worker, const Request *request, GError **error) {
 static void handle_next(Worker *worker) {
     Link *link = &worker->link;
     link->request = g_steal_pointer(&link->next);
-    Request request = parse_request(link->request);
+    g_autoptr(Build) build = build_from_json(json_object_get(link->request, "build"));
+    Request request = parse_request(link->request, build);
     g_autoptr(GError) error = NULL;
     worker_trim(worker);
     json_t *reply = answer(worker, &request, &error);

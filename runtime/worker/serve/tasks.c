@@ -22,25 +22,26 @@ static json_t *task_nothing(G_GNUC_UNUSED Runner *runner, G_GNUC_UNUSED const js
 }
 
 static json_t *task_kernels(Runner *runner, const json_t *task, GError **error) {
-    const json_t *build = json_object_get(task, "build");
+    g_autoptr(Build) build = build_from_json(json_object_get(task, "build"));
     return kernels_compile(build, json_int(task, "arch"), runner->probed, &runner->head_start,
                            error);
 }
 
 static json_t *task_ready(Runner *runner, const json_t *task, G_GNUC_UNUSED GError **error) {
-    kernels_get_ready(json_object_get(task, "build"), json_int(task, "arch"), &runner->head_start);
+    g_autoptr(Build) build = build_from_json(json_object_get(task, "build"));
+    kernels_get_ready(build, json_int(task, "arch"), &runner->head_start);
     return json_object();
 }
 
 static json_t *task_ptx(Runner *runner, const json_t *task, GError **error) {
     compiler_cancel(&runner->head_start);
-    const json_t *build = json_object_get(task, "build");
+    g_autoptr(Build) build = build_from_json(json_object_get(task, "build"));
     return kernels_ptx(build, json_int(task, "arch"), json_flag(task, "debug"), error);
 }
 
 static json_t *task_assembly(Runner *runner, const json_t *task, GError **error) {
     compiler_cancel(&runner->head_start);
-    const json_t *build = json_object_get(task, "build");
+    g_autoptr(Build) build = build_from_json(json_object_get(task, "build"));
     json_t *listings = kernels_assembly(build, json_int(task, "arch"), error);
     return listings ? json_pack("{s:o}", "assembly", listings) : NULL;
 }

@@ -93,7 +93,7 @@ int worker_arch(const Worker *worker, bool for_gpu) {
     return for_gpu ? worker->gpu.device.arch : 0;
 }
 
-const Blob *worker_kernels(Worker *worker, const json_t *build, bool for_gpu, GError **error) {
+const Blob *worker_kernels(Worker *worker, const Build *build, bool for_gpu, GError **error) {
     if (for_gpu && !worker->has_gpu && !worker_open_gpu(worker, CHILD_GPU, error)) return NULL;
     return builds_kernels(&worker->builds, build, worker_arch(worker, for_gpu), error);
 }

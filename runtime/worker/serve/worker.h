@@ -52,4 +52,4 @@ bool worker_open_gpu(Worker *worker, ChildId id, GError **error);
 // What to compile for: the GPU that has been opened, or else 0 for none.
 int worker_arch(const Worker *worker, bool for_gpu);
 // A build's cubin and report: for the GPU, which it opens if need be, or else for none.
-const Blob *worker_kernels(Worker *worker, const json_t *build, bool for_gpu, GError **error);
+const Blob *worker_kernels(Worker *worker, const Build *build, bool for_gpu, GError **error);

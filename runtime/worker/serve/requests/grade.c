@@ -20,9 +20,9 @@ static bool get_right_answers(Job *job) {
                     cause ? cause : "the host code gave none");
 }
 
-static const Blob *compile(Job *job, const json_t *build, bool debug) {
-    g_autoptr(json_t) task =
-        json_pack("{s:s, s:O, s:b}", "op", "confined", "build", build, "debug", debug);
+static const Blob *compile(Job *job, const Build *build, bool debug) {
+    g_autoptr(json_t) task = json_pack("{s:s, s:o, s:b}", "op", "confined", "build",
+                                       build_to_json(build), "debug", debug);
     g_autoptr(GError) failure = NULL;
     const Blob *blob = builds_finish(&job->worker->builds, CHILD_SUBMISSION_NVRTC, task, "ptx",
                                      job->plan->script, &failure);
