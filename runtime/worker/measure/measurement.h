@@ -1,12 +1,14 @@
 // What running a plan yields, or a part of that. All zeros is an empty one.
 #pragma once
 
+#include "model/product/capture.h"
 #include "model/product/check.h"
 #include "model/product/times.h"
 
 typedef struct {
     Times times;
     Check check;
+    Capture capture; // Present only for a whole program.
 } Measurement;
 
 void measurement_clear(Measurement *measurement);

@@ -6,7 +6,6 @@
 #include "worker/measure/gpu_busy.h"
 #include "worker/measure/gpu_device.h"
 #include "worker/measure/gpu_program.h"
-#include "worker/measure/sampler.h"
 #include "worker/measure/tracer.h"
 #include "worker/measure/verify.h"
 
@@ -15,18 +14,6 @@
 
 // Beside a run this long, the cost of being the first is lost.
 enum { LONG_RUN_MS = 1000 };
-
-void runner_init(Runner *runner, const char *role) {
-    *runner = (Runner){.probed = json_object()};
-    if (g_str_equal(role, "cpu")) runner->machine = cpu_machine_new(&runner->data);
-    if (g_str_equal(role, "simulator")) {
-        runner->simulator = simulator_new(&runner->data);
-        runner->machine = &runner->simulator->machine;
-    }
-    if (!g_str_equal(role, "gpu")) return;
-    runner->gpu = gpu_new(&runner->data);
-    runner->machine = &runner->gpu->machine;
-}
 
 void runner_catch_up(Runner *runner) {
     // The worker compiles for the device while its context is being made.
@@ -74,6 +61,7 @@ json_t *task_load(Runner *runner, const json_t *task, GError **error) {
 static bool run_once(void *self, Measurement *part, GError **error) {
     Runner *runner = self;
     if (!runner->machine) {
+        g_assert(runner->host && part);
         times_add(&part->times, COLUMN_STOPWATCH, WATCH_HOST, host_sample(runner->host));
     } else if (!runner->machine->run(runner->machine, START_AS_PLANNED, part, error)) {
         return false;
@@ -90,12 +78,23 @@ static bool trace_once(void *self, Times *times, GError **error) {
     return true;
 }
 
+void runner_init(Runner *runner, const char *role) {
+    *runner = (Runner){.probed = json_object(), .executor = {run_once, trace_once, runner}};
+    if (g_str_equal(role, "cpu")) runner->machine = cpu_machine_new(&runner->data);
+    if (g_str_equal(role, "simulator")) {
+        runner->simulator = simulator_new(&runner->data);
+        runner->machine = &runner->simulator->machine;
+    }
+    if (!g_str_equal(role, "gpu")) return;
+    runner->gpu = gpu_new(&runner->data);
+    runner->machine = &runner->gpu->machine;
+}
+
 json_t *task_sample(Runner *runner, const json_t *task, GError **error) {
     Batch batch = batch_from_json(task);
     g_auto(Measurement) part = {0};
-    g_assert(runner->machine || (runner->host && !batch.warm_up));
-    Executor executor = {run_once, trace_once, runner};
-    return sampler_take_batch(executor, batch, &part, error) ? measurement_to_json(&part) : NULL;
+    if (!sampler_take_batch(runner->executor, batch, &part, error)) return NULL;
+    return measurement_to_json(&part);
 }
 
 json_t *task_survey(Runner *runner, const json_t *task, GError **error) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "worker/measure/host.h"
+#include "worker/measure/sampler.h"
 #include "worker/measure/simulator.h"
 
 typedef struct Gpu Gpu;
@@ -14,6 +15,7 @@ typedef struct {
     Gpu *gpu;             // The machine, when it is a GPU.
     Simulator *simulator; // The machine, when it is that.
     Host *host;
+    Executor executor;            // What a "sample" task runs.
     json_t *probed;               // For a child that compiles kernels.
     struct HeadStart *head_start; // The same child's compile of the next edit, or NULL.
     struct Session *session;      // For a child that runs a whole program.

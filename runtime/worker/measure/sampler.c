@@ -26,23 +26,3 @@ bool sampler_take_batch(Executor executor, Batch batch, Measurement *part, GErro
     }
     return true;
 }
-
-bool sampler_has_settled(const Times *times, int first_watch, double elapsed_ms) {
-    Stats stopwatches[WATCH_COUNT];
-    int count = 0;
-    for (int watch = first_watch; watch < WATCH_COUNT; watch++)
-        stopwatches[count++] = times_stats(times, COLUMN_STOPWATCH, watch);
-    return stats_suffice(stopwatches, count, elapsed_ms);
-}
-
-// One run does not warm everything: a pageable copy's source takes ten or more to settle in the
-// CPU's caches.
-bool sampler_shed_warm_up(Times *times, int first_watch, double elapsed_ms) {
-    GArray **samples = times->samples_ns[COLUMN_STOPWATCH];
-    guint count = stats_count_warm_up(samples[WATCH_TOTAL], elapsed_ms);
-    for (int watch = first_watch; watch < WATCH_COUNT; watch++) {
-        if (samples[watch])
-            g_array_remove_range(samples[watch], 0, MIN(count, samples[watch]->len));
-    }
-    return count > 0;
-}

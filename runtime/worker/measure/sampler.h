@@ -1,5 +1,5 @@
-// How samples are taken, and when there are enough. It is the same for a script's runner and for a
-// program that replays its own calls.
+// How a batch of samples is taken. It is the same for a script's runner and for a program
+// that replays its own calls.
 #pragma once
 
 #include "base/error.h"
@@ -17,7 +17,3 @@ typedef struct {
 
 // Adds a batch of samples to `part`. It is for a child of the worker.
 bool sampler_take_batch(Executor executor, Batch batch, Measurement *part, GError **error);
-// Whether the stopwatches from `first_watch` on have settled, after sampling for `elapsed_ms`.
-bool sampler_has_settled(const Times *times, int first_watch, double elapsed_ms);
-// Drops their first samples if those turn out to have been warm-up, and returns whether it did.
-bool sampler_shed_warm_up(Times *times, int first_watch, double elapsed_ms);

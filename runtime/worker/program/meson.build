@@ -1,5 +1,4 @@
 worker_sources += files(
-  'asked.c',
   'binary.c',
   'chronicle.c',
   'draft.c',
@@ -7,6 +6,7 @@ worker_sources += files(
   'history.c',
   'listings.c',
   'memory.c',
+  'messages.c',
   'mistakes.c',
   'nvcc.c',
   'outcome.c',

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "worker/measure/execution.h"
-#include "worker/measure/sampler.h"
 #include "worker/measure/tracer.h"
 #include "worker/program/draft.h"
 #include "worker/program/memory.h"
@@ -12,14 +11,13 @@
 #include <cuda_runtime_api.h>
 #include <string.h>
 
-enum { BATCH_MS = 8, TRACED_SAMPLES = 7, TRACE_MS = 12, SLOW_MS = 500 };
+enum { SLOW_MS = 500 };
 
 struct Replay {
     Process *process;
     Execution execution; // The last run.
     guint first;         // The order for the plan's first op. The others follow it one for one.
-    bool is_warm;
-    double sample_ms, elapsed_ms;
+    double sample_ms;    // How long the last run took.
 };
 
 static bool is_given_host_memory(const History *history, const Site *site) {
@@ -155,8 +153,7 @@ static bool play(Replay *replay, bool traced, GError **error) {
                                  cudaGetErrorName((cudaError_t)failure));
 }
 
-static bool run_once(void *self, Measurement *part, GError **error) {
-    Replay *replay = self;
+bool replay_run(Replay *replay, Measurement *part, GError **error) {
     if (!play(replay, false, error)) return false;
     if (part) execution_add_stopwatches(&replay->execution, &part->times);
     return true;
@@ -181,8 +178,7 @@ char *replay_trace_problem(const Log *log) {
     return g_utf8_make_valid(log->untraced, (gssize)strnlen(log->untraced, sizeof log->untraced));
 }
 
-static bool trace_once(void *self, Times *times, GError **error) {
-    Replay *replay = self;
+bool replay_trace(Replay *replay, Times *times, GError **error) {
     const Log *log = replay->process->log;
     // The first calls under CUPTI take longer, so a short plan's first traced run is dropped.
     bool drops_first = !log->replay.traced && replay->sample_ms < SLOW_MS;
@@ -196,23 +192,4 @@ static bool trace_once(void *self, Times *times, GError **error) {
     text_replace(&times->untraced, problem);
     execution_set_calls(&replay->execution, &times->trace);
     return true;
-}
-
-bool replay_sample(Replay *replay, int most_samples, Times *times, bool *done, GError **error) {
-    // With the launches and the copies both off, there is nothing to time.
-    *done = !ops_find(replay->execution.plan->program, OP_STOP);
-    if (*done) return true;
-    int count = times_count(times, COLUMN_STOPWATCH, WATCH_TOTAL);
-    bool settled = count > 0 && sampler_has_settled(times, WATCH_HOST + 1, replay->elapsed_ms) &&
-                   !sampler_shed_warm_up(times, WATCH_HOST + 1, replay->elapsed_ms);
-    *done = settled || count >= most_samples;
-    Batch batch = {MIN(most_samples - count, 50), BATCH_MS, .warm_up = !replay->is_warm};
-    if (*done) batch = (Batch){TRACED_SAMPLES, TRACE_MS, .traced = true};
-    Measurement part = {.times = *times};
-    gint64 start = clock_ns();
-    bool taken = sampler_take_batch((Executor){run_once, trace_once, replay}, batch, &part, error);
-    *times = part.times;
-    replay->is_warm = true;
-    replay->elapsed_ms += clock_ms_since(start);
-    return taken;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/plan/plan.h"
-#include "model/product/times.h"
+#include "worker/measure/measurement.h"
 #include "worker/program/history.h"
 
 // Why these calls cannot be made again faithfully, as a clause; or NULL. Free with g_free.
@@ -19,6 +19,7 @@ typedef struct Replay Replay;
 // It borrows all three. The process must be waiting, and the plan drafted from its history.
 Replay *replay_new(Process *process, const History *history, const Plan *plan);
 void replay_free(Replay *replay);
-// Takes samples for a few milliseconds, the traced ones last. It sets *done after the last of all.
-// On failure the error is a clause, and the process is of no more use.
-bool replay_sample(Replay *replay, int most_samples, Times *times, bool *done, GError **error);
+// One run each, as an Executor's. On failure the error is a clause, and the process is of no more
+// use.
+bool replay_run(Replay *replay, Measurement *part, GError **error);
+bool replay_trace(Replay *replay, Times *times, GError **error);

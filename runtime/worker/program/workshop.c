@@ -2,25 +2,25 @@
 
 #include "worker/program/preview.h"
 
-static char *key_of(const Asked *asked) {
-    g_autoptr(json_t) parts = json_pack("[Ob]", asked->program, asked->on_gpu);
+static char *key_of(const ProgramLoad *load) {
+    g_autoptr(json_t) parts = json_pack("[Ob]", load->recipe, load->on_gpu);
     return json_digest(parts);
 }
 
-bool workshop_holds(const Workshop *workshop, const Asked *asked) {
-    g_autofree char *key = key_of(asked);
+bool workshop_holds(const Workshop *workshop, const ProgramLoad *load) {
+    g_autofree char *key = key_of(load);
     return g_strcmp0(key, workshop->key) == 0;
 }
 
-bool workshop_take(Workshop *workshop, const Asked *asked, GError **error) {
+bool workshop_take(Workshop *workshop, const ProgramLoad *load, GError **error) {
     g_clear_pointer(&workshop->key, g_free);
     g_clear_pointer(&workshop->wanted_key, g_free);
     g_clear_pointer(&workshop->sources, sources_free);
-    Recipe *recipe = recipe_from_json(asked->program, error);
-    workshop->sources = recipe ? sources_new(recipe, asked->contents, error) : NULL;
+    Recipe *recipe = recipe_from_json(load->recipe, error);
+    workshop->sources = recipe ? sources_new(recipe, load->contents, error) : NULL;
     if (!workshop->sources) return false;
-    workshop->key = key_of(asked);
-    workshop->arch = asked->on_gpu ? asked->device.arch : DEVICE_DEFAULT_ARCH;
+    workshop->key = key_of(load);
+    workshop->arch = load->on_gpu ? load->device.arch : DEVICE_DEFAULT_ARCH;
     workshop->wanted_key = binary_key(workshop->sources, workshop->arch);
     return true;
 }

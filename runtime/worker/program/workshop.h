@@ -1,8 +1,8 @@
 // The program in hand, and the last build that succeeded. All zeros is an empty one.
 #pragma once
 
-#include "worker/program/asked.h"
 #include "worker/program/binary.h"
+#include "worker/program/messages.h"
 
 typedef struct {
     Sources *sources;
@@ -15,9 +15,9 @@ typedef struct {
 } Workshop;
 
 // Whether it already holds the very program that is asked for.
-bool workshop_holds(const Workshop *workshop, const Asked *asked);
+bool workshop_holds(const Workshop *workshop, const ProgramLoad *load);
 // Replaces the sources, so nothing that borrows from them may be left.
-bool workshop_take(Workshop *workshop, const Asked *asked, GError **error);
+bool workshop_take(Workshop *workshop, const ProgramLoad *load, GError **error);
 bool workshop_is_built(const Workshop *workshop);
 // Whether building will take nvcc, while the last build's host code would still serve.
 bool workshop_can_preview(const Workshop *workshop);

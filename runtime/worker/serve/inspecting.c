@@ -125,8 +125,7 @@ bool inspecting_first_look(Job *job) {
     json_t *inspection = inspecting_run(job, POLICY_FIRST_LOOK);
     check_clear(&job->measurement.check);
     job->measurement.check = real;
-    if (inspection)
-        link_reply(&job->worker->link, json_pack("{s:O}", "inspection", inspection), false);
+    job_publish_inspection(job, inspection);
     if (!link_interrupted_by(job->error)) g_clear_error(&job->error);
     return !job->error;
 }

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "source/modules.h"
-#include "worker/serve/admit.h"
 
 // Making a context on a crowded GPU, or large buffers, may take longer than a sample is allowed to.
 enum { LOAD_SECONDS = 30 };
@@ -12,40 +11,19 @@ char *job_key(json_t *parts) {
     return plan_key(owned);
 }
 
-static void make_keys(Job *job) {
-    const json_t *plan = job->plan->json;
-    const char *filler = modules_fill_needs_host(job->plan) ? job->host_source : NULL;
-    job->data_key = job_key(json_pack("[O?O?O?s?]", json_object_get(plan, "buffers"),
-                                      json_object_get(plan, "setup"), job->plan->knobs, filler));
-    job->host_key = job_key(json_pack("[sO?{s:s?}]", job->data_key, json_object_get(plan, "native"),
-                                      "source", job->host_source));
-}
-
-static bool compile(Job *job) {
-    const Request *request = job->request;
-    job->cubin = worker_kernels(job->worker, job->plan->build, request->on_gpu, &job->error);
-    if (!job->cubin) return false;
-    json_t *report = json_object_get(job->cubin->facts, "report");
-    job->report = report_parse(report, &job->error);
-    return job->report && admit_calls(job->plan, job->report, &job->error);
+void job_init(Job *job, Worker *worker, const Request *request) {
+    *job = (Job){
+        .steps = request->program ? &program_steps : &script_steps,
+        .worker = worker,
+        .children = &worker->children,
+        .request = request,
+    };
 }
 
 bool job_begin(Job *job, Worker *worker, const Request *request) {
-    *job = (Job){.worker = worker, .children = &worker->children, .request = request};
+    job_init(job, worker, request);
     job->plan = plan_parse(request->plan, &job->error);
-    if (!job->plan) return false;
-    job->host_source = modules_host_source(job->plan);
-    make_keys(job);
-    if (!compile(job)) return false;
-    // The host's compiler works while the GPU takes its first sample.
-    if (job->host_source && request->checks &&
-        !builds_start_native(&worker->builds, CHILD_HOST_BUILDER, job->host_source,
-                             job->plan->script, &job->error))
-        return false;
-    if (!children_settle_runners(job->children, &job->error)) return false;
-    link_drop_unwanted(&worker->link);
-    return admit_memory(job->children, job->plan, &job->error) &&
-           (!modules_fill_needs_host(job->plan) || job_need_host_module(job));
+    return job->plan && job->steps->build(job);
 }
 
 static json_t *reply_of(const Job *job) {
@@ -66,6 +44,11 @@ json_t *job_end(Job *job, GError **error) {
 
 void job_publish(Job *job) {
     link_reply(&job->worker->link, reply_of(job), false);
+}
+
+void job_publish_inspection(Job *job, json_t *inspection) {
+    if (inspection)
+        link_reply(&job->worker->link, json_pack("{s:O}", "inspection", inspection), false);
 }
 
 void job_progress(Job *job, const char *text) {
@@ -149,10 +132,9 @@ bool job_collect(Job *job, ChildId id, json_t *task, double limit_s, Measurement
     return reply != NULL;
 }
 
-bool job_sample(Job *job, ChildId id, Batch batch) {
+bool job_sample(Job *job, ChildId id, Batch batch, double limit_s) {
     // A traced sample runs the program twice, and first has CUPTI to start.
-    double timeout_s = job->request->timeout_s;
-    double limit_s = batch.traced ? 2 * timeout_s + 5 : timeout_s;
+    if (batch.traced) limit_s = 2 * limit_s + 5;
     return job_collect(job, id, batch_task(batch), limit_s, &job->measurement);
 }
 

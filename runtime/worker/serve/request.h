@@ -10,7 +10,8 @@ typedef struct {
     bool on_gpu; // Its source is the GPU, and not the CPU.
     int device;  // -1 for the least busy.
     const Build *build;
-    bool to_run; // A measurement will follow this compile.
+    json_t *program; // The recipe of a whole program, or NULL for a script.
+    bool to_run;     // A measurement will follow this compile.
     json_t *plan;
     bool checks;      // Its results are to be checked, as a measurement's always are.
     bool first_look;  // Somebody is watching, and wants a quick first inspection.
@@ -31,5 +32,3 @@ RequestHandler request_inspect;
 RequestHandler request_assembly;
 RequestHandler request_grade;
 RequestHandler request_doctor;
-// Answers any of them for a whole program, and so has no row.
-RequestHandler request_program;

@@ -42,6 +42,7 @@ static Request parse_request(const json_t *json, const Build *build) {
         .on_gpu = g_strcmp0(json_text(json, "source"), "gpu") == 0,
         .device = json_object_get(json, "device") ? json_int(json, "device") : -1,
         .build = build,
+        .program = json_object_get(json, "program"),
         .to_run = json_flag(json, "to_run"),
         .plan = json_object_get(json, "plan"),
         .timeout_s = CLAMP(json_number(json, "timeout_s"), 0.01, 86400),
@@ -50,7 +51,6 @@ static Request parse_request(const json_t *json, const Build *build) {
 }
 
 static json_t *answer(Worker *worker, const Request *request, GError **error) {
-    if (json_object_get(request->json, "program")) return request_program(worker, request, error);
     for (size_t row = 0; row < G_N_ELEMENTS(handlers); row++) {
         if (g_str_equal(handlers[row].op, request->op))
             return handlers[row].handle(worker, request, error);

@@ -70,7 +70,10 @@ static json_t *task_neighbours(G_GNUC_UNUSED Runner *runner, const json_t *task,
 }
 
 static json_t *task_program(Runner *runner, const json_t *task, GError **error) {
-    if (!runner->session) runner->session = session_new(RUNNER_FD);
+    if (!runner->session) {
+        runner->session = session_new(RUNNER_FD);
+        runner->executor = session_executor(runner->session);
+    }
     return session_step(runner->session, task, error);
 }
 

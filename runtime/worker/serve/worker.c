@@ -1,5 +1,7 @@
 #include "worker/serve/worker.h"
 
+#include "worker/program/messages.h"
+
 enum { OPEN_SECONDS = 60, MOST_HOST_SAMPLES = 256, MOST_INSPECTIONS = 128 };
 
 static void host_samples_free(void *data) {
@@ -32,6 +34,8 @@ void worker_clear(Worker *worker) {
     builds_clear(&worker->builds);
     link_clear(&worker->link);
     json_decref(worker->prepared);
+    json_decref(worker->program);
+    json_decref(worker->measured_program);
     blob_free(worker->expected);
     g_hash_table_unref(worker->host_samples);
     json_decref(worker->inspections);
@@ -55,8 +59,7 @@ void worker_release(Worker *worker) {
     // Its last build lets an edit of a kernel be inspected without nvcc.
     Child *program = &worker->children.each[CHILD_PROGRAM];
     if (program->process.pid && !program->owes)
-        child_send(&worker->children, CHILD_PROGRAM,
-                   json_pack("{s:s, s:b}", "op", "program", "rest", true));
+        child_send(&worker->children, CHILD_PROGRAM, program_task(PROGRAM_REST));
     g_clear_pointer(&worker->expected, blob_free);
     g_hash_table_remove_all(worker->host_samples);
 }

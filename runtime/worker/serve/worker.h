@@ -32,6 +32,9 @@ typedef struct {
     json_t *inspections;      // By the key of the work that they are of.
     char *inspected_build;    // The key of the latest one's code, or NULL.
 
+    json_t *program;          // The recipe that the program's runner was last given, or NULL.
+    json_t *measured_program; // What identifies the last measurement of one, if it was finished.
+
     double first_bars_ms; // The last measurement's compile, warm-up and first sample together.
 } Worker;
 

@@ -1,10 +1,10 @@
 // "assembly": replies with the PTX and SASS of a build's kernels.
-#include "base/bounds.h"
-#include "worker/serve/request.h"
+#include "worker/serve/job.h"
 
 json_t *request_assembly(Worker *worker, const Request *request, GError **error) {
-    int arch = worker_arch(worker, request->on_gpu);
-    json_t *task = json_pack("{s:s, s:o, s:i}", "op", "assembly", "build",
-                             build_to_json(request->build), "arch", arch);
-    return child_ask(&worker->children, CHILD_NVRTC, task, LIMIT_COMPILE_SECONDS, error);
+    Job job;
+    job_init(&job, worker, request);
+    json_t *reply = job.steps->disassemble(&job);
+    json_decref(job_end(&job, error));
+    return reply;
 }

@@ -1,14 +1,5 @@
 // "measure": times a plan and checks its results. Each reply holds all that is known so far.
-#include "worker/serve/measure_cpu.h"
-#include "worker/serve/measure_gpu.h"
-#include "worker/serve/measure_host.h"
-
-static bool measure(Job *job) {
-    bool ran = job->request->on_gpu ? measure_on_gpu(job) : measure_on_cpu(job);
-    if (!ran) return false;
-    // The host bar settles last, since nobody else waits for the CPU.
-    return job->plan->kernel_as_host ? measure_kernel_as_host(job) : measure_host_finish(job);
-}
+#include "worker/serve/job.h"
 
 // That sample only bridges the wait for this request's own first, and counts towards nothing.
 static void show_prepared(Worker *worker, const Request *request) {
@@ -23,7 +14,9 @@ static void show_prepared(Worker *worker, const Request *request) {
 json_t *request_measure(Worker *worker, const Request *request, GError **error) {
     Job job;
     show_prepared(worker, request);
-    if (job_begin(&job, worker, request)) measure(&job);
+    bool is_built = job_begin(&job, worker, request);
+    if (is_built && request->on_gpu) job.steps->run_on_gpu(&job);
+    if (is_built && !request->on_gpu) job.steps->run_on_simulator(&job);
     child_stop(&worker->children, CHILD_COLD);
     return job_end(&job, error);
 }

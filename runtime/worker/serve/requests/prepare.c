@@ -15,7 +15,7 @@ json_t *request_prepare(Worker *worker, const Request *request, GError **error) 
         Request one = *request;
         one.plan = json_array_get(plans, i);
         Job job;
-        bool sampled = job_begin(&job, worker, &one) && measure_gpu_ahead(&job);
+        bool sampled = job_begin(&job, worker, &one) && measure_gpu_first_sample(&job);
         g_autoptr(json_t) reply = job_end(&job, NULL);
         if (link_is_interrupted(&worker->link, error)) return NULL;
         if (sampled) json_array_append_new(worker->prepared, json_pack("[OO]", one.plan, reply));
