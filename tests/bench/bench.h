@@ -25,6 +25,7 @@ double peak_memory_mb(void);
 
 void bench_keys(void);
 void bench_latency(void);
+void bench_edit_wait(void);
 void bench_accuracy(void);
 void bench_export(void);
 void bench_capture(void);

@@ -107,6 +107,25 @@ static void bench_edits(Screen *screen) {
     report_peer("Peer: CuPy's edit after a pause, as ours is", series_median(paused), "ms");
 }
 
+static double median_edit_ms(const char *program) {
+    enum { EDITS = 17 };
+    const char *const argv[] = {program, write_file("add.lua", vector_add(0)), NULL};
+    g_autoptr(Screen) screen = screen_start(80, 24, 0, argv);
+    screen_wait(screen, "results match");
+    screen_wait(screen, SETTLED);
+    Series edits = {0};
+    for (int i = 1; i <= EDITS; i++) series_add(&edits, edit_ms(screen, i));
+    return series_median(edits);
+}
+
+void bench_edit_wait(void) {
+    const char *earlier = g_getenv("WARPWATCH_BENCH_EARLIER");
+    double earlier_ms = earlier ? median_edit_ms(earlier) : NAN;
+    report_peer("Peer: the earlier build's edit", earlier_ms, "ms");
+    report("Saved kernel edit to GPU bars", median_edit_ms(in_build("warpwatch")), earlier_ms + 5,
+           "ms", "the earlier build's, and 5 ms");
+}
+
 static void bench_cold(Screen *screen, double bare_ms) {
     Series cold = {0};
     for (int i = 0; i < 5; i++) {

@@ -62,6 +62,7 @@ int main(int argc, char **argv) {
         bool needs_gpu;
     } sections[] = {{"keys", bench_keys, false},
                     {"latency", bench_latency, true},
+                    {"edit-wait", bench_edit_wait, true},
                     {"accuracy", bench_accuracy, true},
                     {"export", bench_export, true},
                     {"class", bench_class, true},
