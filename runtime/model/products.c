@@ -9,8 +9,8 @@
 // An inspection takes its lines from the plan's source, so these take the whole run.
 static void read_inspection(void *product, const json_t *json) {
     Run *run = product;
-    const char *source = run->plan->captured ? run->origin->kernel_source
-                                             : run->plan->build->source;
+    const char *source =
+        run->plan->captured ? run->origin->kernel_source : run->plan->build->source;
     run->inspection = inspection_from_json((json_t *)json, source, run->report, NULL);
 }
 

@@ -87,7 +87,6 @@ static bool check_declared(const Experiment *experiment, const char *name, int l
                     is_type ? "type" : "__constant__", name, suggestion);
 }
 
-
 // A kernel that is the only one written out is the one to launch, whatever macros make beside it.
 static bool hides_entry(const Outline *outline, guint seen) {
     if (seen == 1) return false;

@@ -79,7 +79,8 @@ json_t *build_to_json(const Build *build) {
     put_list(json, "types", build->types);
     put_list(json, "constants", build->constants);
     json_put_flag(json, "every_kernel", build->every_kernel);
-    if (build->finds_entry) json_object_set_new(json, "entry_line", json_integer(build->entry_line));
+    if (build->finds_entry)
+        json_object_set_new(json, "entry_line", json_integer(build->entry_line));
     GHashTableIter each;
     void *name, *line;
     g_hash_table_iter_init(&each, build->lines);

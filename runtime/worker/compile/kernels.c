@@ -258,7 +258,8 @@ static GStrv find_kernels(const Build *build, int arch, GError **error) {
 
 static json_t *compile_named(const Build *build, int arch, json_t *probed, HeadStart **head_start,
                              GError **error) {
-    g_autoptr(json_t) ingredients = json_pack("[oii]", build_to_json(build), arch, options_nvrtc_version());
+    g_autoptr(json_t) ingredients =
+        json_pack("[oii]", build_to_json(build), arch, options_nvrtc_version());
     g_autofree char *key = probe_key(build);
     g_autoptr(json_t) known = json_incref(json_object_get(probed, key));
     json_object_clear(probed);
