@@ -1,8 +1,8 @@
 #include "client/lab.h"
 
-#include "client/ahead.h"
 #include "client/client.h"
 #include "client/playback.h"
+#include "client/prefetch.h"
 #include "model/products.h"
 #include "script/draft.h"
 #include "script/wrap.h"
@@ -11,7 +11,7 @@ typedef enum { ASKED_NOTHING, ASKED_OPEN, ASKED_COMPILE, ASKED_RUN, ASKED_DOCTOR
 
 enum { MOST_REPORTS = 128 };
 // The finished bars are drawn first, and a run that follows at once needs nothing prepared.
-enum { AHEAD_DELAY_MS = 20 };
+enum { PREFETCH_DELAY_MS = 20 };
 
 struct Lab {
     LabOptions options;
@@ -36,26 +36,26 @@ struct Lab {
     json_int_t id;
     char *build_key; // Of the compile that was asked for.
 
-    guint ahead_timer; // Until the neighbours of this finished run are prepared.
-    Run *ahead_run;
-    Experiment *ahead_experiment;
+    guint prefetch_timer; // Until the neighbours of this finished run are prepared.
+    Run *prefetch_run;
+    Experiment *prefetch_experiment;
 };
 
 static void advance(Lab *lab);
 
 static void ask(Lab *lab, Asked asked, json_t *request);
 
-static void forget_ahead(Lab *lab) {
-    g_clear_handle_id(&lab->ahead_timer, g_source_remove);
-    g_clear_pointer(&lab->ahead_run, run_unref);
-    g_clear_pointer(&lab->ahead_experiment, experiment_unref);
+static void forget_prefetch(Lab *lab) {
+    g_clear_handle_id(&lab->prefetch_timer, g_source_remove);
+    g_clear_pointer(&lab->prefetch_run, run_unref);
+    g_clear_pointer(&lab->prefetch_experiment, experiment_unref);
 }
 
-static gboolean prepare_ahead(void *data) {
+static gboolean prefetch(void *data) {
     Lab *lab = data;
     if (lab->gpu_is_open)
-        ask(lab, ASKED_NOTHING, ahead_request(lab->ahead_experiment, lab->ahead_run));
-    forget_ahead(lab);
+        ask(lab, ASKED_NOTHING, prefetch_request(lab->prefetch_experiment, lab->prefetch_run));
+    forget_prefetch(lab);
     return G_SOURCE_REMOVE;
 }
 
@@ -66,10 +66,10 @@ static void finish(Lab *lab, GError *error) {
     run->pending = 0;
     g_clear_pointer(&run->progress, g_free);
     // Only someone who listens has keys to press.
-    if (lab->listener && ahead_is_worthwhile(run)) {
-        lab->ahead_run = run_ref(run);
-        lab->ahead_experiment = experiment_ref(lab->experiment);
-        lab->ahead_timer = g_timeout_add(AHEAD_DELAY_MS, prepare_ahead, lab);
+    if (lab->listener && prefetch_is_worthwhile(run)) {
+        lab->prefetch_run = run_ref(run);
+        lab->prefetch_experiment = experiment_ref(lab->experiment);
+        lab->prefetch_timer = g_timeout_add(PREFETCH_DELAY_MS, prefetch, lab);
     }
     g_clear_pointer(&lab->experiment, experiment_unref);
     g_clear_pointer(&lab->draft, json_decref);
@@ -370,7 +370,7 @@ static void advance(Lab *lab) {
 }
 
 static void abandon_run(Lab *lab) {
-    forget_ahead(lab);
+    forget_prefetch(lab);
     if (!lab->run) return;
     lab->run->cancelled = true;
     lab->run->cut_off = lab->run->pending;

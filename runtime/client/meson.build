@@ -1,5 +1,5 @@
 client_sources = files(
-  'ahead.c',
+  'prefetch.c',
   'client.c',
   'declarations.c',
   'lab.c',

@@ -1,4 +1,4 @@
-#include "client/ahead.h"
+#include "client/prefetch.h"
 
 #include "explain/verdict.h"
 #include "script/draft.h"
@@ -6,7 +6,7 @@
 // No key is heard while the script runs, so that is bounded too.
 enum { MOST_ROUTE_MS = 20, MOST_BYTES = 64 * MIB, MOST_OPS = 200, MOST_SCRIPT_MS = 4 };
 
-bool ahead_is_worthwhile(const Run *run) {
+bool prefetch_is_worthwhile(const Run *run) {
     const Plan *plan = run->plan;
     if (run->source != SOURCE_GPU || run->cancelled || run->error || !plan) return false;
     if (plan->captured || plan->cold || plan->program.count > MOST_OPS) return false;
@@ -25,7 +25,7 @@ static Plan *plan_flipped(Experiment *experiment, const Run *run, ToggleId toggl
     return draft_to_plan(experiment, draft, settings, run->report, NULL);
 }
 
-json_t *ahead_request(Experiment *experiment, const Run *run) {
+json_t *prefetch_request(Experiment *experiment, const Run *run) {
     json_t *plans = json_array();
     gint64 start = clock_ns();
     for (ToggleId id = 0; id < TOGGLE_COUNT && clock_ms_since(start) < MOST_SCRIPT_MS; id++) {

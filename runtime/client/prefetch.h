@@ -6,6 +6,6 @@
 #include "script/experiment.h"
 
 // Only for a run that is live, right and so quick that its neighbours cost next to nothing.
-bool ahead_is_worthwhile(const Run *run);
+bool prefetch_is_worthwhile(const Run *run);
 // The "prepare" request, less its id.
-json_t *ahead_request(Experiment *experiment, const Run *run);
+json_t *prefetch_request(Experiment *experiment, const Run *run);
