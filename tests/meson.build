@@ -1,4 +1,4 @@
-support_sources = files('support/screen.c', 'support/stalls.c', 'support/support.c')
+support_sources = files('support/cases.c', 'support/screen.c', 'support/stalls.c', 'support/support.c')
 test_dependencies = [front, vterm, cc.find_library('util', required: false)]
 
 test_sources = files(
@@ -10,6 +10,7 @@ test_sources = files(
   'program/terminals.c', 'program/walk.c', 'program/warps.c', 'program/lectures.c',
   'program/inputs.c', 'program/verdicts.c', 'program/worker.c', 'unit/ptx.c', 'unit/queue.c', 'unit/stream_order.c',
   'program/cases.c', 'program/inspect.c', 'program/kernels.c', 'program/macros.c',
+  'program/one_path.c',
 )
 # Parts of the worker that have unit tests, and need no toolkit.
 test_sources += contain_sources + files('../runtime/worker/measure/queue.c', '../runtime/worker/measure/turn.c')
@@ -20,7 +21,7 @@ bench = executable('warpwatch-bench', 'bench/accuracy.c', 'bench/latency.c', 'be
 test_programs = [tests, bench]
 
 test_environment = {'WARPWATCH_TEST_SOURCE': meson.project_source_root(), 'WARPWATCH_TEST_BUILD': meson.project_build_root()}
-foreach group : ['cases', 'kernels', 'inspect',
+foreach group : ['cases', 'one-path', 'whole', 'kernels', 'inspect',
                  'exercises', 'grading', 'confinement', 'practice',
                  'unit', 'container', 'fuzz', 'commands', 'mistakes', 'scripts', 'export', 'course', 'released', 'screen', 'walk', 'warp', 'remote', 'inputs', 'verdicts', 'worker', 'docs', 'soak', 'gpu']
   test(group, tests, args: ['--tap', '--keep-going', '-p', '/' + group], protocol: 'tap', env: test_environment, depends: programs,

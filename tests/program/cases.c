@@ -1,42 +1,11 @@
-// The scripts of tests/cases/{verdicts,causes}, whose first lines say what `warpwatch run` must
-// give.
-#include "support/support.h"
+// The folders of tests/cases.
+#include "support/cases.h"
 
 #include <math.h>
-#include <string.h>
-
-static bool is_among(const char *value, const char *choices) {
-    g_auto(GStrv) each = g_strsplit(choices, "|", -1);
-    return g_strv_contains((const char *const *)each, value);
-}
-
-// `lines` may be NULL for any.
-static bool has_finding(const json_t *result, const char *ids, const char *lines) {
-    const json_t *findings = json_object_get(result, "findings");
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        const json_t *finding = json_array_get(findings, i);
-        bool there = !lines || is_among(text_of("%d", json_int(finding, "line")), lines);
-        if (there && is_among(json_text(finding, "id"), ids)) return true;
-    }
-    return false;
-}
-
-static void check_case(const char *path, Outcome outcome) {
-    const char *heading = capture(read_file(path), "^-- expect:(.*)");
-    const char *status = capture(heading, " exit=(\\d)"),
-               *result = capture(heading, " result=(\\S+)");
-    const char *finding = capture(heading, " finding=(\\S+)"),
-               *none = capture(heading, " none=(\\S+)");
-    bool holds =
-        outcome.json && (!status || outcome.status == *status - '0') &&
-        (!result || g_strcmp0(json_text(outcome.json, "result"), result) == 0) &&
-        (!finding || has_finding(outcome.json, finding, capture(heading, " line=(\\S+)"))) &&
-        (!none || !has_finding(outcome.json, none, NULL));
-    if (!holds) g_test_fail_printf("%s does not give%s:\n%s", path, heading, outcome.all);
-}
 
 // counters.csv has what Nsight Compute read from an H100 for the same kernels.
-static void check_counters(const char *name, const json_t *counts) {
+static void check_counters(const char *name, Outcome outcome) {
+    const json_t *counts = json_object_get(outcome.json, "counts");
     const char *table = read_file(in_source("tests/cases/causes/counters.csv"));
     const char *row = capture(table, text_of("(?m)^(%s,.*)$", name));
     g_auto(GStrv) titles = g_strsplit(capture(table, "^(.*)"), ",", -1);
@@ -53,31 +22,36 @@ static void check_counters(const char *name, const json_t *counts) {
     }
 }
 
-static void try_folder(const char *folder, const char *source) {
-    g_autoptr(GDir) listing = g_dir_open(in_source(folder), 0, NULL);
-    int tried = 0;
-    for (const char *file; (file = g_dir_read_name(listing));) {
-        const char *name = capture(file, "^(.*)\\.lua$");
-        if (!name) continue;
-        const char *path = in_source(text_of("%s/%s", folder, file));
-        Outcome outcome = WARPWATCH("run", path, "--json", "--source", source, "--timeout", "60");
-        check_case(path, outcome);
-        check_counters(name, json_object_get(outcome.json, "counts"));
-        tried++;
-    }
-    g_assert_cmpint(tried, >, 10);
-}
-
 TEST("cases", kernels_that_match_by_luck_get_no_tick) {
-    if (need_worker()) try_folder("tests/cases/verdicts", "cpu");
+    if (need_worker()) check_cases("verdicts", "cpu", NULL);
 }
 
 TEST("cases", slow_kernels_are_explained_and_counted_as_a_gpu_counts_them) {
-    if (need_worker()) try_folder("tests/cases/causes", "cpu");
+    if (need_worker()) check_cases("causes", "cpu", check_counters);
 }
 
 TEST("gpu", hazards_and_causes_are_found_beside_real_times) {
     if (!need_gpu()) return;
-    try_folder("tests/cases/verdicts", "gpu");
-    try_folder("tests/cases/causes", "gpu");
+    check_cases("verdicts", "gpu", NULL);
+    check_cases("causes", "gpu", check_counters);
+}
+
+TEST("cases", tables_are_read_as_spreadsheets_save_them_or_refused) {
+    if (need_worker()) check_cases("tables", "cpu", NULL);
+}
+
+TEST("one-path", programs_get_the_answer_that_a_script_would) {
+    if (need_worker()) check_cases("one-path", "cpu", NULL);
+}
+
+TEST("whole", mistakes_of_a_whole_run_are_named_and_their_sound_twins_left_alone) {
+    if (need_worker()) check_cases("whole", "cpu", NULL);
+}
+
+TEST("gpu", programs_get_a_scripts_answer_on_a_gpu_too) {
+    if (need_gpu()) check_cases("one-path", "gpu", NULL);
+}
+
+TEST("gpu", mistakes_of_a_whole_run_are_named_on_a_gpu_too) {
+    if (need_gpu()) check_cases("whole", "gpu", NULL);
 }
