@@ -1,6 +1,8 @@
 #include "explain/verdict.h"
 
 #include "base/text.h"
+#include "explain/flaw_words.h"
+#include "explain/flaws.h"
 #include "explain/hazard_words.h"
 #include "explain/refusals.h"
 #include "explain/words.h"
@@ -62,13 +64,7 @@ const Hazard *verdict_hazard(const Run *run) {
 
 // A check that finds a wrong answer often ends the program with an error, though nothing failed.
 static bool failed_its_own_check(const Run *run) {
-    const Capture *capture = &run->capture;
-    if (run->output_match != OUTPUT_DIFFERS || !capture->exited || !capture->calls->len)
-        return false;
-    for (guint i = 0; i < capture->calls->len; i++) {
-        if (g_array_index(capture->calls, CapturedCall, i).error) return false;
-    }
-    return true;
+    return run->output_match == OUTPUT_DIFFERS && capture_ran_cleanly(&run->capture);
 }
 
 Result verdict_of(const Run *run) {
@@ -76,7 +72,7 @@ Result verdict_of(const Run *run) {
     // A fault comes first, since whatever the buffers hold after one says nothing of the kernel.
     if (check->fault.kind != FAULT_NONE && !failed_its_own_check(run)) return RESULT_FAILED;
     // Numbers that match in spite of a hazard do so by luck.
-    if (verdict_hazard(run)) return RESULT_WRONG;
+    if (verdict_hazard(run) || flaws_find(run, WEIGHT_WRONG)) return RESULT_WRONG;
     if (capture_mistake(&run->capture, MISTAKE_MISSING_WAIT)) return RESULT_WRONG;
     if (run->plan->captured && !run->capture.present) return RESULT_PENDING;
     if (run->output_match == OUTPUT_MATCHES) return RESULT_OK;
@@ -141,9 +137,12 @@ static char *why_wrong(const Run *run) {
     if (run->output_match == OUTPUT_DIFFERS) return why_output_differs(run);
     // Wrong numbers are the news, and the hazard's finding gives their cause.
     if (first_damaged(run) >= 0) return why_damaged(run);
-    if (!verdict_hazard(run))
+    const Flaw *flaw = flaws_find(run, WEIGHT_WRONG);
+    if (!verdict_hazard(run) && !flaw)
         return g_strdup("The host uses memory that queued work has yet to finish with.");
-    g_autofree char *hazard = hazard_summarise(run->inspection, verdict_hazard(run));
+    g_autofree char *hazard = verdict_hazard(run)
+                                  ? hazard_summarise(run->inspection, verdict_hazard(run))
+                                  : flaw_summarise(flaw);
     return g_strconcat(hazard, any_compared(run) ? " The numbers match only by luck." : "", NULL);
 }
 
@@ -177,6 +176,8 @@ static void add_search(const Run *run, GString *text) {
         g_string_append(text, " Hazards were not sought.");
     } else if (inspection->hazard_count > 0) {
         g_string_append(text, " Mind its hazard.");
+    } else if (flaws_find(run, WEIGHT_SHOWN)) {
+        g_string_append(text, " Mind the warning.");
     } else if (inspection->kernel_count > 0) {
         g_string_append_printf(text, " No hazards%s%s.", extent ? " " : "", extent ? extent : "");
     }

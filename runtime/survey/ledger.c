@@ -75,7 +75,7 @@ static void add_lines(Ledger *ledger, const Entry *entry, const SimReport *repor
     KernelRecord *kernel = records_kernel(ledger, entry->name);
     for (unsigned i = 0; i < report->line_count; i++) {
         const SimLine *counted = &report->lines[i];
-        LineRecord *line = records_line(kernel, records_place(ledger, counted->place));
+        LineRecord *line = records_line(kernel, ledger_place(ledger, counted->place));
         Counts counts = counts_of(&counted->counts);
         counts_add(&line->counts, &counts);
         for (unsigned k = 0; k < counted->pattern_count; k++) {
@@ -95,8 +95,8 @@ void ledger_add_launch(Ledger *ledger, const Entry *entry, const SimReport *coun
     SimDim grid = entry->launch->grid;
     gint64 blocks = (gint64)grid.x * grid.y * grid.z;
     if (kernel->launches++ == 0 || (counted && counted->step_count > 0)) {
-        kernel->grid = records_index(grid);
-        kernel->block = records_index(entry->launch->block);
+        kernel->grid = index3_from(grid);
+        kernel->block = index3_from(entry->launch->block);
     }
     kernel->blocks = MIN(kernel->blocks + MIN(blocks, STORED_LARGEST), STORED_LARGEST);
     // Counts that rest on unfinished data are kept only for want of any others.
@@ -106,7 +106,7 @@ void ledger_add_launch(Ledger *ledger, const Entry *entry, const SimReport *coun
     kernel->doubtful |= doubtful;
     if (counted->fault.kind != SIM_FAULT_NONE) {
         kernel->cut_short = true;
-        kernel->stopped_at = records_place(ledger, counted->fault.place);
+        kernel->stopped_at = ledger_place(ledger, counted->fault.place);
     }
     add_lines(ledger, entry, counted);
     if (counted->step_count > 0) records_take_trace(ledger, entry, counted);
@@ -130,9 +130,9 @@ static HazardKind kind_of(SimHazardKind kind) {
 
 static json_t *party_json(Ledger *ledger, const SimParty *party) {
     return json_pack("{s:o, s:o, s:o, s:s}", "at",
-                     records_place_json(ledger, records_place(ledger, party->place)), "block",
-                     stored_index(records_index(party->thread.block)), "thread",
-                     stored_index(records_index(party->thread.thread)), "kind",
+                     records_place_json(ledger, ledger_place(ledger, party->place)), "block",
+                     stored_index(index3_from(party->thread.block)), "thread",
+                     stored_index(index3_from(party->thread.thread)), "kind",
                      access_names[party->access]);
 }
 
@@ -174,7 +174,7 @@ void ledger_add_hazard(Ledger *ledger, const Entry *entry, const SimHazard *haza
     bool swaps = other && other_came_first;
     json_t *json = json_pack("{s:s, s:i, s:o, s:o, s:o*}", "kind", hazard_id(kind_of(hazard->kind)),
                              "kernel", records_kernel(ledger, entry->name)->rank, "extents",
-                             stored_index(records_index(entry->launch->block)), "first",
+                             stored_index(index3_from(entry->launch->block)), "first",
                              swaps ? other : own, "second", swaps ? own : other);
     add_address(ledger, entry, hazard, json);
     if (hazard->warp_level) json_object_set_new(json, "mask", json_integer(hazard->mask));
@@ -192,5 +192,5 @@ void ledger_add_trouble(Ledger *ledger, TroubleKind kind, SimPlace place, const 
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     ledger->trouble =
         json_pack("{s:s, s:o, s:s}", "kind", trouble_names[kind], "at",
-                  records_place_json(ledger, records_place(ledger, place)), "text", valid);
+                  records_place_json(ledger, ledger_place(ledger, place)), "text", valid);
 }

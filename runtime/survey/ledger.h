@@ -1,7 +1,7 @@
 // Adds up the simulator's reports on a program's launches, and writes them as an inspection.
 #pragma once
 
-#include "model/inspection/inspection.h"
+#include "model/inspection/flaw.h"
 #include "sim/sim.h"
 
 typedef struct Ledger Ledger;
@@ -34,6 +34,10 @@ void ledger_add_launch(Ledger *ledger, const Entry *entry, const SimReport *coun
 // is not entered twice.
 void ledger_add_search(Ledger *ledger, const Entry *entry, uint64_t blocks_searched);
 void ledger_add_hazard(Ledger *ledger, const Entry *entry, const SimHazard *hazard, bool allowed);
+// One like an earlier one, between the same calls, is not entered twice.
+void ledger_add_flaw(Ledger *ledger, const Flaw *flaw);
+// The place with the ledger's own copy of its file's name.
+Place ledger_place(Ledger *ledger, SimPlace place);
 // Only the first counts.
 void ledger_add_trouble(Ledger *ledger, TroubleKind kind, SimPlace place, const char *text);
 

@@ -1,6 +1,12 @@
 survey_sources = files(
   'doubt.c',
   'ending.c',
+  'flaws.c',
+  'flow/causes.c',
+  'flow/flow.c',
+  'flow/gaps.c',
+  'flow/streams.c',
+  'flow/unused.c',
   'hazards.c',
   'launch.c',
   'ledger.c',

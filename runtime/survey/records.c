@@ -32,6 +32,7 @@ Ledger *ledger_new(const char *source) {
         .by_name = g_hash_table_new(g_str_hash, g_str_equal),
         .arrays = json_array(),
         .hazards = json_array(),
+        .flaws = json_array(),
         .hazards_seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
     return ledger;
@@ -46,15 +47,12 @@ void ledger_free(Ledger *ledger) {
     g_string_chunk_free(ledger->strings);
     json_decref(ledger->arrays);
     json_decref(ledger->hazards);
+    json_decref(ledger->flaws);
     json_decref(ledger->trouble);
     g_free(ledger);
 }
 
-Index3 records_index(SimDim dim) {
-    return (Index3){(int)dim.x, (int)dim.y, (int)dim.z};
-}
-
-Place records_place(Ledger *ledger, SimPlace place) {
+Place ledger_place(Ledger *ledger, SimPlace place) {
     if (!place.file || place.line <= 0) return (Place){"", 0};
     return (Place){g_string_chunk_insert_const(ledger->strings, place.file), place.line};
 }

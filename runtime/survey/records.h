@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/inspection/source_lines.h"
+#include "survey/launch.h"
 #include "survey/ledger.h"
 
 typedef struct {
@@ -30,12 +31,10 @@ struct Ledger {
     GStringChunk *strings;
     GPtrArray *kernels;  // Of KernelRecord.
     GHashTable *by_name; // The same.
-    json_t *arrays, *hazards, *trouble;
+    json_t *arrays, *hazards, *flaws, *trouble;
     GHashTable *hazards_seen;
 };
 
-Index3 records_index(SimDim dim);
-Place records_place(Ledger *ledger, SimPlace place);
 json_t *records_place_json(const Ledger *ledger, Place place);
 // The array's index in the ledger's `arrays`. Arrays that the source calls by one name are one,
 // whichever buffer each launch gave for it, unless `exact`.

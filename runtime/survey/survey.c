@@ -2,6 +2,7 @@
 
 #include "survey/allowance.h"
 #include "survey/doubt.h"
+#include "survey/flow/flow.h"
 #include "survey/hazards.h"
 
 #include <string.h>
@@ -29,6 +30,7 @@ struct Survey {
     Policy policy;
     Ledger *ledger;
     Doubts *doubts;
+    Flow *flow;
     GHashTable *excused;    // Of allocations' addresses.
     GHashTable *identities; // Of the launches so far.
     GHashTable *costs; // From each SimKernel to the instructions that a thread of it last took.
@@ -46,7 +48,8 @@ typedef struct {
     const KernelLaunch *launch;
     const SimKernel *kernel;
     SimLaunch sim; // With the policy's limits, and the warps that the ledger wants traced.
-    bool is_new;   // No earlier launch had its shape and arguments.
+    uint64_t identity;
+    bool is_new; // No earlier launch had its shape and arguments.
 } Pending;
 
 Survey *survey_new(SimMemory *memory, const char *source, Policy policy) {
@@ -65,6 +68,7 @@ Survey *survey_new(SimMemory *memory, const char *source, Policy policy) {
         .results_left = policy.results,
         .has_all_results = true,
     };
+    survey->flow = flow_new(memory, survey->ledger, survey->excused);
     return survey;
 }
 
@@ -80,6 +84,7 @@ static void forget_last(Survey *survey) {
 void survey_free(Survey *survey) {
     if (!survey) return;
     forget_last(survey);
+    flow_free(survey->flow);
     ledger_free(survey->ledger);
     doubts_free(survey->doubts);
     g_hash_table_unref(survey->excused);
@@ -285,6 +290,16 @@ static LaunchResult judge(Survey *survey, const Pending *pending) {
     if (ending_of(runs->searched, &survey->policy) == ENDING_UNSUPPORTED)
         add_trouble(survey, name, runs->searched, ENDING_UNSUPPORTED);
 
+    FlowLaunch followed = {
+        .launch = pending->launch,
+        .kernel = pending->kernel,
+        .report = doubtful ? NULL : runs->run,
+        .identity = pending->identity,
+        .is_whole = ending == ENDING_WHOLE,
+        .is_new = pending->is_new,
+        .repeats = pending->identity == survey->repeatable,
+    };
+    flow_add_launch(survey->flow, &followed);
     if (reads_doubt || ending != ENDING_WHOLE)
         doubts_add_launch(survey->doubts, pending->launch, pending->kernel, runs->run);
     survey->has_all_results &= ending == ENDING_WHOLE;
@@ -301,7 +316,8 @@ LaunchResult survey_launch(Survey *survey, const KernelLaunch *launch) {
         return (LaunchResult){ENDING_UNSUPPORTED, survey->last_trouble};
     }
     pending.sim = plain_launch(survey, launch, pending.kernel);
-    uint64_t identity = launch_identity(&launch->sim, pending.kernel);
+    uint64_t identity = pending.identity = launch_identity(&launch->sim, pending.kernel);
+    flow_settle(survey->flow);
     // The simulator is deterministic, so the last launch's reports are this one's too.
     if (identity == survey->repeatable) return judge(survey, &pending);
 
@@ -326,6 +342,7 @@ LaunchResult survey_launch(Survey *survey, const KernelLaunch *launch) {
 // Doubt follows the data, and ends when all of an allocation is replaced.
 void survey_copy(Survey *survey, const SurveyCopy *copy) {
     SimAllocation to, from;
+    flow_add_copy(survey->flow, copy);
     if (!sim_memory_find(survey->memory, copy->to, &to)) return;
     survey->repeatable = 0;
     bool doubtful = copy->is_unfinished || (sim_memory_find(survey->memory, copy->from, &from) &&
@@ -336,6 +353,7 @@ void survey_copy(Survey *survey, const SurveyCopy *copy) {
 
 void survey_release(Survey *survey, uint64_t address) {
     survey->repeatable = 0;
+    flow_release(survey->flow, address);
     doubts_set(survey->doubts, address, false);
 }
 
@@ -357,7 +375,12 @@ void survey_add_trouble(Survey *survey, const char *text) {
     ledger_add_trouble(survey->ledger, TROUBLE_UNSUPPORTED, (SimPlace){0}, text);
 }
 
-json_t *survey_to_json(const Survey *survey) {
+void survey_finish(Survey *survey) {
+    flow_finish(survey->flow);
+}
+
+json_t *survey_to_json(Survey *survey) {
+    flow_settle(survey->flow);
     // A first look that missed nothing is the whole answer.
     bool preliminary = survey->policy.preliminary && !ledger_is_whole(survey->ledger);
     return ledger_to_json(survey->ledger, preliminary);

@@ -25,13 +25,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)
 
 LaunchResult survey_launch(Survey *survey, const KernelLaunch *launch);
 
-// A copy or a memset that the caller makes. An end that is outside the simulator's memory is 0.
-typedef struct {
-    uint64_t to, from, bytes;
-    bool is_unfinished; // What it writes is not what a GPU would, since some work was left out.
-    bool may_come_back; // Its bytes are the host's, but may have been copied out of the same place.
-} SurveyCopy;
-
 void survey_copy(Survey *survey, const SurveyCopy *copy);
 // These two take the address at which an allocation starts. Call this before it is freed.
 void survey_release(Survey *survey, uint64_t address);
@@ -45,5 +38,7 @@ bool survey_afford(Survey *survey, double instructions);
 bool survey_has_all_results(const Survey *survey);
 // For what cannot be surveyed at all. Only the first trouble counts.
 void survey_add_trouble(Survey *survey, const char *text);
+// For a run that has come to its end with no work left out: enters the results that went nowhere.
+void survey_finish(Survey *survey);
 // The inspection's stored form. It may be called at any time.
-json_t *survey_to_json(const Survey *survey);
+json_t *survey_to_json(Survey *survey);

@@ -16,7 +16,7 @@ static guint64 volume(SimDim dim) {
 }
 
 static void ask_for(SimLaunch *launch, guint64 block, unsigned warp) {
-    Index3 index = index3_of((gint64)block, records_index(launch->grid));
+    Index3 index = index3_of((gint64)block, index3_from(launch->grid));
     SimDim dim = {(uint32_t)index.x, (uint32_t)index.y, (uint32_t)index.z};
     for (unsigned i = 0; i < launch->trace.count; i++) {
         bool same_block = memcmp(&launch->trace.warps[i].block, &dim, sizeof dim) == 0;
@@ -121,9 +121,9 @@ static void take_branch(Ledger *ledger, LineRecord *line, OpenBranch *open, cons
     open->instructions[open->count++] = traced->instruction;
     WarpStep *step = last_of(line->branches, (int)traced->traced);
     add_path(step, line->place, traced->mask & traced->taken,
-             records_place(ledger, traced->taken_place));
+             ledger_place(ledger, traced->taken_place));
     add_path(step, line->place, traced->mask & ~traced->taken,
-             records_place(ledger, traced->other_place));
+             ledger_place(ledger, traced->other_place));
 }
 
 static int by_lowest_lane(const void *a, const void *b) {
@@ -204,13 +204,13 @@ void records_take_trace(Ledger *ledger, const Entry *entry, const SimReport *rep
     g_autoptr(GHashTable) open = g_hash_table_new_full(NULL, NULL, NULL, g_free); // By line.
     forget_trace(kernel);
     for (unsigned i = 0; i < entry->launch->trace.count; i++) {
-        TracedWarp warp = {records_index(entry->launch->trace.warps[i].block),
+        TracedWarp warp = {index3_from(entry->launch->trace.warps[i].block),
                            (int)entry->launch->trace.warps[i].warp};
         g_array_append_val(kernel->warps, warp);
     }
     for (unsigned i = 0; i < report->step_count; i++) {
         const SimStep *traced = &report->steps[i];
-        LineRecord *line = records_line(kernel, records_place(ledger, traced->place));
+        LineRecord *line = records_line(kernel, ledger_place(ledger, traced->place));
         if (traced->kind == SIM_STEP_ACCESS) {
             int array = records_array(ledger, entry, &traced->array, false);
             take_access(records_access(line, array, traced->access, traced->access_bytes), traced);

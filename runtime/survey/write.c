@@ -128,6 +128,8 @@ json_t *ledger_to_json(const Ledger *ledger, bool preliminary) {
     json_t *json = json_pack("{s:i, s:o, s:o, s:o, s:O*}", "format", INSPECTION_FORMAT, "kernels",
                              kernels, "arrays", json_copy(ledger->arrays), "hazards",
                              json_copy(ledger->hazards), "trouble", ledger->trouble);
+    if (json_array_size(ledger->flaws))
+        json_object_set_new(json, "flaws", json_copy(ledger->flaws));
     stored_flag(json, "preliminary", preliminary);
     return json;
 }

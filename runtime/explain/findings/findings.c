@@ -10,6 +10,7 @@
 #include "explain/findings/results.h"
 #include "explain/findings/speed.h"
 #include "explain/findings/stopwatches.h"
+#include "explain/findings/whole_run.h"
 
 #include <math.h>
 
@@ -72,14 +73,19 @@ static const FindingKind kinds[] = {
      "what another touches, only a barrier, an atomic or the end of the kernel decides which comes "
      "first. A race can give the right answer for years, and then fail on another card.",
      .untimed = true},
+    {"stream-race", TIER_RESULT, true, find_flaws,
+     "Work in one stream runs in order, and work in two streams in any order, or at once. Only an "
+     "event, a wait by the host or the default stream puts one before the other. Small work often "
+     "happens to run as it was queued, so the mistake shows only at full size.",
+     .untimed = true},
     {"uninitialised", TIER_RESULT, true, find_hazards,
      "Nothing clears shared memory, a thread's variables or what cudaMalloc returns. They hold "
      "whatever was there before, which in a test is often zero, so the mistake shows only later.",
      .untimed = true},
     {"unwritten-output", TIER_RESULT, true, find_unwritten_output,
-     "warpwatch fills outputs with a poison value before each run, and these elements still held "
-     "it. Integer division rounds down, so n / block loses the last, partial block; (n + block - "
-     "1) / block keeps it. An output that kernels only add to needs fill = 0."},
+     "A copy brings back every element, whether or not a kernel wrote it. "
+     "Integer division rounds down, so n / block loses the last, partial block; (n + block - "
+     "1) / block keeps it. An output that kernels only add to must first be set to 0."},
     {"mismatch", TIER_RESULT, true, find_mismatch,
      "Whole numbers must match exactly. Reals may differ by the buffer's tolerance, since the GPU "
      "adds in another order and fuses multiplies with adds. A result that changes from run to run "
@@ -97,6 +103,11 @@ static const FindingKind kinds[] = {
      "The memory model forbids any two accesses that nothing orders, if one writes. Some give the "
      "same result in either order, as when many threads raise one flag. Where only this data made "
      "it so, try data whose elements all differ.",
+     .untimed = true},
+    {"unused-result", TIER_RESULT, false, find_flaws,
+     "The GPU has memory of its own, so the host sees a result only once it is copied back. Work "
+     "whose result nothing takes is harmless in a benchmark, and elsewhere means that a copy is "
+     "missing, goes the wrong way or is too short.",
      .untimed = true},
     {"files-not-kept", TIER_READING, false, find_files_not_kept,
      "What a program writes is held back while it runs. It reaches the disk only if you asked for "

@@ -2,6 +2,8 @@
 
 #include "explain/findings/hazards.h"
 #include "explain/findings/program.h"
+#include "explain/findings/whole_run.h"
+#include "explain/flaw_words.h"
 #include "explain/verdict.h"
 
 void find_launch_failed(const Run *run, Findings *findings) {
@@ -54,6 +56,16 @@ static const Op *launch_that_rounded_down(const Run *run, int buffer) {
     return NULL;
 }
 
+// The plain cause that the simulator found for a buffer's unwritten elements, or NULL.
+static const Flaw *cause_in(const Run *run, const Buffer *buffer) {
+    for (int i = 0; run->inspection && i < run->inspection->flaw_count; i++) {
+        const Flaw *flaw = &run->inspection->flaws[i];
+        bool is_plain = flaw->kind == FLAW_UNWRITTEN && flaw->cause != GAP_UNEXPLAINED;
+        if (is_plain && g_str_equal(flaw->array, buffer->name)) return flaw;
+    }
+    return NULL;
+}
+
 static void add_unwritten(const Run *run, int index, Findings *findings) {
     const BufferCheck *check = check_buffer(&run->check, index);
     const Buffer *buffer = &run->plan->buffers[index];
@@ -66,9 +78,14 @@ static void add_unwritten(const Run *run, int index, Findings *findings) {
                         units_count(check->unwritten).text, buffer->name, first.text, last.text);
     }
     const Op *launch = launch_that_rounded_down(run, index);
+    const Flaw *flaw = cause_in(run, buffer);
     if (launch) {
         g_string_append_printf(text, " The grid rounded down to %s threads; round it up.",
                                units_count((gint64)op_threads(launch)).text);
+    } else if (flaw) {
+        g_autofree char *cause = flaw_cause(flaw);
+        g_string_append(text, cause);
+        launch = plan_work_op(run->plan, flaw->first.call);
     } else if (check->unwritten == buffer->count) {
         g_string_append(text, " If the kernel adds to it, give it fill = 0.");
     }
@@ -82,6 +99,7 @@ void find_unwritten_output(const Run *run, Findings *findings) {
         add_unwritten(run, i, findings);
         return;
     }
+    find_flaws(run, findings);
 }
 
 void find_mismatch(const Run *run, Findings *findings) {

@@ -18,6 +18,7 @@ static void inspection_clear(void *data) {
     for (int i = 0; i < inspection->kernel_count; i++) kernel_clear(&inspection->kernels[i]);
     g_free(inspection->kernels);
     g_free(inspection->hazards);
+    g_free(inspection->flaws);
     json_decref(inspection->json);
     g_clear_pointer(&inspection->strings, g_string_chunk_free);
 }

@@ -200,6 +200,8 @@ typedef struct {
     int hazard_count;
     const Hazard *harmless; // Races that are benign with any data, and so are no hazards.
     int harmless_count;
+    struct Flaw *flaws; // As flaw.h has them, in the order in which they were found.
+    int flaw_count;
     Trouble trouble;
     bool preliminary; // A quick first answer, which a fuller one will replace.
     json_t *json;     // The stored form.

@@ -1,30 +1,23 @@
 // Reads an inspection's stored form. It may come from a damaged recording, so every index is
 // checked.
 #include "base/error.h"
-#include "model/inspection/names.h"
+#include "model/inspection/reader.h"
 #include "model/inspection/stored.h"
 
 #include <string.h>
 
-typedef struct {
-    Inspection *inspection;
-    Names names;
-    const json_t *arrays;
-    bool damaged;
-} Reader;
-
-static const char *keep(Reader *reader, const char *text) {
+const char *read_text(InspectionReader *reader, const char *text) {
     return g_string_chunk_insert_const(reader->inspection->strings, text ? text : "");
 }
 
-static int read_choice(Reader *reader, const json_t *json, const char *key,
-                       const char *const *names) {
+int read_choice(InspectionReader *reader, const json_t *json, const char *key,
+                const char *const *names) {
     int choice = stored_choice(names, json_text(json, key));
     reader->damaged |= choice < 0;
     return MAX(choice, 0);
 }
 
-static int read_below(Reader *reader, gint64 value, gint64 limit) {
+static int read_below(InspectionReader *reader, gint64 value, gint64 limit) {
     bool fits = value >= 0 && value < limit;
     reader->damaged |= !fits;
     return fits ? (int)value : 0;
@@ -34,12 +27,12 @@ static gint64 read_signed(const json_t *json, const char *key) {
     return CLAMP(json_whole(json, key), -STORED_LARGEST, STORED_LARGEST);
 }
 
-static gint64 read_count(const json_t *json, const char *key) {
+gint64 read_count(const json_t *json, const char *key) {
     return MAX(read_signed(json, key), 0);
 }
 
 // A place is a line's number in the source, or else a file and a line.
-static int read_line_number(const Reader *reader, const json_t *json) {
+static int read_line_number(const InspectionReader *reader, const json_t *json) {
     if (json_is_integer(json)) {
         bool known = source_lines_get(reader->names.lines, json_integer_value(json));
         return known ? (int)json_integer_value(json) : 0;
@@ -48,15 +41,16 @@ static int read_line_number(const Reader *reader, const json_t *json) {
     return source_lines_number(reader->names.lines, place);
 }
 
-static Place read_place(Reader *reader, const json_t *json) {
+Place read_place(InspectionReader *reader, const json_t *json) {
     const SourceLine *line = source_lines_get(reader->names.lines, read_line_number(reader, json));
-    if (line) return (Place){keep(reader, line->place.file), line->place.line};
-    return (Place){keep(reader, json_string_value(json_array_get(json, 0))),
+    if (line) return (Place){read_text(reader, line->place.file), line->place.line};
+    return (Place){read_text(reader, json_string_value(json_array_get(json, 0))),
                    (int)CLAMP(stored_number(json, 1), 0, G_MAXINT)};
 }
 
 // `owner` names the array by its index, and touches it on line `number` of `kernel`.
-static Array read_array(Reader *reader, const json_t *owner, const char *kernel, int number) {
+static Array read_array(InspectionReader *reader, const json_t *owner, const char *kernel,
+                        int number) {
     const json_t *json = json_array_get(reader->arrays, (size_t)json_whole(owner, "array"));
     if (!json_object_get(owner, "array")) return (Array){.name = "", .element_bytes = 1};
     Array array = {
@@ -72,13 +66,14 @@ static Array read_array(Reader *reader, const json_t *owner, const char *kernel,
         own_name = names_parameter(&reader->names, kernel, json_int(json, "parameter"));
     if (array.space == MEMORY_LOCAL && !json_text(json, "name"))
         own_name = names_local_array(&reader->names, number);
-    array.name = keep(reader, own_name ? own_name : json_text(json, "name"));
+    array.name = read_text(reader, own_name ? own_name : json_text(json, "name"));
     if (!is_argument && *array.name && !array.columns)
         names_measure_array(&reader->names, number, &array);
     return array;
 }
 
-static Access read_access(Reader *reader, const json_t *json, const char *kernel, int number) {
+static Access read_access(InspectionReader *reader, const json_t *json, const char *kernel,
+                          int number) {
     const json_t *traffic = json_object_get(json, "traffic");
     return (Access){
         .array = read_array(reader, json, kernel, number),
@@ -100,8 +95,8 @@ static Access read_access(Reader *reader, const json_t *json, const char *kernel
 
 // A step is [warp, round, lanes], then for a branch its paths, and for an access
 // [..., access, cost, least, offsets].
-static WarpStep read_step(Reader *reader, const json_t *json, const InspectedKernel *kernel,
-                          const KernelLine *line) {
+static WarpStep read_step(InspectionReader *reader, const json_t *json,
+                          const InspectedKernel *kernel, const KernelLine *line) {
     WarpStep step = {
         .warp = read_below(reader, stored_number(json, 0), kernel->warp_count),
         .round = read_below(reader, stored_number(json, 1), G_MAXINT),
@@ -126,7 +121,7 @@ static WarpStep read_step(Reader *reader, const json_t *json, const InspectedKer
     return step;
 }
 
-static void read_line(Reader *reader, const json_t *json, const InspectedKernel *kernel,
+static void read_line(InspectionReader *reader, const json_t *json, const InspectedKernel *kernel,
                       KernelLine *line) {
     const json_t *accesses = json_object_get(json, "accesses");
     const json_t *steps = json_object_get(json, "steps");
@@ -145,7 +140,8 @@ static void read_line(Reader *reader, const json_t *json, const InspectedKernel 
 }
 
 // For each line of the source: what is stored for it, a null if it is only shown, or NULL.
-static const json_t **lines_to_show(Reader *reader, const json_t *stored, const char *kernel) {
+static const json_t **lines_to_show(InspectionReader *reader, const json_t *stored,
+                                    const char *kernel) {
     const json_t **shown = g_new0(const json_t *, reader->names.lines->lines->len + 1);
     Span span = names_span_of(&reader->names, kernel);
     for (int number = span.first; number <= span.last; number++) shown[number] = json_null();
@@ -162,14 +158,14 @@ static const json_t **lines_to_show(Reader *reader, const json_t *stored, const 
     return shown;
 }
 
-static void read_lines(Reader *reader, const json_t *stored, InspectedKernel *kernel) {
+static void read_lines(InspectionReader *reader, const json_t *stored, InspectedKernel *kernel) {
     g_autofree const json_t **shown = lines_to_show(reader, stored, kernel->name);
     GArray *lines = g_array_new(false, true, sizeof(KernelLine));
     for (guint number = 1; number <= reader->names.lines->lines->len; number++) {
         if (!shown[number]) continue;
         const SourceLine *source = source_lines_get(reader->names.lines, number);
         KernelLine line = {
-            .place = {keep(reader, source->place.file), source->place.line},
+            .place = {read_text(reader, source->place.file), source->place.line},
             .text =
                 g_string_chunk_insert_len(reader->inspection->strings, source->at, source->length),
         };
@@ -190,10 +186,10 @@ static void read_lines(Reader *reader, const json_t *stored, InspectedKernel *ke
     kernel->lines = (KernelLine *)(void *)g_array_free(lines, false);
 }
 
-static void read_kernel(Reader *reader, const json_t *json, InspectedKernel *kernel) {
+static void read_kernel(InspectionReader *reader, const json_t *json, InspectedKernel *kernel) {
     const json_t *warps = json_object_get(json, "warps");
     *kernel = (InspectedKernel){
-        .name = keep(reader, json_text(json, "name")),
+        .name = read_text(reader, json_text(json, "name")),
         .launches = read_count(json, "launches"),
         .blocks = read_count(json, "blocks"),
         .blocks_run = read_count(json, "blocks_run"),
@@ -215,7 +211,7 @@ static void read_kernel(Reader *reader, const json_t *json, InspectedKernel *ker
     read_lines(reader, json_object_get(json, "lines"), kernel);
 }
 
-static Party read_party(Reader *reader, const json_t *json) {
+static Party read_party(InspectionReader *reader, const json_t *json) {
     if (!json) return (Party){.place = {"", 0}};
     return (Party){
         .place = read_place(reader, json_object_get(json, "at")),
@@ -225,7 +221,7 @@ static Party read_party(Reader *reader, const json_t *json) {
     };
 }
 
-static Hazard read_hazard(Reader *reader, const json_t *json) {
+static Hazard read_hazard(InspectionReader *reader, const json_t *json) {
     const Inspection *inspection = reader->inspection;
     const json_t *first = json_object_get(json, "first");
     int kernel = read_below(reader, json_whole(json, "kernel"), inspection->kernel_count);
@@ -252,21 +248,23 @@ static Hazard read_hazard(Reader *reader, const json_t *json) {
     };
 }
 
-// `// warpwatch: allow race, uninitialised`. What allows a race allows a benign one too.
-static bool comment_allows(const InspectedKernel *kernel, Place place, HazardKind kind) {
-    const KernelLine *line = inspection_line(kernel, place);
-    if (!line || !strstr(line->text, "warpwatch:")) return false;
-    const char *id = kind == HAZARD_BENIGN_RACE ? "(benign-)?race" : hazard_id(kind);
+bool read_allows(const InspectionReader *reader, Place place, const char *id) {
+    const SourceLines *lines = reader->names.lines;
+    const SourceLine *line = source_lines_get(lines, source_lines_number(lines, place));
+    if (!line || !g_strstr_len(line->at, line->length, "warpwatch:")) return false;
+    g_autofree char *text = g_strndup(line->at, (gsize)line->length);
     g_autofree char *pattern =
         g_strdup_printf("/[/*].*warpwatch: *allow +([a-z-]+, *)*%s(?![a-z-])", id);
-    return g_regex_match_simple(pattern, line->text, G_REGEX_RAW, 0);
+    return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
 }
 
-static void heed_comments(const Inspection *inspection, Hazard *hazard) {
-    const InspectedKernel *kernel = &inspection->kernels[hazard->kernel];
+// What allows a race allows a benign one too.
+static void heed_comments(const InspectionReader *reader, Hazard *hazard) {
+    const char *id =
+        hazard->kind == HAZARD_BENIGN_RACE ? "(benign-)?race" : hazard_id(hazard->kind);
     if (hazard->allowed) return;
-    hazard->commented = comment_allows(kernel, hazard->first.place, hazard->kind) ||
-                        comment_allows(kernel, hazard->second.place, hazard->kind);
+    hazard->commented = read_allows(reader, hazard->first.place, id) ||
+                        read_allows(reader, hazard->second.place, id);
     hazard->allowed = hazard->commented;
 }
 
@@ -288,12 +286,12 @@ static int by_gravity(gconstpointer a, gconstpointer b) {
     return races_with_itself(second) - races_with_itself(first);
 }
 
-static void read_hazards(Reader *reader, const json_t *stored) {
+static void read_hazards(InspectionReader *reader, const json_t *stored) {
     Inspection *inspection = reader->inspection;
     GArray *hazards = g_array_sized_new(false, false, sizeof(Hazard), 1);
     for (size_t i = 0; i < json_array_size(stored); i++) {
         Hazard hazard = read_hazard(reader, json_array_get(stored, i));
-        if (!reader->damaged) heed_comments(inspection, &hazard);
+        if (!reader->damaged) heed_comments(reader, &hazard);
         inspection->harmless_count += is_harmless(&hazard);
         g_array_append_val(hazards, hazard);
     }
@@ -303,11 +301,11 @@ static void read_hazards(Reader *reader, const json_t *stored) {
     inspection->harmless = inspection->hazards + inspection->hazard_count;
 }
 
-static Trouble read_trouble(Reader *reader, const json_t *json) {
+static Trouble read_trouble(InspectionReader *reader, const json_t *json) {
     return (Trouble){
         .kind = json ? (TroubleKind)read_choice(reader, json, "kind", trouble_names) : TROUBLE_NONE,
         .place = read_place(reader, json_object_get(json, "at")),
-        .text = keep(reader, json_text(json, "text")),
+        .text = read_text(reader, json_text(json, "text")),
     };
 }
 
@@ -327,10 +325,11 @@ Inspection *inspection_from_json(json_t *json, const char *source, const Report 
         .strings = g_string_chunk_new(1024),
     };
     g_auto(Names) names = names_of(source, report);
-    Reader reader = {inspection, names, json_object_get(json, "arrays")};
+    InspectionReader reader = {inspection, names, json_object_get(json, "arrays")};
     for (int i = 0; i < inspection->kernel_count; i++)
         read_kernel(&reader, json_array_get(kernels, (size_t)i), &inspection->kernels[i]);
     read_hazards(&reader, json_object_get(json, "hazards"));
+    read_flaws(&reader, json_object_get(json, "flaws"));
     inspection->trouble = read_trouble(&reader, json_object_get(json, "trouble"));
     if (!reader.damaged) return g_steal_pointer(&inspection);
     error_set(error, ERROR_INPUT, "the inspection is damaged");

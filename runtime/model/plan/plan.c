@@ -97,6 +97,20 @@ json_t *plan_work(const Plan *plan) {
     return work;
 }
 
+const Op *plan_work_op(const Plan *plan, gint64 nth) {
+    const OpList lists[] = {plan->before, plan->program, plan->after};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        FOR_EACH_OP (op, lists[i]) {
+            if (op_traits(op->kind)->works && nth-- == 0) return op;
+        }
+    }
+    return NULL;
+}
+
+bool plan_has_in_program(const Plan *plan, const Op *op) {
+    return op >= plan->program.ops && op < plan->program.ops + plan->program.count;
+}
+
 const Op *ops_find(OpList list, OpKind kind) {
     FOR_EACH_OP (op, list) {
         if (op->kind == kind) return op;

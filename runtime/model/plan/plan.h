@@ -112,6 +112,9 @@ char *plan_build_key(const Plan *plan);
 // All that its kernels can see of it: their code, the data and the order of the GPU's work. A new
 // reference, for plan_key.
 json_t *plan_work(const Plan *plan);
+// The nth op of that work, from 0, or NULL.
+const Op *plan_work_op(const Plan *plan, gint64 nth);
+bool plan_has_in_program(const Plan *plan, const Op *op);
 
 // The name in JSON of a watch before WATCH_LABEL.
 const char *watch_key(int watch);

@@ -37,7 +37,7 @@ StreamOrder *plan_stream_order(const Plan *plan) {
 }
 
 Serial plan_serial(const Plan *plan, const Op *op) {
-    g_assert(op >= plan->program.ops && op < plan->program.ops + plan->program.count);
+    g_assert(plan_has_in_program(plan, op));
     return (Serial)(op - plan->program.ops) + 1;
 }
 

@@ -171,6 +171,14 @@ void capture_add_mistake(Capture *capture, MistakeKind kind, const char *file, i
     if (!wanted) mistake_clear(&mistake);
 }
 
+bool capture_ran_cleanly(const Capture *capture) {
+    if (!capture->exited || !capture->calls->len) return false;
+    for (guint i = 0; i < capture->calls->len; i++) {
+        if (g_array_index(capture->calls, CapturedCall, i).error) return false;
+    }
+    return true;
+}
+
 const Mistake *capture_mistake(const Capture *capture, MistakeKind kind) {
     for (guint i = 0; capture->present && i < capture->mistakes->len; i++) {
         const Mistake *mistake = &g_array_index(capture->mistakes, Mistake, i);

@@ -120,6 +120,8 @@ void call_place_clear(CallPlace *place);
 void capture_add_mistake(Capture *capture, MistakeKind kind, const char *file, int line,
                          int other_line, char *text);
 
+// Whether the program made CUDA calls, none of which failed, and then exited, with any status.
+bool capture_ran_cleanly(const Capture *capture);
 // The first of a kind, or NULL.
 const Mistake *capture_mistake(const Capture *capture, MistakeKind kind);
 

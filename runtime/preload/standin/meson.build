@@ -29,6 +29,7 @@ standin_sources = files(
   'core/execute.c',
   'core/submit.c',
   'core/symbols.c',
+  'core/unwritten.c',
   'core/watch.c',
   'core/work.c',
   'libraries/algebra.c',

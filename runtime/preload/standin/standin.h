@@ -24,6 +24,7 @@
 //   policy     What is simulated, by its name in survey/policy.c, and `timeout_s`, which scales it.
 //   budget     Warp instructions for all results, in place of the policy's own limit.
 //   threads    The most threads that the simulator may use.
+//   watch_unwritten  Whether this is a run for core/unwritten.h, which seeks no hazards.
 //   card       The card to pose as, by its key in model/plan/device.c, or as its facts.
 #define STANDIN_OPTIONS "WARPWATCH_STANDIN"
 
@@ -41,6 +42,7 @@
 //                 missing-wait      the host touched memory before the work of `call` had run; `pc`
 //                                   is the host instruction, as an offset into the file `object`
 //                 lost-printf       the program ended without waiting for what `call` printed
+//                 host-use          with `watch_unwritten`: what became of what `call` copied
 //                 sampled           the first launch of a kernel that was run only in part
 
 // Gives a number to the calling thread's next CUDA calls, which notes then hold as `call`. A shim

@@ -180,16 +180,22 @@ SurveyCopy plan_memory_copy(PlanMemory *placed, const Op *op) {
     uint64_t address = address_of(placed, target);
     SurveyCopy copy = {.to = address, .bytes = (uint64_t)op_copy_bytes(placed->data->plan, op)};
     switch (op->kind) {
-    case OP_COPY_IN: copy_in(placed, target, copy.bytes); break;
+    case OP_COPY_IN:
+        copy.work = WORK_COPY_IN;
+        copy_in(placed, target, copy.bytes);
+        break;
     case OP_COPY_OUT:
+        copy.work = WORK_COPY_OUT;
         if (buffer->host) memcpy(buffer->host + offset, buffer->device + offset, copy.bytes);
         copy.from = address;
         copy.to = 0;
         break;
     case OP_MEMSET:
+        copy.work = WORK_MEMSET;
         sim_memory_set(placed->memory, address, (int)target[1].whole, copy.bytes);
         break;
     case OP_COPY_DEVICE:
+        copy.work = WORK_COPY;
         copy.from = address_of(placed, target + 1);
         sim_memory_copy(placed->memory, address, copy.from, copy.bytes);
         break;

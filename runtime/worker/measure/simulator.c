@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "model/inspection/stored.h"
 #include "model/plan/device.h"
+#include "model/plan/waits.h"
 
 #include <malloc.h>
 #include <signal.h>
@@ -21,6 +22,7 @@ static void note_interruption(G_GNUC_UNUSED int number) {
 typedef struct {
     Simulator *simulator;
     Survey *survey;
+    const StreamOrder *order;
     SimModule *debug;
     SimulatedRun run;
     gint64 signed_ns;
@@ -42,14 +44,14 @@ static bool must_stop(void *data) {
     return interrupted;
 }
 
-static unsigned allowed_by(const Op *op) {
+static void heed_allowed(const Op *op, KernelLaunch *launch) {
     const json_t *names = json_object_get(op->json, "allow");
-    unsigned allowed = 0;
     for (size_t i = 0; i < json_array_size(names); i++) {
-        int kind = stored_choice(hazard_names, json_string_value(json_array_get(names, i)));
-        if (kind >= 0) allowed |= 1U << kind;
+        const char *name = json_string_value(json_array_get(names, i));
+        int kind = stored_choice(hazard_names, name);
+        if (kind >= 0) launch->allowed |= 1U << kind;
+        if (stored_choice(flaw_names, name) == FLAW_STREAM_RACE) launch->allows_stream_races = true;
     }
-    return allowed;
 }
 
 // The simulator drops a store that misses its buffer. A GPU would have made it in a guard band.
@@ -88,7 +90,7 @@ static void note_ending(SimulatedRun *run, LaunchResult result) {
     }
 }
 
-static void launch(PlanWalk *walk, const Op *op) {
+static void launch(PlanWalk *walk, const Op *op, QueuedAt queued) {
     PlanMemory *memory = walk->simulator->memory;
     const Kernel *kernel = report_kernel(memory->data->report, op->name);
     if (device_refuses(NULL, kernel, op)) {
@@ -101,8 +103,9 @@ static void launch(PlanWalk *walk, const Op *op) {
         .optimised = memory->module,
         .debug = walk->debug,
         .sim = plan_memory_launch(memory, op),
-        .allowed = allowed_by(op),
+        .queued = queued,
     };
+    heed_allowed(op, &launch);
     launch.sim.cancelled = must_stop;
     launch.sim.data = walk;
     LaunchResult result = survey_launch(walk->survey, &launch);
@@ -126,17 +129,24 @@ static void walk_plan(PlanWalk *walk) {
         if (plan->buffers[i].unchecked) survey_excuse(walk->survey, memory->buffers[i].address);
     }
     const OpList lists[] = {plan->before, plan->program, plan->after};
+    gint64 call = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         FOR_EACH_OP (op, lists[i]) {
             if (!goes_on(walk)) return;
+            if (!op_traits(op->kind)->works) continue;
+            QueuedAt queued = {.call = call++};
+            if (plan_has_in_program(plan, op))
+                queued = (QueuedAt){walk->order, plan_serial(plan, op), queued.call};
             if (op->kind == OP_LAUNCH) {
-                launch(walk, op);
-            } else if (op_traits(op->kind)->works && !op_traits(op->kind)->launches) {
+                launch(walk, op, queued);
+            } else if (!op_traits(op->kind)->launches) {
                 SurveyCopy copy = plan_memory_copy(memory, op);
+                copy.queued = queued;
                 survey_copy(walk->survey, &copy);
             }
         }
     }
+    if (walk->run.ending == ENDING_WHOLE) survey_finish(walk->survey);
 }
 
 // With no debug build there are still counts, and the inspection says why there is no more.
@@ -158,7 +168,9 @@ static SimModule *load_debug(const PlanWalk *walk, const char *path) {
 SimulatedRun simulator_survey(Simulator *simulator, Policy policy, const char *debug_path) {
     const char *source = simulator->machine.data->plan->build->source;
     g_autoptr(Survey) survey = survey_new(simulator->memory->memory, source, policy);
-    PlanWalk walk = {simulator, survey, .run.output = g_string_new(NULL), .signed_ns = clock_ns()};
+    g_autoptr(StreamOrder) order = plan_stream_order(simulator->machine.data->plan);
+    PlanWalk walk = {simulator, survey, order, .run.output = g_string_new(NULL),
+                     .signed_ns = clock_ns()};
     if (policy.searching > 0) walk.debug = load_debug(&walk, debug_path);
     walk_plan(&walk);
     walk.run.inspection = survey_to_json(survey);

@@ -3,6 +3,7 @@ worker_sources += files(
   'chronicle.c',
   'draft.c',
   'effects.c',
+  'flaws.c',
   'history.c',
   'listings.c',
   'memory.c',

@@ -3,6 +3,7 @@
 #include "worker/compile/kernels.h"
 #include "worker/program/draft.h"
 #include "worker/program/effects.h"
+#include "worker/program/flaws.h"
 #include "worker/program/listings.h"
 #include "worker/program/outcome.h"
 #include "worker/program/preview.h"
@@ -129,8 +130,10 @@ static Process *simulate(Session *session, ProcessOptions options, json_t **repo
                                                                         : POLICY_PROGRAM};
     Process *process = standin_run(session->workshop.binary, session->workshop.sources, options,
                                    &standin, report, error);
-    if (process)
-        json_replace(&session->inspection, json_incref(json_object_get(*report, "inspection")));
+    if (!process) return NULL;
+    flaws_complete(*report, process, session->workshop.binary, session->workshop.sources, options,
+                   standin);
+    json_replace(&session->inspection, json_incref(json_object_get(*report, "inspection")));
     return process;
 }
 

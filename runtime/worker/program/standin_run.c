@@ -47,6 +47,7 @@ static json_t *options_json(const Binary *binary, const StandinOptions *standin,
     }
     if (standin->ptx) json_object_set_new(options, "ptx", json_from_strv(standin->ptx));
     json_put_text(options, "policy", policy_name(standin->policy));
+    json_put_flag(options, "watch_unwritten", standin->watches_unwritten);
     return options;
 }
 
@@ -83,13 +84,12 @@ Process *standin_run(const Binary *binary, const Sources *sources, ProcessOption
     return process;
 }
 
-// The line of the host's instruction that touched memory too soon.
-static int toucher_line(const json_t *note, Binary *binary, const Sources *sources) {
-    if (!g_str_has_suffix(json_text_or(note, "object", ""), NVCC_PROGRAM)) return 0;
+Place standin_host_place(const json_t *note, Binary *binary, const Sources *sources) {
+    if (!g_str_has_suffix(json_text_or(note, "object", ""), NVCC_PROGRAM)) return (Place){0};
     const LogStack stack = {1, {(guint32)json_whole(note, "pc") + 1}};
     places_look_up(binary, sources, &(const LogStack *){&stack}, 1);
     g_autoptr(GArray) path = places_along(binary, sources, &stack);
-    return path->len ? g_array_index(path, Place, path->len - 1).line : 0;
+    return path->len ? g_array_index(path, Place, path->len - 1) : (Place){0};
 }
 
 static char *as_sentence(const char *text) {
@@ -114,7 +114,7 @@ void standin_add_hazards(Capture *capture, const json_t *report, const History *
         bool too_soon = g_strcmp0(json_text(note, "id"), "missing-wait") == 0;
         if (!too_soon && g_strcmp0(json_text(note, "id"), "lost-printf") != 0) continue;
         Place place = place_of(note, history);
-        int user = toucher_line(note, binary, sources);
+        int user = standin_host_place(note, binary, sources).line;
         g_autofree char *sentence = as_sentence(json_text_or(note, "text", ""));
         GString *text = g_string_new(sentence);
         if (place.line) g_string_append_printf(text, " The work is queued on line %d.", place.line);

@@ -60,8 +60,16 @@ static json_t *ask(Job *job, SurveyTask task) {
     return reply;
 }
 
+// Between streams, what the host waits for is part of the work.
+static json_t *waits_among_streams(const Plan *plan) {
+    bool has_streams = false;
+    FOR_EACH_OP (op, plan->program) has_streams |= op->stream != 0;
+    return has_streams ? json_object_get(plan->json, "program") : NULL;
+}
+
 static char *inspection_key(const Job *job) {
-    return job_key(json_pack("[ob]", plan_work(job->plan), job->request->on_gpu));
+    return job_key(json_pack("[oO?b]", plan_work(job->plan), waits_among_streams(job->plan),
+                             job->request->on_gpu));
 }
 
 // The inspection that the worker keeps of this plan, if it is at least as thorough as `policy`.

@@ -1,6 +1,7 @@
 #include "preload/standin/core/call.h"
 
 #include "preload/standin/core/options.h"
+#include "preload/standin/core/unwritten.h"
 #include "preload/standin/standin.h"
 
 #include <time.h>
@@ -52,6 +53,7 @@ cudaError_t call_leave(cudaError_t status) {
     // "Not ready" is an answer, and no failure.
     if (status != cudaSuccess && status != cudaErrorNotReady) thread.last_error = status;
     call_unlock();
+    unwritten_arm();
     return status;
 }
 

@@ -57,7 +57,7 @@ static void become_last(const Work *work, Serial serial) {
 
 static void take_time(const Work *work) {
     Event *event = event_of(work);
-    if (event->recorded == queue_running()) event->time_ns = context_now_ns();
+    if (event->recorded == queue_running().serial) event->time_ns = context_now_ns();
 }
 
 Work *event_recording(Event *event) {

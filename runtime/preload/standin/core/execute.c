@@ -75,6 +75,7 @@ void execute_launch(Function *function, const SimLaunch *given, int64_t call) {
         .optimised = function->optimised.module,
         .debug = function->debug,
         .sim = *given,
+        .queued = queue_running(),
         .is_toolkits = function->is_toolkits,
     };
     launch.sim.sm_count = (unsigned)context_card()->sms;

@@ -3,6 +3,8 @@
 #include "base/room.h"
 #include "preload/standin/core/notes.h"
 #include "preload/standin/core/options.h"
+#include "preload/standin/core/queue.h"
+#include "preload/standin/core/unwritten.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -131,14 +133,24 @@ void memory_reset(void) {
     }
 }
 
+static void tell_survey(FlawWork work, SurveyCopy copy) {
+    copy.work = work;
+    copy.queued = queue_running();
+    survey_copy(memory_survey(), &copy);
+}
+
+void memory_mark_read(uint64_t address, uint64_t bytes) {
+    tell_survey(WORK_LIBRARY, (SurveyCopy){0, address, bytes});
+}
+
 void memory_mark_written(uint64_t address, uint64_t bytes, bool doubtful) {
-    survey_copy(memory_survey(), &(SurveyCopy){address, 0, bytes, doubtful});
+    tell_survey(WORK_LIBRARY, (SurveyCopy){address, 0, bytes, doubtful});
     sim_memory_mark(state.simulated, address, bytes, true);
 }
 
 bool memory_fill(uint64_t address, uint64_t bytes, uint32_t value, unsigned value_bytes) {
     SimAllocation found;
-    survey_copy(memory_survey(), &(SurveyCopy){address, 0, bytes});
+    tell_survey(WORK_MEMSET, (SurveyCopy){address, 0, bytes});
     if (value_bytes == 1)
         return sim_memory_set(state.simulated, address, (int)(value & 0xFF), bytes);
     if (!sim_memory_mark(state.simulated, address, bytes, true)) return false;
@@ -148,18 +160,27 @@ bool memory_fill(uint64_t address, uint64_t bytes, uint32_t value, unsigned valu
     return true;
 }
 
+static bool copy_out(uint64_t to, uint64_t from, uint64_t bytes) {
+    if (!sim_memory_read(state.simulated, from, host_pointer(to), bytes)) return false;
+    if (options_get()->watches_unwritten) unwritten_watch(to, from, bytes);
+    return true;
+}
+
 bool memory_transfer(uint64_t to, uint64_t from, uint64_t bytes) {
     Region target = memory_find(to), source = memory_find(from);
     bool to_host = region_is_on_host(target), from_host = region_is_on_host(source);
-    survey_copy(state.survey, &(SurveyCopy){target.start ? to : 0, source.start ? from : 0, bytes});
+    FlawWork work = to_host ? WORK_COPY_OUT : WORK_COPY_IN;
+    if (to_host == from_host) work = WORK_COPY;
+    tell_survey(work, (SurveyCopy){target.start ? to : 0, source.start ? from : 0, bytes});
     if (to_host && from_host) return memmove(host_pointer(to), host_pointer(from), bytes);
-    if (to_host) return sim_memory_read(state.simulated, from, host_pointer(to), bytes);
+    if (to_host) return copy_out(to, from, bytes);
     if (from_host) return sim_memory_write(state.simulated, to, host_pointer(from), bytes);
     return sim_memory_copy(state.simulated, to, from, bytes);
 }
 
 void memory_watch(WatchKind kind, uint64_t address, uint64_t bytes, Serial serial, int64_t call) {
     Region region = memory_find(address);
+    if (options_get()->watches_unwritten) return; // The two would undo each other's protection.
     // Registered memory is the program's own, and may be on its stack or be read-only.
     if (region.kind != REGION_MANAGED && region.kind != REGION_PINNED) return;
     // A page that the range shares with the rest of the buffer stays open, since a system call

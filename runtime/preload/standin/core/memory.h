@@ -51,5 +51,7 @@ void memory_watch(WatchKind kind, uint64_t address, uint64_t bytes, Serial seria
 
 // Fills a range that kernels can reach with a value of 1, 2 or 4 bytes.
 bool memory_fill(uint64_t address, uint64_t bytes, uint32_t value, unsigned value_bytes);
+// For a range that a library has read.
+void memory_mark_read(uint64_t address, uint64_t bytes);
 // For a range that the caller has filled itself, or should have if it is `doubtful`.
 void memory_mark_written(uint64_t address, uint64_t bytes, bool doubtful);

@@ -67,6 +67,10 @@ void notes_distrust(const char *format, ...) {
     announce(state.untrusted);
 }
 
+bool notes_distrusts(void) {
+    return state.untrusted != NULL;
+}
+
 void notes_missing(const char *name) {
     notes_add((StandinNote){"missing-function", call_number(), name},
               "The stand-in runtime lacks %s, so the call failed. It needs a real GPU.", name);

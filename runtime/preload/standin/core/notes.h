@@ -19,6 +19,7 @@ typedef struct {
 void notes_add(StandinNote note, const char *format, ...) G_GNUC_PRINTF(2, 3);
 // Gives the reason why the program's output cannot be trusted, as a clause. The first one stays.
 void notes_distrust(const char *format, ...) G_GNUC_PRINTF(1, 2);
+bool notes_distrusts(void);
 // Names a function, or a use of one, that the stand-in lacks.
 void notes_missing(const char *name);
 

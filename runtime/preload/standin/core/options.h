@@ -11,6 +11,7 @@ typedef struct {
     json_t *registers;  // Or NULL.
     GStrv files, debug_ptx, ptx;
     Policy policy;
+    bool watches_unwritten;
     Device card;
 } Options;
 

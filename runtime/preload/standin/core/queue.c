@@ -16,7 +16,7 @@ static struct {
     GHashTable *handles; // Of the streams that the program may use.
     StreamOrder *order;
     GQueue waiting; // Of QueuedWork, by serial.
-    Serial running;
+    QueuedAt running;
     bool finishing;
     bool owes; // A host function is waiting, and a thread will soon see to it.
 } state = {.legacy.id = STREAM_LEGACY};
@@ -26,11 +26,7 @@ static StreamOrder *order(void) {
     return state.order;
 }
 
-const StreamOrder *queue_order(void) {
-    return order();
-}
-
-Serial queue_running(void) {
+QueuedAt queue_running(void) {
     return state.running;
 }
 
@@ -80,9 +76,9 @@ static void perform(QueuedWork *queued) {
     watch_before_work();
     if (work->kind->run && !context_error() && !too_late) {
         int64_t start_ns = context_now_ns();
-        state.running = queued->serial;
+        state.running = (QueuedAt){order(), queued->serial, work->call};
         work->kind->run(work);
-        state.running = 0;
+        state.running = (QueuedAt){0};
         context_observe(work->kind->node_type, queued->call, start_ns);
     }
     watch_after_work(queued->serial, queued->call);

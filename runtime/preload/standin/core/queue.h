@@ -4,6 +4,7 @@
 #pragma once
 
 #include "preload/standin/core/graph.h"
+#include "survey/launch.h"
 
 typedef struct CUstream_st {
     unsigned flags;
@@ -42,9 +43,8 @@ cudaError_t queue_run_all(void);
 // Only if nothing is ahead of it.
 void queue_run_if_first(Serial work);
 
-// The order of all the process's work, and the serial of the piece that is running, or 0.
-const StreamOrder *queue_order(void);
-Serial queue_running(void);
+// The work that is running, or all zeros.
+QueuedAt queue_running(void);
 
 // Runs what the program left behind, for its counts and hazards, without touching the host.
 void queue_finish(void);

@@ -4,6 +4,7 @@
 #include "preload/standin/core/notes.h"
 #include "preload/standin/core/options.h"
 #include "preload/standin/core/queue.h"
+#include "preload/standin/core/unwritten.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -52,6 +53,8 @@ __attribute__((destructor)) static void end(void) {
     if (getpid() != state.process || !context_is_used()) return;
     call_lock();
     queue_finish();
+    unwritten_finish();
+    if (!notes_distrusts() && !context_error()) survey_finish(memory_survey());
     state.ended = true;
     write_report();
     call_unlock();

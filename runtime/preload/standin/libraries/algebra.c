@@ -81,10 +81,26 @@ static void *locate(const Operand *operand, int batch, bool may_be_pageable) {
     return NULL;
 }
 
+// Another stream may be at work in the gaps between its columns.
+static void mark(const Operand *operand, int batch, bool written) {
+    bool is_gapless = ABS(operand->step) == operand->rows;
+    uint64_t each = number_bytes(operand->type);
+    uint64_t bytes = is_gapless ? reach_of(operand) : (uint64_t)operand->rows * each;
+    for (int64_t column = 0; column < (is_gapless ? 1 : operand->columns); column++) {
+        uint64_t start = start_of(operand, batch) + (uint64_t)(column * ABS(operand->step)) * each;
+        if (written) {
+            memory_mark_written(start, bytes, false);
+        } else {
+            memory_mark_read(start, bytes);
+        }
+    }
+}
+
 // Its columns with no gaps between them; zeros for an operand that is left out or not read.
 static double *gather(const Operand *operand, int batch, bool is_read) {
     double *numbers = g_new0(double, (gsize)count_of(operand) + 1), *next = numbers;
     const void *from = is_read && count_of(operand) ? locate(operand, batch, false) : NULL;
+    if (from) mark(operand, batch, false);
     for (int64_t column = 0; from && column < operand->columns; column++) {
         for (int64_t row = 0; row < operand->rows; row++)
             *next++ = number_at(from, column_at(operand, column) + row, operand->type);
@@ -98,7 +114,7 @@ static void scatter(const Operand *operand, int batch, const double *numbers, bo
         for (int64_t row = 0; row < operand->rows; row++)
             number_set(to, column_at(operand, column) + row, operand->type, *numbers++);
     }
-    if (to) memory_mark_written(start_of(operand, batch), reach_of(operand), false);
+    if (to) mark(operand, batch, true);
 }
 
 static double element_of(const Operand *operand, const double *numbers, int64_t row,
