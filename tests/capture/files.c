@@ -74,6 +74,15 @@ TEST("capture-files", a_crash_and_a_background_job_are_part_of_a_plain_run) {
     assert_no_process_is_left();
 }
 
+TEST("capture-files", turning_the_guard_off_is_never_silent) {
+    if (!need_worker()) return;
+    g_setenv("WARPWATCH_UNCONTAINED", "1", true);
+    Outcome outcome = WARPWATCH("run", set_up(), "--json");
+    g_unsetenv("WARPWATCH_UNCONTAINED");
+    assert_says(json_text(finding_at(outcome, "contained", 0), "text"), "UNCONTAINED is set");
+    assert_runs(1);
+}
+
 // Until it runs, or until it has gone.
 static void wait_for_program(Screen *screen, bool to_run) {
     if (to_run) screen_wait(screen, "running the program");

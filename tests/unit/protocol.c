@@ -1,8 +1,10 @@
-// The framing, the worker's side of the protocol, and the queue for a GPU.
+// The framing, the worker's side of the protocol, its children, and the queue for a GPU.
+#include "base/subprocess.h"
 #include "base/wire.h"
 #include "support/support.h"
 #include "worker/measure/turn.h"
 
+#include <poll.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -86,4 +88,18 @@ TEST("unit", a_stopped_or_killed_user_blocks_nobody) {
         if (!killed) g_assert_true(kill(other, SIGKILL) == 0 && waitpid(other, NULL, 0) == other);
         turn_leave(&turn);
     }
+}
+
+TEST("unit", a_child_is_ended_with_descendants_that_have_left_its_group) {
+    const char *script = "setsid sh -c 'sleep 600 & echo started; wait' & wait";
+    const SubprocessOptions options = {.argv = (const char *const[]){"sh", "-c", script, NULL},
+                                       .head_bytes = 64,
+                                       .leads_group = true};
+    g_auto(Subprocess) build = {0};
+    g_assert_true(subprocess_start(&build, &options, NULL));
+    poll(&(struct pollfd){build.output_fd, POLLIN, 0}, 1, -1);
+    subprocess_kill_tree(&build);
+    g_assert_false(subprocess_wait(&build));
+    g_assert_cmpstr(build.output->str, ==, "started\n");
+    assert_no_process_is_left();
 }

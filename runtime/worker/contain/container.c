@@ -138,7 +138,7 @@ static pid_t admit(Container *container) {
                          PTRACE_O_TRACEEXEC;
     pid_t pid = 0;
     if (read(container->tracer_socket, &pid, sizeof pid) != sizeof pid) return 0;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&container->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&container->lock);
     container->first = pid;
     tracee_of(container, pid);
     if (g_getenv(CONTAINER_OFF_VARIABLE)) {
@@ -160,7 +160,7 @@ static void *trace(void *data) {
         int status = 0;
         pid_t id = traces ? waitpid(-1, &status, __WALL | __WNOTHREAD) : waitpid(first, &status, 0);
         if (id < 0 && errno == EINTR) continue;
-        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&container->lock);
+        G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&container->lock);
         if (id < 0) {
             g_hash_table_remove_all(container->run.tracees);
             return NULL;
@@ -289,23 +289,23 @@ int container_end_fd(const Container *container) {
 }
 
 bool container_has_ended(Container *container, int *status) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&container->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&container->lock);
     *status = container->status;
     return container->has_ended;
 }
 
 bool container_is_empty(Container *container) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&container->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&container->lock);
     return g_hash_table_size(container->run.tracees) == 0;
 }
 
 void container_signal(Container *container, int number) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&container->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&container->lock);
     if (container->first) kill(container->first, number);
 }
 
 static bool kill_all(Container *container) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&container->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&container->lock);
     bool is_writing = false;
     GHashTableIter each;
     void *data = NULL;
@@ -330,12 +330,12 @@ bool container_stop(Container *container) {
 }
 
 bool container_was_cut_off(Container *container) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&container->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&container->lock);
     return container->run.was_cut_off;
 }
 
 void container_list_changes(Container *container, GPtrArray *written, GPtrArray *removed) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&container->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&container->lock);
     commit_describe(&container->run.changes, written, removed);
 }
 
