@@ -7,7 +7,6 @@
 
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>
-#include <gio/gio.h>
 #include <string.h>
 
 // A program that mentions one of these is built with its option, which the user need not know of.
@@ -163,40 +162,36 @@ static GPtrArray *debug_command(const NvccJob *job, const char *source) {
 }
 
 // Takes the words.
-static GSubprocess *start(const NvccJob *job, GPtrArray *words, GSubprocessFlags output,
-                          GError **error) {
+static bool start(Subprocess *nvcc, const NvccJob *job, GPtrArray *words, GError **error) {
     g_autoptr(GPtrArray) command = words;
     g_autofree char *base = sources_locate(job->sources, job->sources->recipe->base);
-    g_autoptr(GSubprocessLauncher) launcher =
-        g_subprocess_launcher_new(output | G_SUBPROCESS_FLAGS_STDERR_MERGE);
     for (int i = 0; job->nvcc[i]; i++) g_ptr_array_insert(command, i, g_strdup(job->nvcc[i]));
     for (guint i = 0; i < job->flags->len; i++) add(command, "%s", (char *)job->flags->pdata[i]);
     g_ptr_array_add(command, NULL);
-    g_subprocess_launcher_set_cwd(launcher, base);
-    g_subprocess_launcher_setenv(launcher, "LC_ALL", "C", true);
-    return g_subprocess_launcher_spawnv(launcher, (const char *const *)command->pdata, error);
+    return tools_start(nvcc, base, (const char *const *)command->pdata, error);
 }
 
 static bool run(const NvccJob *job, char **log) {
+    char **sources = job->sources->recipe->sources;
     g_autoptr(GError) error = NULL;
-    g_autoptr(GBytes) output = NULL;
-    g_autoptr(GSubprocess) build =
-        start(job, program_command(job), G_SUBPROCESS_FLAGS_STDOUT_PIPE, &error);
-    g_autoptr(GPtrArray) others = g_ptr_array_new_with_free_func(g_object_unref);
-    for (char **source = job->sources->recipe->sources; build && *source; source++) {
-        GSubprocess *other =
-            recipe_is_cuda(*source)
-                ? start(job, debug_command(job, *source), G_SUBPROCESS_FLAGS_STDOUT_SILENCE, NULL)
-                : NULL;
-        if (other) g_ptr_array_add(others, other);
-    }
-    bool ran = build && g_subprocess_communicate(build, NULL, NULL, &output, NULL, &error);
-    for (guint i = 0; i < others->len; i++) g_subprocess_wait(others->pdata[i], NULL, NULL);
+    g_auto(Subprocess) build = {0};
     g_free(*log);
-    gsize size = 0;
-    const char *bytes = ran ? g_bytes_get_data(output, &size) : NULL;
-    *log = ran ? g_utf8_make_valid(bytes ? bytes : "", (gssize)size) : g_strdup(error->message);
-    return ran && g_subprocess_get_successful(build);
+    if (!start(&build, job, program_command(job), &error)) {
+        *log = g_strdup(error->message);
+        return false;
+    }
+    g_autofree Subprocess *debug_builds = g_new0(Subprocess, g_strv_length(sources));
+    for (int i = 0; sources[i]; i++) {
+        if (recipe_is_cuda(sources[i]))
+            start(&debug_builds[i], job, debug_command(job, sources[i]), NULL);
+    }
+    bool is_built = subprocess_wait(&build);
+    for (int i = 0; sources[i]; i++) {
+        if (debug_builds[i].pid) subprocess_wait(&debug_builds[i]);
+        subprocess_clear(&debug_builds[i]);
+    }
+    *log = g_utf8_make_valid(build.output->str, (gssize)build.output->len);
+    return is_built;
 }
 
 static bool apply_remedies(NvccJob *job, const char *log) {
@@ -279,8 +274,7 @@ GBytes *nvcc_assemble(const Sources *sources, int arch, const char *ptx_path) {
     add(words, "-lineinfo");
     add(words, "-o=%s/lines.cubin", scratch->path);
     add(words, "%s", ptx_path);
-    g_autoptr(GSubprocess) process = start(&job, words, G_SUBPROCESS_FLAGS_STDOUT_SILENCE, NULL);
-    return process && g_subprocess_wait_check(process, NULL, NULL)
-               ? scratch_read(scratch, "lines.cubin")
-               : NULL;
+    g_auto(Subprocess) process = {0};
+    if (!start(&process, &job, words, NULL) || !subprocess_wait(&process)) return NULL;
+    return scratch_read(scratch, "lines.cubin");
 }
