@@ -19,7 +19,7 @@ typedef struct {
     int end_signal;
     pid_t parent;
     int input_fd, output_fd, channel_fd; // The child's ends.
-} Birth;
+} ChildSetup;
 
 static void close_fd(int *fd) {
     if (*fd >= 0) close(*fd);
@@ -27,30 +27,30 @@ static void close_fd(int *fd) {
 }
 
 static void prepare_child(void *data) {
-    const Birth *birth = data;
-    if (birth->options->leads_group) setpgid(0, 0);
+    const ChildSetup *setup = data;
+    if (setup->options->leads_group) setpgid(0, 0);
     // Ignoring a signal is inherited, even by another program.
     const int signals[] = {SIGPIPE, SIGTERM};
     for (size_t i = 0; i < G_N_ELEMENTS(signals); i++) signal(signals[i], SIG_DFL);
-    if (!birth->options->outlives_us) prctl(PR_SET_PDEATHSIG, birth->end_signal);
-    if (getppid() != birth->parent) _exit(EXIT_FAILURE);
-    if (birth->options->prepare) birth->options->prepare(birth->options->data);
+    if (!setup->options->outlives_us) prctl(PR_SET_PDEATHSIG, setup->end_signal);
+    if (getppid() != setup->parent) _exit(EXIT_FAILURE);
+    if (setup->options->prepare) setup->options->prepare(setup->options->data);
 }
 
-static bool fork_child(Birth *birth, pid_t *pid, GError **error) {
+static bool fork_child(ChildSetup *setup, pid_t *pid, GError **error) {
     *pid = fork();
     if (*pid > 0) return true;
     if (*pid < 0) return error_set(error, ERROR_LOST, "cannot fork: %s", g_strerror(errno));
-    dup2(birth->input_fd, STDIN_FILENO);
-    dup2(birth->output_fd, STDOUT_FILENO);
-    dup2(birth->output_fd, STDERR_FILENO);
-    if (birth->channel_fd >= 0) dup2(birth->channel_fd, birth->options->channel_number);
-    prepare_child(birth);
+    dup2(setup->input_fd, STDIN_FILENO);
+    dup2(setup->output_fd, STDOUT_FILENO);
+    dup2(setup->output_fd, STDERR_FILENO);
+    if (setup->channel_fd >= 0) dup2(setup->channel_fd, setup->options->channel_number);
+    prepare_child(setup);
     _exit(EXIT_SUCCESS);
 }
 
-static bool spawn_child(Birth *birth, pid_t *pid, GError **error) {
-    const SubprocessOptions *options = birth->options;
+static bool spawn_child(ChildSetup *setup, pid_t *pid, GError **error) {
+    const SubprocessOptions *options = setup->options;
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add(words, options->path ? options->path : options->argv[0]);
     g_strv_builder_addv(words, (const char **)options->argv);
@@ -61,27 +61,27 @@ static bool spawn_child(Birth *birth, pid_t *pid, GError **error) {
         fds[i] = options->fds[i].fd;
         numbers[i] = options->fds[i].number;
     }
-    fds[count] = birth->channel_fd;
+    fds[count] = setup->channel_fd;
     numbers[count] = options->channel_number;
-    if (birth->channel_fd >= 0) count++;
+    if (setup->channel_fd >= 0) count++;
     return g_spawn_async_with_pipes_and_fds(
         options->folder, (const char *const *)command, options->environment,
         G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO, prepare_child,
-        birth, birth->input_fd, birth->output_fd, birth->output_fd, count ? fds : NULL,
+        setup, setup->input_fd, setup->output_fd, setup->output_fd, count ? fds : NULL,
         count ? numbers : NULL, count, pid, NULL, NULL, NULL, error);
 }
 
-static bool connect_ends(Subprocess *process, Birth *birth, GError **error) {
-    const SubprocessOptions *options = birth->options;
+static bool connect_ends(Subprocess *process, ChildSetup *setup, GError **error) {
+    const SubprocessOptions *options = setup->options;
     int output[2] = {-1, -1}, channel[2] = {-1, -1};
-    birth->input_fd = open(options->input ? options->input : "/dev/null", O_RDONLY | O_CLOEXEC);
-    bool made = birth->input_fd >= 0 && pipe2(output, O_CLOEXEC) == 0;
+    setup->input_fd = open(options->input ? options->input : "/dev/null", O_RDONLY | O_CLOEXEC);
+    bool made = setup->input_fd >= 0 && pipe2(output, O_CLOEXEC) == 0;
     if (made && options->channel_number)
         made = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) == 0;
     process->output_fd = output[0];
-    birth->output_fd = output[1];
+    setup->output_fd = output[1];
     process->channel_fd = channel[0];
-    birth->channel_fd = channel[1];
+    setup->channel_fd = channel[1];
     if (!made) return error_set(error, ERROR_LOST, "cannot start a process: %s", g_strerror(errno));
     return g_unix_set_fd_nonblocking(process->output_fd, true, error);
 }
@@ -91,15 +91,15 @@ bool subprocess_start(Subprocess *process, const SubprocessOptions *options, GEr
                             .head_bytes = options->head_bytes,
                             .tail_bytes = options->tail_bytes,
                             .end_signal = options->end_signal ? options->end_signal : SIGKILL};
-    Birth birth = {options, process->end_signal, getpid()};
+    ChildSetup setup = {options, process->end_signal, getpid()};
     pid_t pid = 0;
-    bool started = connect_ends(process, &birth, error);
+    bool started = connect_ends(process, &setup, error);
     if (started)
         started =
-            options->argv ? spawn_child(&birth, &pid, error) : fork_child(&birth, &pid, error);
-    close_fd(&birth.input_fd);
-    close_fd(&birth.output_fd);
-    close_fd(&birth.channel_fd);
+            options->argv ? spawn_child(&setup, &pid, error) : fork_child(&setup, &pid, error);
+    close_fd(&setup.input_fd);
+    close_fd(&setup.output_fd);
+    close_fd(&setup.channel_fd);
     if (started) process->pid = pid;
     if (!started) subprocess_clear(process);
     return started;

@@ -1,6 +1,6 @@
 worker_sources += files(
   'binary.c',
-  'chronicle.c',
+  'builder.c',
   'draft.c',
   'effects.c',
   'flaws.c',
@@ -17,11 +17,11 @@ worker_sources += files(
   'process.c',
   'queues.c',
   'replay.c',
+  'runs.c',
   'session.c',
-  'standin_run.c',
   'sources.c',
+  'standin_run.c',
   'stopwatches.c',
-  'takes.c',
-  'workshop.c',
   'written.c',
+  'written_plan.c',
 )

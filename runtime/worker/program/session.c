@@ -1,6 +1,7 @@
 #include "worker/program/session.h"
 
 #include "worker/compile/kernels.h"
+#include "worker/program/builder.h"
 #include "worker/program/draft.h"
 #include "worker/program/effects.h"
 #include "worker/program/flaws.h"
@@ -8,17 +9,16 @@
 #include "worker/program/outcome.h"
 #include "worker/program/preview.h"
 #include "worker/program/replay.h"
+#include "worker/program/runs.h"
 #include "worker/program/standin_run.h"
-#include "worker/program/takes.h"
-#include "worker/program/workshop.h"
 #include "worker/program/written.h"
 
 struct Session {
     int interrupt_fd;
     GThread *warm_up; // Gets NVRTC's slow first compile over with, ahead of any preview.
     bool is_warm;
-    Workshop workshop;
-    Takes takes;
+    ProgramBuilder builder;
+    ProgramRuns runs;
     Effects effects;
     json_t *inspection;
     char *uninspected;   // Why a run on the stand-in gave none, as a clause.
@@ -49,7 +49,7 @@ static void *warm_nvrtc(G_GNUC_UNUSED void *unused) {
 }
 
 static void forget_program(Session *session) {
-    takes_clear(&session->takes);
+    program_runs_clear(&session->runs);
     json_replace(&session->inspection, NULL);
     g_clear_pointer(&session->uninspected, g_free);
     json_replace(&session->measurement, NULL);
@@ -57,7 +57,7 @@ static void forget_program(Session *session) {
 }
 
 static bool load(Session *session, json_t *reply, GError **error) {
-    Workshop *workshop = &session->workshop;
+    ProgramBuilder *builder = &session->builder;
     const ProgramLoad *load = &session->load;
     g_autoptr(Settings) usual = settings_new(NULL, 0);
     ProgramState state = {0};
@@ -67,25 +67,25 @@ static bool load(Session *session, json_t *reply, GError **error) {
         session->warm_up = g_thread_new("nvrtc", warm_nvrtc, NULL);
         session->is_warm = true;
     }
-    if (!workshop_holds(workshop, load)) {
+    if (!builder_holds(builder, load)) {
         forget_program(session);
-        if (!workshop_take(workshop, load, error)) return false;
-        state.can_preview = load->first_look && workshop_can_preview(workshop);
+        if (!builder_load(builder, load, error)) return false;
+        state.can_preview = load->first_look && builder_can_preview(builder);
     }
     if (load->runs_anew || effects_are_due(&session->effects, load->run_id))
-        takes_clear(&session->takes);
-    state.is_built = workshop_is_built(workshop);
-    state.has_run = session->takes.plain.history != NULL;
+        program_runs_clear(&session->runs);
+    state.is_built = builder_is_built(builder);
+    state.has_run = session->runs.plain.history != NULL;
     program_state_write(state, reply);
     return true;
 }
 
 static ProcessOptions options_of(const Session *session) {
     const ProgramLoad *load = &session->load;
-    const char *input = session->workshop.sources->recipe->input;
+    const char *input = session->builder.sources->recipe->input;
     return (ProcessOptions){
         .repeat = true,
-        .after = effects_committed(&session->effects, session->workshop.key),
+        .after = effects_committed(&session->effects, session->builder.key),
         .input = input ? json_text(load->contents, input) : NULL,
         .device = load->device_index,
         .bus_id = load->bus_id,
@@ -101,7 +101,7 @@ static bool wants_replay(const Session *session) {
 
 static bool publish_as_written(Session *session, json_t *reply, GError **error) {
     json_t *measurement =
-        takes_as_written(&session->takes, &session->workshop, wants_replay(session), error);
+        program_runs_as_written(&session->runs, &session->builder, wants_replay(session), error);
     return json_object_set_new(reply, "measurement", measurement) == 0;
 }
 
@@ -109,18 +109,18 @@ static bool preview(Session *session, json_t *reply, G_GNUC_UNUSED GError **erro
     if (session->warm_up) g_thread_join(g_steal_pointer(&session->warm_up));
     json_object_set_new(
         reply, "inspection",
-        preview_inspect(session->workshop.binary, session->workshop.sources, options_of(session)));
+        preview_inspect(session->builder.binary, session->builder.sources, options_of(session)));
     return true;
 }
 
 static bool build(Session *session, G_GNUC_UNUSED json_t *reply, GError **error) {
-    return workshop_build(&session->workshop, error);
+    return builder_build(&session->builder, error);
 }
 
 static bool disassemble(Session *session, json_t *reply, G_GNUC_UNUSED GError **error) {
     json_object_set_new(reply, "assembly",
-                        listings_of(session->workshop.binary, session->workshop.sources));
-    json_object_set(reply, "report", session->workshop.binary->report->json);
+                        listings_of(session->builder.binary, session->builder.sources));
+    json_object_set(reply, "report", session->builder.binary->report->json);
     return true;
 }
 
@@ -128,79 +128,79 @@ static Process *simulate(Session *session, ProcessOptions options, json_t **repo
                          GError **error) {
     const StandinOptions standin = {.policy = session->load.every_block ? POLICY_EVERY_BLOCK
                                                                         : POLICY_PROGRAM};
-    Process *process = standin_run(session->workshop.binary, session->workshop.sources, options,
+    Process *process = standin_run(session->builder.binary, session->builder.sources, options,
                                    &standin, report, error);
     if (!process) return NULL;
-    flaws_complete(*report, process, session->workshop.binary, session->workshop.sources, options,
+    flaws_complete(*report, process, session->builder.binary, session->builder.sources, options,
                    standin);
     json_replace(&session->inspection, json_incref(json_object_get(*report, "inspection")));
     return process;
 }
 
 static bool run_as_written(Session *session, GError **error) {
-    const Workshop *workshop = &session->workshop;
+    const ProgramBuilder *builder = &session->builder;
     g_autoptr(json_t) report = NULL;
     bool is_due = effects_are_due(&session->effects, session->load.run_id);
-    if (is_due) effects_expect(&session->effects, session->load.run_id, workshop->key);
+    if (is_due) effects_expect(&session->effects, session->load.run_id, builder->key);
     ProcessOptions options = options_of(session);
     options.repeat = !is_due;
     Process *process = session->load.on_gpu
-                           ? process_run(workshop->binary, workshop->sources, options, error)
+                           ? process_run(builder->binary, builder->sources, options, error)
                            : simulate(session, options, &report, error);
     if (!process) return false;
-    takes_add_plain(&session->takes, workshop, process, report, &session->load.device);
-    effects_settle(&session->effects, process, workshop->sources, &session->takes.capture);
+    program_runs_add_plain(&session->runs, builder, process, report, &session->load.device);
+    effects_settle(&session->effects, process, builder->sources, &session->runs.capture);
     if (report && !session->inspection) {
         g_free(session->uninspected);
-        session->uninspected = outcome_why_uninspected(process, session->takes.plain.history);
+        session->uninspected = outcome_why_uninspected(process, session->runs.plain.history);
     }
     return true;
 }
 
 static bool run(Session *session, json_t *reply, GError **error) {
-    if (!session->takes.plain.history && !run_as_written(session, error)) return false;
+    if (!session->runs.plain.history && !run_as_written(session, error)) return false;
     if (!session->load.on_gpu) json_object_set(reply, "inspection", session->inspection);
     return publish_as_written(session, reply, error);
 }
 
 // A program that crashed or hung would only do so again, and CUPTI's records would be lost.
-static bool is_traceable(const Takes *takes) {
-    return takes->plain.process->state == PROCESS_EXITED && takes->plain.history->call_count > 0;
+static bool is_traceable(const ProgramRuns *runs) {
+    return runs->plain.process->state == PROCESS_EXITED && runs->plain.history->call_count > 0;
 }
 
 static bool run_traced(Session *session, bool keep, GError **error) {
-    const Workshop *workshop = &session->workshop;
+    const ProgramBuilder *builder = &session->builder;
     ProcessOptions options = options_of(session);
     options.trace = true;
     options.keep = keep;
     options.timeout_s = 2 * options.timeout_s + 1; // Tracing and keeping take time of their own.
-    Process *process = process_run(workshop->binary, workshop->sources, options, error);
-    if (process) takes_add_traced(&session->takes, workshop, process);
+    Process *process = process_run(builder->binary, builder->sources, options, error);
+    if (process) program_runs_add_traced(&session->runs, builder, process);
     return process != NULL;
 }
 
 // Keeping its data holds a program up, so a timeline as written has a run of its own.
 static bool trace(Session *session, json_t *reply, GError **error) {
-    const Takes *takes = &session->takes;
-    bool is_due = is_traceable(takes) && !takes->traced.history;
+    const ProgramRuns *runs = &session->runs;
+    bool is_due = is_traceable(runs) && !runs->traced.history;
     if (is_due && !run_traced(session, false, error)) return false;
     return publish_as_written(session, reply, error);
 }
 
 static bool begin_replay(Session *session, json_t *reply, GError **error) {
-    const Takes *takes = &session->takes;
-    const Take *kept = &takes->kept;
-    if (!wants_replay(session) || !is_traceable(takes) || takes->obstacle) return true;
+    const ProgramRuns *runs = &session->runs;
+    const ProgramRun *kept = &runs->kept;
+    if (!wants_replay(session) || !is_traceable(runs) || runs->obstacle) return true;
     if (!kept->history && !run_traced(session, true, error)) return false;
-    if (takes->obstacle) return true;
+    if (runs->obstacle) return true;
     session->plan =
-        draft_scheduled(kept->history, session->workshop.sources, session->settings, error);
+        draft_scheduled(kept->history, session->builder.sources, session->settings, error);
     if (!session->plan) return false;
     session->replay = replay_new(kept->process, kept->history, session->plan);
     g_auto(Times) times = {0};
-    written_add_host(&times, takes->plain.history);
+    written_add_host(&times, runs->plain.history);
     json_object_set_new(reply, "measurement",
-                        takes_replayed(takes, &session->workshop, session->plan, &times));
+                        program_runs_replayed(runs, &session->builder, session->plan, &times));
     // With the launches and the copies both off, there is nothing to time.
     json_put_flag(reply, "timed", ops_find(session->plan->program, OP_STOP) != NULL);
     return true;
@@ -209,7 +209,7 @@ static bool begin_replay(Session *session, json_t *reply, GError **error) {
 // The failure is the program's, and this process is as sound as before.
 static bool give_up_replay(Session *session, const GError *failure, GError **error) {
     forget_replay(session);
-    takes_give_up_replay(&session->takes, failure->message);
+    program_runs_give_up_replay(&session->runs, failure->message);
     return error_set(error, ERROR_INPUT, "%s", failure->message);
 }
 
@@ -236,11 +236,11 @@ static bool run_to_inspect(Session *session, GError **error) {
     options.interrupt_fd = session->interrupt_fd;
     g_autoptr(Process) process = simulate(session, options, &report, error);
     if (!process) return false;
-    const Workshop *workshop = &session->workshop;
-    g_autoptr(History) history = history_new(process, workshop->binary, workshop->sources);
+    const ProgramBuilder *builder = &session->builder;
+    g_autoptr(History) history = history_new(process, builder->binary, builder->sources);
     if (!session->inspection) session->uninspected = outcome_why_uninspected(process, history);
     capture_init(&session->hazards);
-    standin_add_hazards(&session->hazards, report, history, workshop->binary, workshop->sources);
+    standin_add_hazards(&session->hazards, report, history, builder->binary, builder->sources);
     return true;
 }
 
@@ -262,7 +262,7 @@ static bool explain_no_inspection(const Session *session, GError **error) {
     if (session->load.on_gpu)
         return error_set(error, ERROR_INPUT, "on the simulator, %s", session->uninspected);
     // This was its only run, and an earlier reply has given the cause.
-    if (!session->load.checks && session->takes.check.fault.kind != FAULT_NONE)
+    if (!session->load.checks && session->runs.check.fault.kind != FAULT_NONE)
         return error_set(error, ERROR_INPUT, "the program failed before any kernel had run");
     return error_set(error, ERROR_INPUT, "%s", session->uninspected);
 }
@@ -281,7 +281,7 @@ static bool inspect(Session *session, json_t *reply, GError **error) {
 
 static bool rest(Session *session, G_GNUC_UNUSED json_t *reply, G_GNUC_UNUSED GError **error) {
     forget_replay(session);
-    takes_clear(&session->takes);
+    program_runs_clear(&session->runs);
     return true;
 }
 

@@ -1,4 +1,4 @@
-#include "worker/program/chronicle.h"
+#include "worker/program/written_plan.h"
 
 #include "worker/program/draft.h"
 #include "worker/program/pairs.h"
@@ -37,10 +37,10 @@ static void add_other(Draft *draft, const Call *call, const Place *reading) {
 // Some calls, from the first to the last. Both are NULL for none.
 typedef struct {
     const Call *first, *last;
-} Stretch;
+} CallRange;
 
-static Stretch find_route(const History *history) {
-    Stretch route = {0};
+static CallRange find_route(const History *history) {
+    CallRange route = {0};
     FOR_EACH_CALL(call, history) {
         if (call->works && !route.first) route.first = call;
         if (call->works || (route.first && call_is_wait(call))) route.last = call;
@@ -49,10 +49,10 @@ static Stretch find_route(const History *history) {
 }
 
 // The route, with the stopwatches that reach into it. One that holds the start-up would dwarf it.
-static Stretch widen(const History *history, Stretch route, const GArray *pairs,
-                     GHashTable *readings) {
+static CallRange widen(const History *history, CallRange route, const GArray *pairs,
+                       GHashTable *readings) {
     const Call *started = history->calls;
-    Stretch shown = route;
+    CallRange shown = route;
     FOR_EACH_CALL(call, history) {
         if (call->starts_up) started = call;
     }
@@ -61,14 +61,14 @@ static Stretch widen(const History *history, Stretch route, const GArray *pairs,
         if (pair->stop < route.first || pair->start > route.last || pair->start < started) continue;
         g_hash_table_insert(readings, (void *)pair->start, (void *)&pair->start_place);
         g_hash_table_insert(readings, (void *)pair->stop, (void *)&pair->stop_place);
-        shown = (Stretch){MIN(shown.first, pair->start), MAX(shown.last, pair->stop)};
+        shown = (CallRange){MIN(shown.first, pair->start), MAX(shown.last, pair->stop)};
     }
     return shown;
 }
 
-static void add_as_written(Draft *draft, Stretch route, const GArray *pairs) {
+static void add_as_written(Draft *draft, CallRange route, const GArray *pairs) {
     g_autoptr(GHashTable) readings = g_hash_table_new(NULL, NULL);
-    Stretch shown = widen(draft->history, route, pairs, readings);
+    CallRange shown = widen(draft->history, route, pairs, readings);
     const Call *latest = NULL;
     int running = WATCH_NONE;
     for (const Call *call = shown.first; call <= shown.last; call++) {
@@ -92,9 +92,9 @@ static void add_as_written(Draft *draft, Stretch route, const GArray *pairs) {
     }
 }
 
-Plan *chronicle_plan(const History *history, const Sources *sources, bool on_gpu, GError **error) {
+Plan *written_plan(const History *history, const Sources *sources, bool on_gpu, GError **error) {
     Draft draft = draft_begin(history, sources);
-    Stretch route = find_route(history);
+    CallRange route = find_route(history);
     g_autoptr(GArray) pairs = pairs_find(history, sources);
     if (route.first) add_as_written(&draft, route, pairs);
     g_autoptr(json_t) json = draft_end(&draft, sources);

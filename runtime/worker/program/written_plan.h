@@ -7,4 +7,4 @@
 
 // It holds the start of a long program, and marks around each phase. A mark's "call" is the first
 // or the last of its phase, and a host op's is the call that follows it.
-Plan *chronicle_plan(const History *history, const Sources *sources, bool on_gpu, GError **error);
+Plan *written_plan(const History *history, const Sources *sources, bool on_gpu, GError **error);

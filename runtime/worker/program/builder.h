@@ -12,13 +12,13 @@ typedef struct {
 
     Binary *binary;
     char *binary_key, *host_key; // Its own, and its sources' preview_key.
-} Workshop;
+} ProgramBuilder;
 
 // Whether it already holds the very program that is asked for.
-bool workshop_holds(const Workshop *workshop, const ProgramLoad *load);
+bool builder_holds(const ProgramBuilder *builder, const ProgramLoad *load);
 // Replaces the sources, so nothing that borrows from them may be left.
-bool workshop_take(Workshop *workshop, const ProgramLoad *load, GError **error);
-bool workshop_is_built(const Workshop *workshop);
+bool builder_load(ProgramBuilder *builder, const ProgramLoad *load, GError **error);
+bool builder_is_built(const ProgramBuilder *builder);
 // Whether building will take nvcc, while the last build's host code would still serve.
-bool workshop_can_preview(const Workshop *workshop);
-bool workshop_build(Workshop *workshop, GError **error);
+bool builder_can_preview(const ProgramBuilder *builder);
+bool builder_build(ProgramBuilder *builder, GError **error);

@@ -1,0 +1,38 @@
+// The runs that have been made of one program, and the measurements that they add up to.
+#pragma once
+
+#include "model/product/check.h"
+#include "model/product/times.h"
+#include "worker/program/builder.h"
+#include "worker/program/history.h"
+
+// Both are NULL for a run that has not been made.
+typedef struct {
+    Process *process;
+    History *history;
+} ProgramRun;
+
+// All zeros is none. They borrow from the builder's sources and binary.
+typedef struct {
+    ProgramRun plain;  // As written. It alone gives the output and the readings.
+    ProgramRun traced; // With CUPTI.
+    ProgramRun kept;   // With CUPTI, and waiting to replay.
+    json_t *report;    // The stand-in's, if the plain run was made on it.
+    Device device;
+    char *obstacle; // Why the calls cannot be replayed, as a clause; or NULL.
+    Check check;    // These two hold all that the runs so far have shown.
+    Capture capture;
+} ProgramRuns;
+
+void program_runs_clear(ProgramRuns *runs);
+// Both take the process. `report` is NULL on a GPU.
+void program_runs_add_plain(ProgramRuns *runs, const ProgramBuilder *builder, Process *process,
+                            json_t *report, const Device *device);
+void program_runs_add_traced(ProgramRuns *runs, const ProgramBuilder *builder, Process *process);
+void program_runs_give_up_replay(ProgramRuns *runs, const char *why);
+
+// Each is a "measurement" of docs/formats.md, which also holds the plan and its kernels' report.
+json_t *program_runs_as_written(const ProgramRuns *runs, const ProgramBuilder *builder,
+                                bool wanted_replay, GError **error);
+json_t *program_runs_replayed(const ProgramRuns *runs, const ProgramBuilder *builder,
+                              const Plan *plan, const Times *times);
