@@ -125,6 +125,7 @@ static char *cure_between(const RaceSite *site, const Statement *upper, const St
                                    "round; put another __syncthreads() %s.",
                                    end);
         }
+        if (statement_is_in_kernel(site->statements, upper)) return NULL;
         return g_strdup_printf("The barrier between them does not hold back the function's next "
                                "call; put another __syncthreads() before line %d.",
                                upper->first_line);

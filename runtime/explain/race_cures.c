@@ -93,7 +93,7 @@ static const char *atomic_for(const RaceSite *site, const char *update) {
         if (!code_matches(update, kinds[i].pattern)) continue;
         return kinds[i].takes_reals || !holds_reals(site) ? kinds[i].atomic : any;
     }
-    return code_matches(update, "@[*/]=|@=.*@") ? any : NULL;
+    return code_matches(update, "(@[*/]=|@=.*@).*$") ? any : NULL;
 }
 
 static char *cure_update(const RaceSite *site, const char *update) {

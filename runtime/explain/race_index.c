@@ -125,10 +125,10 @@ static char *cure_loop_stride(const RaceSite *site) {
 char *cure_index(const RaceSite *site, const char *subscript) {
     const Hazard *hazard = site->hazard;
     g_autofree char *inputs = statements_expand(site->statements, subscript);
-    bool by_thread = strstr(inputs, "threadIdx");
-    bool by_block = by_thread && strstr(inputs, "blockIdx") && race_is_across_blocks(hazard);
+    if (!strstr(inputs, "threadIdx")) return NULL;
+    bool by_block = strstr(inputs, "blockIdx") && race_is_across_blocks(hazard);
     char *cure = cure_unread_axis(site);
-    if (!cure && by_thread) cure = cure_rows(hazard);
+    if (!cure) cure = cure_rows(hazard);
     if (!cure && by_block && !is_many_to_one(inputs)) cure = cure_loop_stride(site);
     if (!cure && by_block) cure = cure_block_stride(hazard);
     return cure;

@@ -5,9 +5,11 @@
 char *tell_divergent_barrier(const HazardNames *names) {
     const Hazard *hazard = names->hazard;
     if (hazard->race_cause == RACE_ABSENT_LANE) {
-        return g_strdup_printf("the shuffle on %s reads from %s, which takes no part in it, and %s "
-                               "goes on to use that undefined value",
-                               names->first_line, names->second, names->first);
+        int lane = (int)(index3_rank(hazard->second.thread, hazard->extents) % WARP_LANES);
+        return g_strdup_printf(
+            "the shuffle on %s reads from lane %d, which takes no part in it, and %s "
+            "goes on to use that undefined value",
+            names->first_line, lane, names->first);
     }
     if (hazard->race_cause == RACE_OUTSIDE_MASK) {
         return g_strdup_printf("%s makes the call on %s with the mask 0x%08x, which leaves out its "

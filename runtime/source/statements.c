@@ -45,13 +45,13 @@ static void read_head(StatementReader *reader, Statement *statement) {
     take(reader, "constexpr");
     if (!take(reader, "(")) return;
     statement->head_first = reader->at;
-    reader->at = find_end(reader->statements, reader->at, ")");
+    reader->at = find_end(reader->statements, reader->at, "");
     statement->head_last = reader->at - 1;
     take(reader, ")");
 }
 
 static void read_plain(StatementReader *reader, Statement *statement) {
-    reader->at = MAX(find_end(reader->statements, reader->at, ";"), reader->at);
+    reader->at = find_end(reader->statements, reader->at, ";");
     if (!take(reader, ";") && reader->at == statement->first) reader->at++;
     statement->head_last = reader->at - 1;
 }
@@ -120,6 +120,13 @@ void statements_free(Statements *statements) {
 
 bool statement_holds(const Statement *outer, const Statement *inner) {
     return outer->first <= inner->first && inner->last <= outer->last;
+}
+
+bool statement_is_in_kernel(const Statements *statements, const Statement *statement) {
+    while (statement->parent) statement = statement->parent;
+    for (int i = statement->first; i >= 0 && !token_among(token_at(statements, i), "; }"); i--)
+        if (token_is(token_at(statements, i), "__global__")) return true;
+    return false;
 }
 
 static char *text_of(const Statements *statements, int first, int last) {

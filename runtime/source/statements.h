@@ -26,6 +26,8 @@ void statements_free(Statements *statements);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Statements, statements_free)
 
 bool statement_holds(const Statement *outer, const Statement *inner);
+// Whether its function is marked __global__.
+bool statement_is_in_kernel(const Statements *statements, const Statement *statement);
 // The strings are the caller's to g_free. In them a space stands only between two words.
 char *statement_text(const Statements *statements, const Statement *statement);
 char *statement_head(const Statements *statements, const Statement *statement);

@@ -31,7 +31,7 @@ __global__ void k(const int *x, int *y, int n) {
 __global__ void k(const int *x, int *y, int n) {
   __shared__ int tile[256];
   int t = threadIdx.x, sum = 0;
-  for (int round = 0; round < 2; round++) {
+  for (int round = 0; round < (n / 2048); round++) {
     tile[t] = x[round * 256 + t];
     __syncthreads();
     for (int j = 0; j < 2; j++) {
@@ -159,6 +159,75 @@ __global__ void k(const int *x, int *y, int n) {
 __global__ void k(const int *x, int *y, int n) {
   int v = -1 - (int)(blockIdx.x * blockDim.x + threadIdx.x);
   if (v < *y) *y = v;
+}
+
+//# a product that threads share
+//= i == 0 ? 65535 : 0
+//? use a loop of atomicCAS
+//> *y = *y * 2 + 1; => for (int old = *y, seen; (seen = atomicCAS(y, old, old * 2 + 1)) != old;) old = seen;
+__global__ void k(const int *x, int *y, int n) {
+  if (threadIdx.x == 0) *y = *y * 2 + 1;
+}
+
+//# two lines add to the same totals
+//= 3
+//? atomicAdd on both lines
+//> y[i] += 1 => atomicAdd(&y[i], 1)
+//> y[n - 1 - i] += 2 => atomicAdd(&y[n - 1 - i], 2)
+__global__ void k(const int *x, int *y, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  y[i] += 1;
+  y[n - 1 - i] += 2;
+}
+
+//# a barrier is taken to hold the whole grid
+//= (4095 - i) * 7 % 1000 + 1
+//? Write to another buffer than x, or split the kernel in two
+//> __syncthreads(); => } __global__ void then(int *x, int *y, int n) { int i = blockIdx.x * 256 + threadIdx.x;
+//> x, y, n) => x, y, n) gpu.launch('then', { grid = 16, block = 256 }, x, y, n)
+__global__ void k(int *x, int *y, int n) {
+  int i = blockIdx.x * 256 + threadIdx.x;
+  x[i] += 1;
+  __syncthreads();
+  y[i] = x[n - 1 - i];
+}
+
+//# each block writes the same elements
+//= i / 256 + 1
+//? leaves out blockIdx
+//> y[threadIdx.x] => y[blockIdx.x * blockDim.x + threadIdx.x]
+__global__ void k(const int *x, int *y, int n) {
+  y[threadIdx.x] = blockIdx.x + 1;
+}
+
+//# a total is read before its atomics are done
+//= i == 0 ? 4096 : i == 1 ? 2048 : 0
+//? a race.*read y in a later kernel
+//> if (blockIdx.x + threadIdx.x == 0) => } __global__ void then(int *y) {
+//> x, y, n) => x, y, n) gpu.launch('then', { grid = 1, block = 1 }, y)
+__global__ void k(const int *x, int *y, int n) {
+  atomicAdd(y, 1);
+  __syncthreads();
+  if (blockIdx.x + threadIdx.x == 0) y[1] = y[0] / 2;
+}
+
+//# a shuffle in a warp that is not full | gpu.launch("k", { grid = 1, block = 20 }, x, y, n)
+//= i == 0 ? 20 : 0
+//? launch a multiple of 32 threads
+//> block = 20 => block = 32
+__global__ void k(const int *x, int *y, int n) {
+  int sum = threadIdx.x < 20;
+  for (int step = 16; step > 0; step /= 2) sum += __shfl_down_sync(~0u, sum, step);
+  if (threadIdx.x == 0) y[0] = sum;
+}
+
+//# a mask that leaves out lanes that make the call
+//= i / 32 * 32
+//? must name every lane
+//> 0xffff, => 0xffffffff,
+__global__ void k(const int *x, int *y, int n) {
+  int i = blockIdx.x * 256 + threadIdx.x;
+  y[i] = __shfl_sync(0xffff, i, 0);
 }
 
 //# two threads can both claim one slot

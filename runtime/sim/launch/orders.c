@@ -33,7 +33,7 @@ static uint64_t result_of(const Attempt *attempt) {
 static void run_trial(Trials *trials, TrialKind kind, bool fenced, Attempt *attempt) {
     Job *job = trials->first->job;
     const SimLaunch *own = job->launch;
-    Trial trial = {kind, fenced, trials->lines, trials->machine->late_writes};
+    Trial trial = {kind, fenced, trials->lines, trials->machine};
     SimLaunch launch = *own;
     launch.counts = launch.footprints = false;
     launch.trace.count = 0;
@@ -220,9 +220,11 @@ static void run_trials(SimReport *report, Trials *trials) {
     if (machine->passed_lock) try_backwards(report, trials);
 }
 
-static void restore_results(SimReport *report, const Attempt *first) {
+// A trial that moves no line's reads is the first run again, without the cost of seeking races.
+static void restore_results(SimReport *report, Trials *trials) {
     Attempt again;
-    attempt_repeat(&again, first);
+    memset(trials->lines, 0, MOST_PLACES * sizeof *trials->lines);
+    run_trial(trials, TRIAL_WRITES_FIRST, false, &again);
     if (again.machines[0]->fault.kind == SIM_FAULT_CANCELLED)
         report->fault = (SimFault){SIM_FAULT_CANCELLED, "the launch was cancelled"};
     attempt_clear(&again);
@@ -240,5 +242,5 @@ void orders_try(SimReport *report, Attempt *attempt) {
         run_trials(report, &trials);
     else
         settle_all(&trials);
-    if (trials.has_run && !attempt->job->launch->dry) restore_results(report, attempt);
+    if (trials.has_run && !attempt->job->launch->dry) restore_results(report, &trials);
 }

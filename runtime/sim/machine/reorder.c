@@ -7,6 +7,7 @@ static const uint64_t WAS_UNWRITTEN = 1ull << 32;
 typedef struct {
     uint64_t record;
     uint32_t barrier_clock, old_value, value;
+    uint32_t last_value; // After the atomics that followed it.
 } LateWrite;
 
 static uint32_t granule_at(const View *view, const char *at) {
@@ -23,13 +24,13 @@ static void *key_of(const Machine *machine, const View *view, uint64_t offset) {
 void reorder_note_late_write(Machine *machine, const Conflict *conflict, const char *value) {
     const View *view = conflict->view;
     void *key = key_of(machine, view, conflict->offset);
-    if (machine->job->trial || g_hash_table_size(machine->late_writes) == MOST_LATE_WRITES ||
-        g_hash_table_contains(machine->late_writes, key))
-        return;
-    LateWrite write = {conflict->mine, machine->block->barrier_clock,
-                       granule_at(view, view->data + conflict->offset), granule_at(view, value)};
-    if (write.value != write.old_value)
-        g_hash_table_insert(machine->late_writes, key, g_memdup2(&write, sizeof write));
+    if (machine->job->trial) return;
+    uint32_t old = granule_at(view, view->data + conflict->offset), now = granule_at(view, value);
+    LateWrite *known = g_hash_table_lookup(machine->late_writes, key);
+    if (known && conflict->access == SIM_ATOMIC) known->last_value = now;
+    if (known || now == old || g_hash_table_size(machine->late_writes) == MOST_LATE_WRITES) return;
+    LateWrite write = {conflict->mine, machine->block->barrier_clock, old, now, now};
+    g_hash_table_insert(machine->late_writes, key, g_memdup2(&write, sizeof write));
 }
 
 void reorder_note_old_value(const View *view, uint64_t offset, bool written) {
@@ -40,7 +41,7 @@ void reorder_note_old_value(const View *view, uint64_t offset, bool written) {
 static const LateWrite *find_late_write(const Machine *machine, const View *view, uint64_t offset,
                                         uint64_t mine) {
     const LateWrite *write =
-        g_hash_table_lookup(machine->job->trial->late_writes, key_of(machine, view, offset));
+        g_hash_table_lookup(machine->job->trial->first->late_writes, key_of(machine, view, offset));
     if (!write || write->old_value != granule_at(view, view->data + offset)) return NULL;
     if (!records_share_block(write->record, mine)) return write;
     bool is_writer = record_thread(write->record) == record_thread(mine);
@@ -55,7 +56,9 @@ void reorder_read(Machine *machine, const View *view, uint64_t offset, uint64_t 
     uint64_t value = now;
     if (trial->kind == TRIAL_WRITES_FIRST) {
         const LateWrite *write = find_late_write(machine, view, offset, mine);
-        if (write) value = write->value;
+        // A read that leads to one of the atomics cannot come after them all.
+        bool peeks = trial->first->line_marks[place] & LINE_PEEKS;
+        if (write) value = peeks ? write->value : write->last_value;
     } else if (after_write) {
         value = view->records.extra[offset >> view->records.shift];
     }

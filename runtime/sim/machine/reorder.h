@@ -9,9 +9,9 @@ typedef enum { TRIAL_READS_FIRST, TRIAL_WRITES_FIRST, TRIAL_FORWARDS, TRIAL_BACK
 
 struct Trial {
     TrialKind kind;
-    bool fenced;       // Every atomic and flag has a fence for the whole device on either side.
-    const bool *lines; // By place: those whose reads are moved.
-    GHashTable *late_writes; // Of the first run.
+    bool fenced;          // Every atomic and flag has a fence for the whole device on either side.
+    const bool *lines;    // By place: those whose reads are moved.
+    const Machine *first; // Of the first run.
 };
 
 SIM_INLINE bool trial_runs_backwards(const Job *job) {

@@ -69,6 +69,12 @@ __global__ void index_read_beside_its_atomic(BUFFERS) { // grid=2
     atomicAdd(z, 1);                                    // <- race
 }
 
+__global__ void total_tested_too_soon(BUFFERS) { // grid=4
+    if (T == 1) atomicAdd(z, 1); // <- race
+    __syncthreads();
+    if (I == 0) y[0] = z[0] > 3; // <- race
+}
+
 __global__ void stops_once_found(BUFFERS) { // grid=4
     if (z[0]) return;                       // <- benign-race
     if (x[I] == 70) z[0] = 1;               // <- benign-race
