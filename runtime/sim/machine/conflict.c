@@ -24,7 +24,16 @@ static uint64_t read_of(const Conflict *conflict) {
     return conflict->other_access == SIM_LOAD ? conflict->other : 0;
 }
 
+// Cooperative groups keep scratch in the shared memory that the toolkit reserves. There a warp's
+// lanes have only shuffles between them, which is the toolkit's affair and no user's to mend.
+static bool is_toolkits_own(const Conflict *conflict) {
+    const Array *array = conflict->view->array;
+    return array->is.space == SIM_SPACE_SHARED && array->starts_written &&
+           records_share_warp(conflict->other, conflict->mine);
+}
+
 bool conflict_is_race(const Conflict *conflict) {
+    if (is_toolkits_own(conflict)) return false;
     if (has_role(conflict, ROLE_PLAIN) || has_role(conflict, ROLE_CACHED)) return true;
     if (is_out_of_scope(conflict)) return true;
     if (has_role(conflict, ROLE_SIGNAL)) return false;
