@@ -24,7 +24,8 @@ void hazards_enter(Ledger *ledger, const Entry *entry, HazardFilter filter,
         enter(ledger, entry, filter, hazard);
         found |= bit_of(hazard);
     }
-    uint64_t blocks_searched = searched ? ending_blocks_finished(searched) : 0;
+    bool is_followed = searched && !searched->races_unchecked;
+    uint64_t blocks_searched = is_followed ? ending_blocks_finished(searched) : 0;
     if (searched) ledger_add_search(ledger, entry, blocks_searched);
     // The optimised run checks bounds and barriers too, and may have run more blocks.
     for (unsigned i = 0; i < run->hazard_count && blocks_searched < run->blocks; i++) {

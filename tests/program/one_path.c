@@ -19,7 +19,7 @@ static const struct {
     {"past the end", "y[i + (gap == 64)] = x[i] + 1;", "wrong", "out-of-bounds"},
     {"unset", "__shared__ int s[256];\n y[i] = x[i] + 1 + s[t];", "wrong", "uninitialised"},
     {"wild", "y[(size_t)i << (gap == 8 ? 36 : 0)] = x[i] + 1;", "failed"},
-    {"endless", "while (((volatile const int *)x)[i] > 0) y[i] = 1;", "failed"},
+    {"endless", "for (int k = x[i]; k > 0; k = k / 2 + 1) y[i] += k;", "failed"},
 };
 
 static const char *const starter = "__global__ void k(const int *x, int *y, int n, int gap) {\n"
@@ -89,8 +89,9 @@ TEST("one-path", a_script_a_program_and_a_submission_get_the_same_verdict_and_co
     for (size_t i = 0; i < G_N_ELEMENTS(kernels); i++) {
         g_test_message("%s", kernels[i].name);
         write_file("k.cu", text_of(starter, kernels[i].body));
-        Outcome as_script = WARPWATCH("run", "script.lua", "--json");
-        Outcome as_program = WARPWATCH("run", "program.cu", "--json", "--expect", "PASS");
+        Outcome as_script = WARPWATCH("run", "script.lua", "--json", "--timeout", "3");
+        Outcome as_program =
+            WARPWATCH("run", "program.cu", "--json", "--expect", "PASS", "--timeout", "3");
         const json_t *counts = json_object_get(as_script.json, "counts");
         const json_t *mark = grade_against(counts);
         g_assert_cmpstr(json_text(as_script.json, "result"), ==, kernels[i].result);
