@@ -15,10 +15,10 @@ typedef struct {
     Gpu *gpu;             // The machine, when it is a GPU.
     Simulator *simulator; // The machine, when it is that.
     Host *host;
-    Executor executor;            // What a "sample" task runs.
-    json_t *probed;               // For a child that compiles kernels.
-    struct HeadStart *head_start; // The same child's compile of the next edit, or NULL.
-    struct Session *session;      // For a child that runs a whole program.
+    Executor executor;             // What a "sample" task runs.
+    json_t *probed;                // For a child that compiles kernels.
+    struct HeadStart *head_start;  // The same child's compile of the next edit, or NULL.
+    struct ProgramRunner *program; // For a child that runs a whole program.
     bool is_muted;
     bool owes_context, owes_detach;
 } Runner;

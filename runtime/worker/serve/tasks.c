@@ -7,7 +7,7 @@
 #include "worker/grade/grading.h"
 #include "worker/measure/neighbours.h"
 #include "worker/measure/runner.h"
-#include "worker/program/session.h"
+#include "worker/program/program_runner.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -70,11 +70,11 @@ static json_t *task_neighbours(G_GNUC_UNUSED Runner *runner, const json_t *task,
 }
 
 static json_t *task_program(Runner *runner, const json_t *task, GError **error) {
-    if (!runner->session) {
-        runner->session = session_new(RUNNER_FD);
-        runner->executor = session_executor(runner->session);
+    if (!runner->program) {
+        runner->program = program_runner_new(RUNNER_FD);
+        runner->executor = program_runner_executor(runner->program);
     }
-    return session_step(runner->session, task, error);
+    return program_runner_step(runner->program, task, error);
 }
 
 static const struct {

@@ -4,11 +4,11 @@
 
 #include "worker/measure/sampler.h"
 
-typedef struct Session Session;
+typedef struct ProgramRunner ProgramRunner;
 
 // Input on `interrupt_fd` ends a run on the stand-in that only inspects.
-Session *session_new(int interrupt_fd);
+ProgramRunner *program_runner_new(int interrupt_fd);
 // Takes one of the steps in messages.h.
-json_t *session_step(Session *session, const json_t *task, GError **error);
+json_t *program_runner_step(ProgramRunner *runner, const json_t *task, GError **error);
 // It runs the replay that PROGRAM_REPLAY has begun.
-Executor session_executor(Session *session);
+Executor program_runner_executor(ProgramRunner *runner);
