@@ -28,6 +28,7 @@ model_sources = files(
   'product/stats.c',
   'product/times.c',
   'products.c',
+  'route_estimate.c',
   'run.c',
   'stream_order.c',
 )

@@ -26,6 +26,7 @@ static void run_clear(void *data) {
     capture_clear(&run->capture);
     assembly_clear(&run->assembly);
     inspection_unref(run->inspection);
+    route_estimate_free(run->estimate);
     for (ProductId id = 0; id < PRODUCT_COUNT; id++) g_clear_error(&run->problems[id]);
     g_free(run->progress);
     g_clear_error(&run->error);

@@ -10,6 +10,7 @@
 #include "model/product/capture.h"
 #include "model/product/check.h"
 #include "model/product/times.h"
+#include "model/route_estimate.h"
 #include "source/origin.h"
 
 typedef enum { SOURCE_AUTO, SOURCE_GPU, SOURCE_RECORDING, SOURCE_CPU } Source;
@@ -34,7 +35,7 @@ enum {
     GOAL_ASSEMBLY = 1U << PRODUCT_ASSEMBLY,
 };
 
-typedef struct {
+struct Run {
     Origin *origin;
     Settings *settings;
     Source source; // SOURCE_AUTO until it has been chosen.
@@ -50,6 +51,7 @@ typedef struct {
     OutputMatch output_match;
     Assembly assembly;
     Inspection *inspection;          // A preliminary one may come first.
+    RouteEstimate *estimate;         // It follows from the plan and the inspection; or NULL.
     Goal goal;                       // The products that were asked for,
     Goal received;                   // those that have arrived, in part at least,
     Goal pending;                    // and those of which more may come.
@@ -60,7 +62,7 @@ typedef struct {
     bool done, cancelled;
     Goal cut_off;  // What was still pending when it was cancelled.
     GError *error; // What ended it early. A fault of the program's own is in `check` instead.
-} Run;
+};
 
 Run *run_new(const Origin *origin, const Settings *settings, Source source, Goal goal);
 Run *run_ref(Run *run);

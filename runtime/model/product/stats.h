@@ -8,6 +8,7 @@ typedef struct {
     double median_ms;       // NaN when there are no samples.
     double low_ms, high_ms; // The quartiles.
     int count;
+    bool estimated; // It is no measurement, and `low_ms` and `high_ms` are its range.
 } Stats;
 
 // Samples are an array of gint64 nanoseconds, which may be NULL.
