@@ -63,22 +63,21 @@ static void read_statement(StatementReader *reader, const Statement *parent, int
     *statement = (Statement){STATEMENT_PLAIN, parent, reader->at, .head_first = reader->at,
                              .head_last = reader->at - 1};
     g_ptr_array_add(reader->statements->all, statement);
-    if (depth == DEEPEST) {
-        read_plain(reader, statement);
-    } else if (take(reader, "{")) {
+    bool may_nest = depth < DEEPEST;
+    if (may_nest && take(reader, "{")) {
         statement->kind = STATEMENT_BLOCK;
         while (reader->at < reader->count && !take(reader, "}"))
             read_statement(reader, statement, depth + 1);
-    } else if (take(reader, "if") || take(reader, "switch")) {
+    } else if (may_nest && (take(reader, "if") || take(reader, "switch"))) {
         statement->kind = STATEMENT_BRANCH;
         read_head(reader, statement);
         read_statement(reader, statement, depth + 1);
         if (take(reader, "else")) read_statement(reader, statement, depth + 1);
-    } else if (take(reader, "for") || take(reader, "while")) {
+    } else if (may_nest && (take(reader, "for") || take(reader, "while"))) {
         statement->kind = STATEMENT_LOOP;
         read_head(reader, statement);
         read_statement(reader, statement, depth + 1);
-    } else if (take(reader, "do")) {
+    } else if (may_nest && take(reader, "do")) {
         statement->kind = STATEMENT_LOOP;
         read_statement(reader, statement, depth + 1);
         take(reader, "while");

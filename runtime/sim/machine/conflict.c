@@ -72,7 +72,8 @@ static bool is_old_news(const Conflict *conflict, RaceCause cause, bool for_tria
     const uint64_t manner = ((uint64_t)1 << THREAD_SHIFT) - 1 - RECORD_MORE;
     uint64_t key = (conflict->other & manner) << THREAD_SHIFT | (conflict->mine & manner);
     key = (key << 8 | cause) << 2 | between_of(conflict);
-    key = ((key << 2 | conflict->other_access) << 2 | conflict->access) << 2 | for_trial << 1 | 1;
+    key =
+        ((key << 2 | conflict->other_access) << 2 | conflict->access) << 2 | (for_trial ? 3u : 1u);
     uint64_t hash = bits_hash(key);
     for (unsigned i = 0; i < REPORTED_CONFLICTS; i++) {
         uint64_t *slot = &conflict->view->reported[(hash + i) % REPORTED_CONFLICTS];

@@ -329,6 +329,21 @@ SIM_INLINE void check_write(const RaceCheck *check, Write write) {
     records->write[write.granule] = mine | (second != 0);
 }
 
+// The usual atomic follows other atomics and nothing else, and then need only be recorded. This
+// takes 7% off the search of a histogram in shared memory.
+SIM_INLINE bool pass_among_atomics(const RaceCheck *check, uint64_t granule, uint64_t mine) {
+    const Records *records = &check->view->records;
+    uint64_t last = records->write[granule];
+    uint64_t second = last & RECORD_MORE ? records->second_write[granule] : last;
+    if (record_role(last) != ROLE_ATOMIC || record_role(second) != ROLE_ATOMIC ||
+        has_recent_read(check, granule))
+        return false;
+    if (is_past(check, second, mine)) second = is_past(check, last, mine) ? 0 : last;
+    if (second) records->second_write[granule] = second;
+    records->write[granule] = mine | (second != 0);
+    return true;
+}
+
 // It also stores the value, so that the next lane compares with this one's.
 SIM_INLINE void check_lane_write(const RaceCheck *check, unsigned lane, uint64_t mine) {
     Machine *machine = check->machine;
@@ -336,6 +351,9 @@ SIM_INLINE void check_lane_write(const RaceCheck *check, unsigned lane, uint64_t
     const View *view = check->view;
     unsigned shift = view->records.shift;
     uint64_t start = request->offsets[lane], updated = 0;
+    bool is_usual_atomic = record_role(mine) == ROLE_ATOMIC && !request->result_used &&
+                           request->bytes == 1u << shift && !view->records.extra;
+    if (is_usual_atomic && pass_among_atomics(check, start >> shift, mine)) return;
     char *data = view->data + start;
     Write write = {mine, .value = request->values + lane * request->bytes};
     uint64_t last = view->records.write[start >> shift];
