@@ -4,13 +4,13 @@
 _warpwatch() {
     local word=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} choices
     local worker='--device --via --worker --timeout'
-    local measuring="--step --set --source --stdin $worker"
+    local measuring="--step --set --source --stdin --expect $worker"
     case $previous in
     --source) choices='gpu recording cpu' ;;
     --theme) choices='dark light' ;;
     --format) choices='table json csv html gradescope prairielearn' ;;
     --set) choices='transfers=off warmup=off sync=off launch=off pinned=on timer=events cache=flushed' ;;
-    --step | --jobs | --device | --via | --timeout | --budget | --worker | --stdin | --from | --output | -o) choices='' ;;
+    --step | --jobs | --device | --via | --timeout | --budget | --worker | --stdin | --expect | --from | --output | -o) choices='' ;;
     *)
         if [[ $word == -* ]]; then
             case ${COMP_WORDS[1]} in

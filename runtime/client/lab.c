@@ -30,6 +30,7 @@ struct Lab {
     Experiment *experiment;
     json_t *draft;
     bool unasked; // The user did not ask for it.
+    bool never_asked;
     bool retried; // The run in hand has already outlived one worker.
     Asked asked;
     Goal asked_for; // With ASKED_RUN, the products.
@@ -123,7 +124,7 @@ static char *program_digest(const Lab *lab) {
 // already made that run.
 static json_int_t owed_run_id(Lab *lab) {
     g_autofree char *digest = program_digest(lab);
-    if (lab->unasked) return 0;
+    if (lab->unasked || lab->never_asked) return 0;
     if (!json_object_get(lab->run_ids, digest)) json_put_whole(lab->run_ids, digest, lab->id + 1);
     return json_whole(lab->run_ids, digest);
 }
@@ -398,6 +399,10 @@ Run *lab_start(Lab *lab, Experiment *experiment, const Settings *settings, Sourc
 Run *lab_start_unasked(Lab *lab, Experiment *experiment, const Settings *settings, Source source,
                        Goal goal) {
     return start_run(lab, experiment, settings, source, goal, true);
+}
+
+void lab_never_ask(Lab *lab) {
+    lab->never_asked = true;
 }
 
 void lab_ask_anew(Lab *lab) {

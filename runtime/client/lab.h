@@ -33,6 +33,8 @@ Run *lab_start(Lab *lab, Experiment *experiment, const Settings *settings, Sourc
 Run *lab_start_unasked(Lab *lab, Experiment *experiment, const Settings *settings, Source source,
                        Goal goal);
 void lab_ask_anew(Lab *lab);
+// From now on no run counts as such.
+void lab_never_ask(Lab *lab);
 void lab_cancel(Lab *lab);
 // Starts a run and turns the main loop until it is done.
 Run *lab_run(Lab *lab, Experiment *experiment, const Settings *settings, Source source, Goal goal);

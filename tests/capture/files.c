@@ -47,6 +47,7 @@ TEST_ON_BOTH("capture-files", each_run_writes_once) {
     assert_runs(2);
     assert_outcome(WARPWATCH("run", "writer.cu", "--html"), 0, "It wrote count.txt, made/mapped, ");
     assert_outcome(WARPWATCH("inspect", "writer.cu"), 0, "next");
+    assert_outcome(WARPWATCH("report", "writer.cu", "-o", "report.html"), 0, "");
     assert_runs(3);
 }
 

@@ -91,6 +91,7 @@ int command_report(const Options *options, GError **error) {
     }
     g_autoptr(Lab) lab = !paths || *error ? NULL : options_lab(options, 0, error);
     if (!lab) return EXIT_TROUBLE;
+    lab_never_ask(lab); // A report repeats runs that the user has already seen.
     ReportWriter reporter = {options, lab, progress, html_new()};
     for (guint i = 0; i < paths->len; i++) add_experiment(&reporter, paths->pdata[i]);
     g_autofree char *page = html_finish(reporter.html);
