@@ -74,6 +74,7 @@ Result verdict_of(const Run *run) {
     // Numbers that match in spite of a hazard do so by luck.
     if (verdict_hazard(run) || flaws_find(run, WEIGHT_WRONG)) return RESULT_WRONG;
     if (capture_mistake(&run->capture, MISTAKE_MISSING_WAIT)) return RESULT_WRONG;
+    if (capture_mistake(&run->capture, MISTAKE_HOST_OVERRUN)) return RESULT_WRONG;
     if (run->plan->captured && !run->capture.present) return RESULT_PENDING;
     if (run->output_match == OUTPUT_MATCHES) return RESULT_OK;
     if (run->output_match == OUTPUT_DIFFERS) return RESULT_WRONG;
@@ -135,6 +136,10 @@ static char *why_output_differs(const Run *run) {
 
 static char *why_wrong(const Run *run) {
     if (run->output_match == OUTPUT_DIFFERS) return why_output_differs(run);
+    const Mistake *overrun = capture_mistake(&run->capture, MISTAKE_HOST_OVERRUN);
+    if (overrun)
+        return g_strdup_printf("The copy on line %d runs past the end of the host's memory.",
+                               overrun->line);
     // Wrong numbers are the news, and the hazard's finding gives their cause.
     if (first_damaged(run) >= 0) return why_damaged(run);
     const Flaw *flaw = flaws_find(run, WEIGHT_WRONG);
@@ -178,6 +183,8 @@ static void add_search(const Run *run, GString *text) {
         g_string_append(text, " Mind its hazard.");
     } else if (flaws_find(run, WEIGHT_SHOWN)) {
         g_string_append(text, " Mind the warning.");
+    } else if (capture_mistake(&run->capture, MISTAKE_MEMSET_BYTES)) {
+        g_string_append(text, " Mind its memset.");
     } else if (inspection->kernel_count > 0) {
         g_string_append_printf(text, " No hazards%s%s.", extent ? " " : "", extent ? extent : "");
     }

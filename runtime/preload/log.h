@@ -20,6 +20,7 @@ enum {
     LOG_SITES = 8192,
     LOG_FRAMES = 48,
     LOG_WORDS = 32,
+    LOG_HOST_MEMORY = 512,
     LOG_CALLS = 1 << 19,
     // A loop's later rounds are only added to its sites' totals, which keeps room for the calls
     // that follow the loop.
@@ -56,8 +57,22 @@ typedef struct {
     uint32_t word_count;
     uint64_t words[LOG_WORDS];
     uint8_t word_params[LOG_WORDS];
-    uint32_t host_words; // A bit for each that the host could read once a kernel had faulted.
+    uint32_t host_words;     // A bit for each that the host could read once a kernel had faulted.
+    uint16_t host_memory[2]; // For a copy's source and target, the log's entry counted from 1.
 } LogSite;
+
+typedef enum { HOST_UNKNOWN, HOST_HEAP, HOST_STACK, HOST_STATIC } HostMemoryKind;
+
+// The program's own memory at one end of a copy, which the copy may overrun.
+typedef struct {
+    HostMemoryKind kind;
+    int32_t call;
+    bool is_target;
+    int64_t offset; // From the start of a heap block or of the program, or from a frame's base.
+    uint64_t span;  // From the copy's first byte to past its last.
+    uint64_t block_bytes;
+    LogStack stack; // Where a block was allocated, or where a frame's function has got to.
+} LogHostMemory;
 
 typedef struct {
     int32_t site, error;
@@ -121,6 +136,8 @@ typedef struct {
     LogStack stopped_at; // Where a signal found it.
 
     LogSite sites[LOG_SITES];
+    uint32_t host_memory_count;
+    LogHostMemory host_memory[LOG_HOST_MEMORY];
     LogCall calls[LOG_CALLS];
     LogWork works[LOG_WORKS];
     LogKernel kernels[LOG_KERNELS];

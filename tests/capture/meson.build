@@ -1,5 +1,5 @@
 capture_tests = executable(
-  'warpwatch-capture-tests', '../main.c', 'building.c', 'cases.c', 'causes.c', 'expect.c', 'files.c', 'mistakes.c', 'parts.c', 'results.c', 'screens.c', 'toggles.c', 'toolchain.c', support_sources,
+  'warpwatch-capture-tests', '../main.c', 'building.c', 'cases.c', 'causes.c', 'expect.c', 'files.c', 'host_side.c', 'mistakes.c', 'parts.c', 'results.c', 'screens.c', 'toggles.c', 'toolchain.c', support_sources,
   include_directories: include_directories('..'), dependencies: test_dependencies, build_by_default: false)
 test_programs += capture_tests
 

@@ -12,7 +12,7 @@ static void check_slips(const char *path) {
         {"pointer", "unchecked", "wrong-size", "only 8 of the 1,024 bytes.*size of the pointer"},
         {"host", "failed", "host-pointer", "gives twice .* as here,"},
         {"member", "failed", "host-pointer", "gives twice_inside"},
-        {"stray", "failed", "call-failed", "A kernel faulted with cudaErrorIllegalAddress"},
+        {"stray", "failed", "call-failed", "The kernel stray crashed.*The launch is on line"},
         {"empty", "failed", "launch-failed", "grid or block of 0"},
         {"huge", "failed", "call-failed", "cudaErrorMemoryAllocation"},
         {"free", "failed", "host-pointer", "CUDA did not allocate"},

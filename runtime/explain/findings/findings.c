@@ -29,7 +29,12 @@ static const FindingKind kinds[] = {
      "goes by the addresses."},
     {"wrong-size", TIER_RESULT, true, find_mistakes,
      "cudaMalloc, cudaMemcpy and cudaMemset all count bytes, never elements. A copy that runs past "
-     "an allocation is refused whole, and one that is too short leaves the rest as it was."},
+     "the device's memory is refused whole, and one that is too short leaves the rest as it was. "
+     "Nothing stops one that runs past the host's memory, into whatever lies next."},
+    {"memset-bytes", TIER_RESULT, false, find_mistakes,
+     "cudaMemset takes an int, keeps its lowest byte, and stores that in every byte. So it can "
+     "give "
+     "an int or a float 0, and few other values. An int set to 1 in this way holds 16,843,009."},
     {"host-pointer", TIER_RESULT, true, find_mistakes,
      "The host and the GPU each have memory of their own, and a pointer does not say which it "
      "belongs to. A kernel can use only what cudaMalloc, cudaMallocHost or cudaMallocManaged "

@@ -22,6 +22,11 @@ static const char *const mistake_ids[MISTAKE_KIND_COUNT] = {
     [MISTAKE_NO_INPUT] = "no-input",
     [MISTAKE_NOT_SIMULATED] = "not-simulated",
     [MISTAKE_CONTAINED] = "contained",
+    [MISTAKE_HOST_OVERRUN] = "wrong-size",
+    [MISTAKE_MEMSET_BYTES] = "memset-bytes",
+    [MISTAKE_FAULT_HEARD] = "call-failed",
+    [MISTAKE_FAULT_SIMULATED] = "call-failed",
+    [MISTAKE_HOST_POINTER_READ] = "host-pointer",
 };
 
 static guint stopwatch_count(const Run *run) {
@@ -62,10 +67,25 @@ void find_program_events_on_host(const Run *run, Findings *findings) {
                  offsetof(Stopwatch, start));
 }
 
+// Of the accounts of one fault, only the one that says most is given. The stand-in's stand only if
+// the program itself met a fault, since some machines let a kernel use the host's memory.
+static bool is_best_account(const Capture *capture, MistakeKind kind) {
+    bool heard = capture_mistake(capture, MISTAKE_FAULT_HEARD);
+    bool has_cause = capture_mistake(capture, MISTAKE_HOST_POINTER_READ);
+    switch (kind) {
+    case MISTAKE_HOST_POINTER_READ: return heard || capture->on_standin;
+    case MISTAKE_FAULT_SIMULATED: return heard && !has_cause;
+    case MISTAKE_FAULT_HEARD:
+        return !has_cause && !capture_mistake(capture, MISTAKE_FAULT_SIMULATED);
+    default: return true;
+    }
+}
+
 void find_mistakes(const Run *run, Findings *findings) {
     for (guint i = 0; run->capture.present && i < run->capture.mistakes->len; i++) {
         const Mistake *mistake = &g_array_index(run->capture.mistakes, Mistake, i);
         if (!g_str_equal(mistake_ids[mistake->kind], findings->kind->id)) continue;
+        if (!is_best_account(&run->capture, mistake->kind)) continue;
         // The verdict says a crash in the same words, unless a failed call came first.
         const char *cause = run->check.fault.text;
         bool repeats =

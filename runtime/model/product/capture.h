@@ -59,7 +59,7 @@ typedef struct {
     double first_use_ms;
 } Stopwatch;
 
-// Each is a finding of the same name.
+// Each is shown as a finding. Recordings hold their numbers.
 typedef enum {
     MISTAKE_LAUNCH_FAILED,
     MISTAKE_WRONG_DIRECTION,
@@ -74,6 +74,11 @@ typedef enum {
     MISTAKE_NO_INPUT,
     MISTAKE_NOT_SIMULATED, // No fault of the program's: the stand-in lacks something.
     MISTAKE_CONTAINED,     // Nor is this: it was denied something, or stopped, to guard files.
+    MISTAKE_HOST_OVERRUN,  // A wrong size that the runtime cannot refuse.
+    MISTAKE_MEMSET_BYTES,
+    MISTAKE_FAULT_HEARD,       // A call returned a kernel's fault.
+    MISTAKE_FAULT_SIMULATED,   // The stand-in saw which kernel faults,
+    MISTAKE_HOST_POINTER_READ, // and that it read the host's address from the device's memory.
     MISTAKE_KIND_COUNT,
 } MistakeKind;
 

@@ -117,6 +117,7 @@ static Word intercept(FunctionId function, const Arguments *arguments, void *fra
     find_site(function, frame, &call);
     if (!call.start_ns) call.start_ns = record_now_ns();
     int32_t index = record_begin(&call);
+    if (row->kind == CALL_COPY) copies_note_ends(row->words, arguments->words, &call, index, frame);
     if (tell_standin) tell_standin(call.site);
     if (shim_log->trace) trace_blame(call.site, index);
 

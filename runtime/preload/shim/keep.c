@@ -88,20 +88,6 @@ static Word keep_host_memory(const void *original, size_t size, bool is_target) 
     return (Word)bytes;
 }
 
-// The bytes from a copy's first to its last, on the side whose address is at `place`.
-static size_t span_of(const char *meanings, const Word *words, size_t place, const LogCall *call) {
-    const char *rows = strchr(meanings, 'h');
-    if (rows) {
-        size_t height = words[rows - meanings], width = words[rows - meanings - 1];
-        return height ? words[place + 1] * (height - 1) + width : 0;
-    }
-    if (*meanings != 'c' || !call->bytes) return call->bytes;
-    // In cuBLAS the word after the address is a vector's stride, or the step between columns.
-    size_t step = (uint32_t)words[place + 1], rows_or_count = (uint32_t)words[0];
-    if (meanings[2] != 'c') return ((rows_or_count - 1) * step + 1) * (uint32_t)words[1];
-    return (((uint32_t)words[1] - 1) * step + rows_or_count) * (uint32_t)words[2];
-}
-
 static Word keep_values(void *const *values, const LogCall *call) {
     int32_t index = shim_log->sites[call->site].kernel;
     if (index == LOG_NONE) {
@@ -127,7 +113,7 @@ static Word keep_word(const char *meanings, const Word *words, size_t place, con
     case 's':
     case 't':
         if (!is_on_host(address)) break;
-        return keep_host_memory(address, span_of(meanings, words, place, call),
+        return keep_host_memory(address, copies_span(meanings, words, place, call),
                                 meanings[place] == 't');
     case 'a':
     case 'R': return is_on_host(address) ? (Word)duplicate(address, SCALAR_BYTES) : words[place];

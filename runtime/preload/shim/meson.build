@@ -3,6 +3,8 @@ shim_sources = files(
   '../../worker/measure/tracer.c',
   '../functions.c',
   'clocks.c',
+  'copies.c',
+  'heap.c',
   'intercept.c',
   'keep.c',
   'kernels.c',

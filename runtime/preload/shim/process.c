@@ -50,6 +50,7 @@ static void watch_signals(void) {
 }
 
 __attribute__((constructor)) static void start(void) {
+    heap_start();
     record_start();
     intercept_start();
     kernels_start();

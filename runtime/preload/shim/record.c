@@ -24,7 +24,7 @@ bool shim_has_threads;
 PER_THREAD bool shim_is_inside;
 
 static void *next_functions[FUNCTION_COUNT];
-static uintptr_t program_base, program_end;
+static uintptr_t program_base, program_end, data_start, data_end;
 static pthread_mutex_t sites_lock = PTHREAD_MUTEX_INITIALIZER;
 static uint16_t slots[SLOTS]; // A hash table of sites, counted from 1.
 static uint16_t thread_count;
@@ -68,16 +68,41 @@ bool record_add_frame(LogStack *stack, const void *address) {
     return true;
 }
 
+static bool has_caller(void *const *link) {
+    if (!stack_top) meet_thread();
+    uintptr_t caller = (uintptr_t)link[0];
+    bool on_stack = caller > (uintptr_t)link && caller < stack_top - 2 * sizeof(void *);
+    return on_stack && caller % sizeof(void *) == 0;
+}
+
 // The program is built with frame pointers. Following them takes nanoseconds, where backtrace()
 // takes microseconds.
 void record_walk(void *frame, LogStack *stack) {
     stack->depth = 0;
-    for (void **link = frame; record_add_frame(stack, link[1]); link = link[0]) {
-        if (!stack_top) meet_thread();
-        uintptr_t caller = (uintptr_t)link[0];
-        bool on_stack = caller > (uintptr_t)link && caller < stack_top - 2 * sizeof(void *);
-        if (!on_stack || caller % sizeof(void *)) break;
+    void **link = frame;
+    while (record_add_frame(stack, link[1]) && has_caller(link)) link = link[0];
+}
+
+// Debug information counts from a frame's base, which only on x86-64 is a fixed way from its link.
+static bool find_in_frames(Word address, void *frame, LogHostMemory *found) {
+#ifdef __x86_64__
+    for (void **link = frame; address > (Word)link && has_caller(link); link = link[0]) {
+        found->stack.depth = 0;
+        if (!record_add_frame(&found->stack, link[1])) return false;
+        found->offset = (int64_t)(address - ((Word)link[0] + 2 * sizeof(void *)));
+        if (found->offset < 0) return true;
     }
+#else
+    (void)address, (void)frame, (void)found;
+#endif
+    return false;
+}
+
+bool record_find_variable(Word address, void *frame, LogHostMemory *found) {
+    bool is_static = address >= data_start && address < data_end;
+    found->kind = is_static ? HOST_STATIC : HOST_STACK;
+    found->offset = (int64_t)(address - program_base);
+    return is_static || find_in_frames(address, frame, found);
 }
 
 static bool is_site(const LogSite *site, FunctionId function, int32_t kernel,
@@ -158,8 +183,10 @@ static int find_program(struct dl_phdr_info *info, size_t size, void *unused) {
     program_base = info->dlpi_addr;
     for (int i = 0; i < info->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD && segment->p_flags & PF_X)
-            program_end = program_base + segment->p_vaddr + segment->p_memsz;
+        if (segment->p_type != PT_LOAD) continue;
+        if (!data_start) data_start = program_base + segment->p_vaddr;
+        data_end = program_base + segment->p_vaddr + segment->p_memsz;
+        if (segment->p_flags & PF_X) program_end = data_end;
     }
     return 1;
 }
@@ -177,6 +204,7 @@ void record_start(void) {
     if (log == MAP_FAILED) return;
     record_touch(log, offsetof(Log, sites[READY_SITES]));
     record_touch(log->calls, READY_CALLS * sizeof(LogCall));
+    record_touch(log->host_memory, sizeof log->host_memory);
     record_touch(slots, sizeof slots);
     for (FunctionId function = 0; function < FUNCTION_COUNT; function++) record_next(function);
     dl_iterate_phdr(find_program, NULL);

@@ -49,6 +49,9 @@ void *record_next(FunctionId function);
 void record_walk(void *frame, LogStack *stack);
 // Adds a return address to a stack, unless it lies outside the program's own file.
 bool record_add_frame(LogStack *stack, const void *address);
+// Whether an address is among the program's static variables, or in a frame of its own above a
+// wrapper's; and if so where.
+bool record_find_variable(Word address, void *frame, LogHostMemory *found);
 // LOG_NONE when the table is full.
 int32_t record_site(FunctionId function, int32_t kernel, const LogStack *stack);
 // Logs a call as begun, and returns its index; LOG_NONE if there is no room for it.
@@ -58,6 +61,17 @@ void record_end(int32_t index, const LogCall *call);
 // intercept.c
 void intercept_start(void);
 Word intercept_forward(FunctionId function, const Arguments *arguments);
+
+// heap.c
+void heap_start(void);
+// Whether an address is in a block that the program got from malloc or new, and if so where.
+bool heap_find(Word address, LogHostMemory *found);
+
+// copies.c. The bytes from a copy's first to its last, on the side whose address is at `place`.
+size_t copies_span(const char *meanings, const Word *words, size_t place, const LogCall *call);
+// Logs the host's memory at a copy's ends. It comes before the call, which may crash on it.
+void copies_note_ends(const char *meanings, const Word *words, const LogCall *call, int32_t index,
+                      void *frame);
 
 // kernels.c. A kernel is named by its host function or its handle, and is LOG_NONE if unknown.
 void kernels_start(void);

@@ -39,6 +39,7 @@
 //                 missing-function  `name` is not in the stand-in
 //                 unsupported       the simulator cannot run a kernel; with `file` and `line`
 //                 kernel-fault      a kernel faulted, which spoils the context; `file` and `line`
+//                 host-pointer      it faulted on a host's address that the copy `call` gave it
 //                 missing-wait      the host touched memory before the work of `call` had run; `pc`
 //                                   is the host instruction, as an offset into the file `object`
 //                 lost-printf       the program ended without waiting for what `call` printed

@@ -90,16 +90,27 @@ static void read_works(History *history, const Log *log) {
     }
 }
 
+static void read_host_memory(History *history, const Log *log) {
+    history->host_memory = g_array_new(false, false, sizeof(LogHostMemory));
+    for (guint i = 0; i < MIN(log->host_memory_count, LOG_HOST_MEMORY); i++) {
+        LogHostMemory end = log->host_memory[i];
+        if (end.kind != HOST_UNKNOWN && end.call >= 0 && end.call < history->call_count)
+            g_array_append_val(history->host_memory, end);
+    }
+}
+
 History *history_new(const Process *process, Binary *binary, const Sources *sources) {
     const Log *log = process->log;
     History *history = g_new(History, 1);
     *history = (History){.end_ns = log->main_end_ns ? log->main_end_ns : process->ended_ns,
                          .whole = !log->calls_dropped && !log->works_dropped,
-                         .traced = log->traced};
+                         .traced = log->traced,
+                         .binary = binary};
     history->start_ns = log->main_start_ns ? log->main_start_ns : history->end_ns;
     read_sites(history, log, binary, sources);
     read_calls(history, log);
     read_works(history, log);
+    read_host_memory(history, log);
     return history;
 }
 
@@ -113,6 +124,7 @@ void history_free(History *history) {
     g_free(history->calls);
     g_clear_pointer(&history->allocations, g_array_unref);
     g_array_unref(history->works);
+    g_array_unref(history->host_memory);
     g_free(history);
 }
 

@@ -52,6 +52,8 @@ typedef struct {
     int call_count;
     GArray *allocations; // Of ProgramAllocation.
     GArray *works;       // Of LogWork, whose call is checked.
+    GArray *host_memory; // Of LogHostMemory, whose call is checked.
+    Binary *binary;
     int lane_count;
     gint64 start_ns, end_ns; // Of main().
     bool whole;              // No call was left out of the log.

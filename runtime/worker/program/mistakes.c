@@ -3,6 +3,8 @@
 #include "base/units.h"
 #include "explain/refusals.h"
 #include "worker/program/memory.h"
+#include "worker/program/memsets.h"
+#include "worker/program/overruns.h"
 
 #include <cuda_runtime_api.h>
 #include <string.h>
@@ -207,6 +209,12 @@ static char *argument_name(const Inquiry *inquiry, const Call *call, int positio
                                          : g_strdup_printf("argument %d", position + 1);
 }
 
+static bool was_running_at_fault(const Inquiry *inquiry, const Call *call) {
+    if (call >= inquiry->fault) return false;
+    return call->waited_by == NOWHERE ||
+           call->waited_by >= inquiry->fault - inquiry->history->calls;
+}
+
 // Some machines let a kernel use the host's memory, so it is blamed only for a fault that followed.
 static bool is_host_pointer(const Inquiry *inquiry, const Call *call, guint word) {
     const Site *site = call->site;
@@ -214,11 +222,8 @@ static bool is_host_pointer(const Inquiry *inquiry, const Call *call, guint word
     const Signature *signature = &site->kernel->signature;
     const Param *param = position < signature->count ? &signature->params[position] : NULL;
     bool is_number = param && !param->pointer && param->type.size > 0;
-    bool faulted =
-        call < inquiry->fault &&
-        (call->waited_by == NOWHERE || call->waited_by >= inquiry->fault - inquiry->history->calls);
-    return faulted && !is_number && site->word_allocations[word] == NOWHERE &&
-           site->log.host_words & 1U << word;
+    return was_running_at_fault(inquiry, call) && !is_number &&
+           site->word_allocations[word] == NOWHERE && site->log.host_words & 1U << word;
 }
 
 static void check_arguments(Inquiry *inquiry, const Call *call) {
@@ -256,17 +261,41 @@ static void report_refusal(const Inquiry *inquiry, const Call *call) {
            call->site->name, call->site->place.line, limit ? limit : error, limit ? "" : ".");
 }
 
+// The first call from each line whose kernels may still have been running when a fault was heard
+// of.
+static GPtrArray *suspects_of(const Inquiry *inquiry) {
+    GPtrArray *suspects = g_ptr_array_new();
+    g_autoptr(GHashTable) sites = g_hash_table_new(NULL, NULL);
+    FOR_EACH_CALL(call, inquiry->history) {
+        bool has_kernels =
+            call->kind == CALL_LAUNCH || call->kind == CALL_GRAPH || call->kind == CALL_LIBRARY;
+        if (has_kernels && call->works && !call->log.error && was_running_at_fault(inquiry, call) &&
+            g_hash_table_add(sites, (void *)call->site))
+            g_ptr_array_add(suspects, call);
+    }
+    return suspects;
+}
+
+// The runtime does not say which kernel faulted. A run on the stand-in may, and then replaces this.
 static void report_fault(const Inquiry *inquiry, const Call *call) {
-    const Call *launch = call;
-    while (launch > inquiry->history->calls && (launch == call || launch->kind != CALL_LAUNCH))
-        launch--;
-    g_autofree char *error = mistakes_error_text(call->site, call->log.error);
+    enum { MOST_NAMED = 4 };
     if (inquiry->blamed) return;
-    report(
-        inquiry, MISTAKE_CALL_FAILED, launch, call->site->place.line,
-        "A kernel faulted with %s. Line %d was the first to hear of it, and the last launch before "
-        "that is %s on line %d. Every later call fails too.",
-        error, call->site->place.line, launch->site->name, launch->site->place.line);
+    g_autoptr(GPtrArray) suspects = suspects_of(inquiry);
+    g_autofree char *error = mistakes_error_text(call->site, call->log.error);
+    int heard = call->site->place.line;
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < MIN(suspects->len, MOST_NAMED); i++) {
+        const Site *site = ((const Call *)suspects->pdata[i])->site;
+        g_string_append_printf(names, "%s%s on line %d", i ? " or " : " It was ", site->name,
+                               site->place.line);
+    }
+    if (suspects->len) g_string_append(names, suspects->len > MOST_NAMED ? " or another." : ".");
+    if (suspects->len > 1)
+        g_string_append(names, " To see which, call cudaDeviceSynchronize after each.");
+    report(inquiry, MISTAKE_FAULT_HEARD, suspects->len == 1 ? suspects->pdata[0] : call, heard,
+           "A kernel faulted with %s, and line %d was the first to hear of it.%s Every later call "
+           "fails too.",
+           error, heard, names->str);
 }
 
 static void report_failure(const Inquiry *inquiry, const Call *call) {
@@ -296,6 +325,8 @@ void mistakes_find(Capture *capture, const History *history, const Sources *sour
     Inquiry inquiry = {capture, history, sources, device};
     bool knows_memory = knows_all_memory(history);
     int last_error = 0;
+    overruns_find(capture, history, sources);
+    memsets_find(capture, history, sources);
     FOR_EACH_CALL(call, history) {
         if (!inquiry.fault && mistakes_is_kernel_fault(call->site, call->log.error))
             inquiry.fault = call;

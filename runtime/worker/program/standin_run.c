@@ -106,11 +106,26 @@ static Place place_of(const json_t *note, const History *history) {
     return site >= 0 && site < history->site_count ? history->sites[site].place : (Place){0};
 }
 
+static void add_fault(Capture *capture, const json_t *note, const History *history) {
+    bool names_pointer = g_strcmp0(json_text(note, "id"), "host-pointer") == 0;
+    if (!names_pointer && g_strcmp0(json_text(note, "id"), "kernel-fault") != 0) return;
+    int index = json_int(note, "call");
+    if (index < 0 || index >= history->site_count) return;
+    const Site *site = &history->sites[index];
+    g_autofree char *sentence = as_sentence(json_text_or(note, "text", ""));
+    const char *work = site->function->kind == CALL_COPY ? "copy" : "launch";
+    char *text = g_strdup_printf("%s The %s is on line %d.", sentence, work, site->place.line);
+    capture_add_mistake(capture,
+                        names_pointer ? MISTAKE_HOST_POINTER_READ : MISTAKE_FAULT_SIMULATED,
+                        site->place.file, site->place.line, json_int(note, "line"), text);
+}
+
 void standin_add_hazards(Capture *capture, const json_t *report, const History *history,
                          Binary *binary, const Sources *sources) {
     size_t index;
     json_t *note;
     json_array_foreach (json_object_get(report, "notes"), index, note) {
+        add_fault(capture, note, history);
         bool too_soon = g_strcmp0(json_text(note, "id"), "missing-wait") == 0;
         if (!too_soon && g_strcmp0(json_text(note, "id"), "lost-printf") != 0) continue;
         Place place = place_of(note, history);

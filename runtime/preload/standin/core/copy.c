@@ -1,5 +1,6 @@
 #include "preload/standin/core/copy.h"
 
+#include "preload/standin/core/host_pointers.h"
 #include "preload/standin/core/submit.h"
 
 #include <string.h>
@@ -57,8 +58,9 @@ static bool is_pageable(Side side) {
 
 static void run_copy(const Work *work) {
     const Copy *copy = &((const CopyWork *)work)->copy;
-
     struct cudaExtent extent = copy->extent;
+    if (region_is_on_host(memory_find(copy->from.address)))
+        host_pointers_note_copy(copy->to.address, reach_of(copy->to, extent), work->call);
     for (size_t slice = 0; slice < extent.depth && extent.width; slice++) {
         for (size_t row = 0; row < extent.height; row++) {
             if (!memory_transfer(row_at(copy->to, row, slice), row_at(copy->from, row, slice),

@@ -66,7 +66,7 @@ static void tell_sampled(const char *name, const SimLaunch *launch, const SimRep
     }
 }
 
-void execute_launch(Function *function, const SimLaunch *given, int64_t call) {
+const SimReport *execute_launch(Function *function, const SimLaunch *given, int64_t call) {
     bool is_first = !function->name;
     if (is_first) prepare(function);
     KernelLaunch launch = {
@@ -89,4 +89,5 @@ void execute_launch(Function *function, const SimLaunch *given, int64_t call) {
     if (result.ending == ENDING_IN_PART && (had_all_results || is_first))
         tell_sampled(function->name, given, result.report, is_first || result.report, call);
     report_launch(result.ending == ENDING_IN_PART, is_first);
+    return result.report;
 }

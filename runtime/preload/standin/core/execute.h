@@ -3,5 +3,6 @@
 
 #include "preload/standin/core/modules.h"
 
-// Prints what the kernel prints, and spoils the context if it faults.
-void execute_launch(Function *function, const SimLaunch *launch, int64_t call);
+// Prints what the kernel prints, and spoils the context if it faults. The report holds until the
+// next launch, and is NULL if this one was left out.
+const SimReport *execute_launch(Function *function, const SimLaunch *launch, int64_t call);

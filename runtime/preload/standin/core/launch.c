@@ -1,6 +1,8 @@
 #include "preload/standin/core/launch.h"
 
 #include "preload/standin/core/execute.h"
+#include "preload/standin/core/host_pointers.h"
+#include "preload/standin/core/mapped.h"
 #include "preload/standin/core/submit.h"
 
 #include <string.h>
@@ -17,7 +19,14 @@ typedef struct {
 
 static void run_launch(const Work *work) {
     const LaunchWork *own = (const LaunchWork *)work;
-    execute_launch(own->function, &own->launch, work->call);
+    mapped_mark_untouched();
+    const SimReport *report = execute_launch(own->function, &own->launch, work->call);
+    mapped_mark_written();
+    if (!report) return;
+    watch_after_launch(report, queue_running().serial, work->call);
+    if (context_error())
+        host_pointers_explain(own->function->name, own->function->optimised.kernel, &own->launch,
+                              report, work->call);
 }
 
 // Any word of the arguments may be a pointer, as in a struct that is passed by value.
@@ -28,6 +37,7 @@ static void watch_launch(const Work *work, Serial serial) {
         memory_watch(WATCH_KERNEL_MEMORY, region.start, region.bytes, serial, work->call);
     }
     function_watch_variables(own->function, serial, work->call);
+    mapped_watch_managed(serial, work->call);
 }
 
 static LaunchNeeds needs_of(const Launch *launch, const Function *function) {

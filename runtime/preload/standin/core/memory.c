@@ -1,6 +1,7 @@
 #include "preload/standin/core/memory.h"
 
 #include "base/room.h"
+#include "preload/standin/core/mapped.h"
 #include "preload/standin/core/notes.h"
 #include "preload/standin/core/options.h"
 #include "preload/standin/core/queue.h"
@@ -102,6 +103,7 @@ cudaError_t memory_allocate(void **pointer, uint64_t bytes, RegionKind kind, uns
         on_host ? map_pages(bytes) : sim_memory_allocate(memory_simulated(), bytes, "", 0);
     if (!region.start) return cudaErrorMemoryAllocation;
     remember(region);
+    if (on_host) mapped_add(region);
     *pointer = host_pointer(region.start);
     return cudaSuccess;
 }
@@ -119,8 +121,10 @@ void memory_release(Region region) {
     count(&region, -1);
     survey_release(state.survey, region.start);
     sim_memory_release(state.simulated, region.start);
-    if (region.kind == REGION_MANAGED || region.kind == REGION_PINNED)
+    if (region.kind == REGION_MANAGED || region.kind == REGION_PINNED) {
+        mapped_remove(region);
         munmap(host_pointer(region.start), region.bytes);
+    }
     g_hash_table_remove(state.regions, host_pointer(region.start));
 }
 
@@ -181,13 +185,19 @@ bool memory_transfer(uint64_t to, uint64_t from, uint64_t bytes) {
 void memory_watch(WatchKind kind, uint64_t address, uint64_t bytes, Serial serial, int64_t call) {
     Region region = memory_find(address);
     if (options_get()->watches_unwritten) return; // The two would undo each other's protection.
-    // Registered memory is the program's own, and may be on its stack or be read-only.
-    if (region.kind != REGION_MANAGED && region.kind != REGION_PINNED) return;
-    // A page that the range shares with the rest of the buffer stays open, since a system call
-    // that is given a protected page fails.
+    bool is_own_pages = region.kind == REGION_MANAGED || region.kind == REGION_PINNED;
+    bool is_registered =
+        region.kind == REGION_REGISTERED && !(region.flags & cudaHostRegisterReadOnly);
+    if (!is_own_pages && !is_registered) return;
+    // A page that the range shares with other memory stays open, since a system call that is given
+    // a protected page fails. A short range has no other, and api/files.c sees to the usual calls.
     uint64_t page = (uint64_t)getpagesize(), end = address + bytes;
-    uint64_t reach = end == region.start + region.bytes ? end + page - 1 : end;
-    watch_add(
-        (WatchRange){kind, address, end, (address + page - 1) / page * page, reach / page * page},
-        serial, call);
+    uint64_t outer_first = address / page * page, outer_end = (end + page - 1) / page * page;
+    WatchRange range = {kind, address, end, (address + page - 1) / page * page, end / page * page};
+    if (is_own_pages && end == region.start + region.bytes) range.end_page = outer_end;
+    if (is_own_pages && range.first_page >= range.end_page && bytes) {
+        range.first_page = outer_first;
+        range.end_page = outer_end;
+    }
+    watch_add(range, serial, call);
 }
