@@ -1,6 +1,7 @@
 #include "sim/memory.h"
 
 #include "sim/bits.h"
+#include "sim/thread_limits.h"
 
 #include <string.h>
 
@@ -20,6 +21,7 @@ struct SimMemory {
     GQueue freed;       // Oldest first.
     GHashTable *textures;
     uint64_t next_address, last_texture, heap_bytes;
+    SimLimits limits;
 };
 
 static int compare_addresses(const void *a, const void *b, G_GNUC_UNUSED void *data) {
@@ -44,7 +46,12 @@ SimMemory *sim_memory_new(void) {
     memory->allocations = g_tree_new_full(compare_addresses, NULL, NULL, allocation_free);
     memory->textures = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     memory->next_address = FIRST_ADDRESS;
+    memory->limits = (SimLimits){SIM_USUAL_STACK_BYTES, SIM_USUAL_HEAP_BYTES};
     return memory;
+}
+
+SimLimits *sim_memory_limits(SimMemory *memory) {
+    return &memory->limits;
 }
 
 void sim_memory_free(SimMemory *memory) {

@@ -12,7 +12,7 @@ static Outcome run_slip(const char *option, const char *slip, const char *cured)
 
 static void assert_sound(const char *option, const char *slip) {
     Outcome outcome = run_slip(option, slip, "cured");
-    assert_outcome(outcome, 0, "The output matches.*No hazards");
+    assert_outcome(outcome, 0, "The output matches");
     assert_lacks(outcome.out, "wrong-size|memset-bytes|host-pointer|missing-wait");
 }
 

@@ -100,6 +100,24 @@ TEST("standin", calls_give_what_an_h100_gave) {
     if (need_nvcc()) assert_prints_as_recorded(build("conformance", ""));
 }
 
+// An H200 is an H100 but for its memory and its L2.
+static const char *h200_option(void) {
+    Device card = *device_known("h100");
+    card.l2_bytes = 60 << 20;
+    card.memory_khz = 3201000;
+    card.bus_bits = 6016;
+    g_autoptr(json_t) facts = device_to_json(&card);
+    return text_of(", \"card\": %s", keep(json_line(facts)));
+}
+
+TEST("standin", properties_and_limits_are_those_of_an_h200) {
+    if (!need_nvcc()) return;
+    const char *parts[] = {"properties", "heap", "larger-heap", "stack", "larger-stack"};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        g_assert_cmpstr(run_with(h200_option(), build("limits", ""), parts[i]).out, ==,
+                        expected(parts[i]));
+}
+
 TEST("standin", cublas_and_curand_give_what_an_h100_gave) {
     if (!need_nvcc()) return;
     if (!g_file_test(WW_CUDA_LIBDIR "/libcublas.so", G_FILE_TEST_EXISTS) ||

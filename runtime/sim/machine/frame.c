@@ -2,6 +2,7 @@
 
 #include "sim/machine/stack.h"
 #include "sim/machine/taint.h"
+#include "sim/thread_limits.h"
 
 enum { DEEPEST_CALL = 2048 };
 
@@ -60,11 +61,47 @@ static void unset_register(const Machine *machine, Frame *frame, const Unset *un
     taint_put(frame, unset->slot, frame->lanes, &taint);
 }
 
+static bool passes_on_stack(const Code *code) {
+    for (unsigned i = 0; code && i < code->passed_count; i++) {
+        if (code->passed[i].on_stack) return true;
+    }
+    return false;
+}
+
+// The least that a GPU's frame for a recursive function holds: its arrays and its return address.
+// Structs that are passed lie on the simulator's stack, and a GPU may have them in registers.
+static uint64_t least_frame_bytes(const Program *program, const Code *code) {
+    enum { RETURN_ADDRESS_BYTES = 8, WIDEST_PADDING = 12 };
+    bool is_all_arrays = code->stack_bytes && !passes_on_stack(code);
+    for (unsigned i = 0; i < code->callees->len; i++)
+        is_all_arrays &=
+            !passes_on_stack(program->codes[g_array_index(code->callees, uint32_t, i)]);
+    return RETURN_ADDRESS_BYTES + (is_all_arrays ? code->stack_bytes - WIDEST_PADDING : 0);
+}
+
+// The driver enlarges every thread's stack for the calls that it can foresee, in any kernel so far.
+static void check_recursion(Machine *machine, const Code *code, const Frame *parent,
+                            uint32_t lanes) {
+    const Program *program = machine->job->program;
+    uint64_t limit = sim_memory_limits(program->memory)->stack_bytes;
+    uint64_t each = least_frame_bytes(program, code), depth = 1, room = limit;
+    if (program->is_debug || (parent->depth + 1) * each <= limit) return;
+    for (const Frame *frame = parent; frame; frame = frame->parent) depth += frame->code == code;
+    for (unsigned i = 0; i < program->function_count; i++)
+        room += program->codes[i] ? program->codes[i]->stack_bytes : 0;
+    if (depth > 1 && depth * each > room)
+        machine_fault(machine, SIM_FAULT_STACK, first_lane(lanes),
+                      "recursion overflows a thread's stack of %" G_GUINT64_FORMAT " bytes; use a "
+                      "loop, or in a program raise cudaLimitStackSize with cudaDeviceSetLimit",
+                      limit);
+}
+
 Frame *frame_open(Machine *machine, const Code *code, Frame *parent, uint32_t lanes) {
     uint32_t stack_start = parent ? parent->stack_start + parent->code->stack_bytes : 0;
     if (parent && parent->depth == DEEPEST_CALL)
         machine_fault(machine, SIM_FAULT_STACK, first_lane(lanes),
                       "calls are nested more than %d deep", DEEPEST_CALL);
+    if (parent) check_recursion(machine, code, parent, lanes);
     if (code->stack_bytes >= STACK_BYTES - stack_start)
         machine_fault(machine, SIM_FAULT_STACK, first_lane(lanes),
                       "a thread needs more than %d KiB of local memory", STACK_BYTES / 1024);

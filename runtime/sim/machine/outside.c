@@ -2,12 +2,13 @@
 
 #include "sim/machine/format.h"
 #include "sim/machine/taint.h"
+#include "sim/thread_limits.h"
 
 enum {
     MOST_ARGUMENTS = 5,
     DEFAULT_OUTPUT_BYTES = 1 << 20,
-    HEAP_BYTES = 256 << 20,
-    HEAP_OVERHEAD = 256
+    HEAP_OVERHEAD = 256, // What the simulator keeps for a block.
+    LEAST_BLOCK_BYTES = 16,
 };
 
 uint64_t outside_output_limit(const Job *job) {
@@ -52,14 +53,15 @@ static uint64_t call_malloc(Machine *machine, G_GNUC_UNUSED unsigned lane,
                             const uint64_t *arguments) {
     Job *job = machine->job;
     machine_need_order(machine);
-    if (arguments[0] > HEAP_BYTES || job->heap_bytes + arguments[0] + HEAP_OVERHEAD > HEAP_BYTES)
-        return 0;
+    uint64_t limit = sim_memory_limits(job->program->memory)->heap_bytes;
+    uint64_t bytes = MAX(arguments[0], LEAST_BLOCK_BYTES);
+    if (bytes > limit || job->heap_bytes > limit - bytes) return 0;
     // Freed blocks are kept until the launch ends, to name a later use of them.
     machine_hold(machine, arguments[0] + HEAP_OVERHEAD);
     Allocation *allocation = memory_allocate_small(job->program->memory, arguments[0], "");
     if (!allocation) return 0;
     allocation->on_heap = true;
-    job->heap_bytes += arguments[0] + HEAP_OVERHEAD;
+    job->heap_bytes += bytes;
     g_ptr_array_add(job->heap_made, allocation);
     return allocation->array.is.address;
 }
@@ -75,7 +77,7 @@ static uint64_t call_free(Machine *machine, unsigned lane, const uint64_t *argum
     if (allocation->freed)
         machine_fault(machine, SIM_FAULT_ADDRESS, lane, "a thread frees memory a second time");
     allocation->freed = true;
-    job->heap_bytes -= allocation->array.is.bytes + HEAP_OVERHEAD;
+    job->heap_bytes -= MAX(allocation->array.is.bytes, LEAST_BLOCK_BYTES);
     g_ptr_array_add(job->heap_freed, allocation);
     View *view = g_hash_table_lookup(machine->views, allocation);
     if (view) view->bytes = 0; // So that no op's cached view still serves it.

@@ -130,10 +130,21 @@ static bool ended_in_time(const Call *work, const Pair *pair, const History *tra
     return pair->stop->log.start_ns - work->log.end_ns > needed_ns + MARGIN_NS;
 }
 
+// The host blocked on the default stream, which does not wait for a non-blocking one. If the work
+// ended meanwhile, that was luck.
+static bool waited_in_wrong_stream(const Call *work, const Pair *pair) {
+    for (const Call *call = work + 1; work->non_blocking && call < pair->stop; call++) {
+        bool blocks = call_is_wait(call) || (call->kind == CALL_COPY && !call_takes(call, 'q'));
+        if (blocks && call->lane == 0) return true;
+    }
+    return false;
+}
+
 static void find_unwaited(Stopwatch *watch, const History *plain, const Pair *pair,
                           const History *traced, const Pair *twin) {
     const Call *work = last_pending(plain, pair->start, pair->stop);
-    if (!work || ended_in_time(work, pair, traced, twin)) return;
+    if (!work) return;
+    if (ended_in_time(work, pair, traced, twin) && !waited_in_wrong_stream(work, pair)) return;
     // Past the log's limit, the wait that ended a loop's last round is missing too.
     for (const Call *call = work; call < pair->stop; call++) {
         if (is_cut_short(call) && call->kind != CALL_LAUNCH && call->kind != CALL_LAST_ERROR)

@@ -61,7 +61,9 @@ EXPORT cudaError_t cudaPeekAtLastError(void) {
 
 // ---- Limits ----
 
-CALL(cudaDeviceSetLimit, (enum cudaLimit limit, size_t value), limits_set(limit, value))
+// Work that is queued keeps the limits under which it was launched.
+CALL(cudaDeviceSetLimit, (enum cudaLimit limit, size_t value),
+     queue_run_all() ?: limits_set(limit, value))
 CALL(cudaDeviceGetLimit, (size_t * value, enum cudaLimit limit),
      VALID(limits_exists(limit)) ?: ANSWER(value, limits_get(limit)))
 

@@ -1,13 +1,18 @@
 #include "preload/standin/core/limits.h"
 
+#include "preload/standin/core/memory.h"
+#include "sim/thread_limits.h"
+
 #include <string.h>
 
 enum { STACK_GRAIN = 16, MOST_STACK_BYTES = 512 << 10, LEAST_HEAP_BYTES = 4 << 20 };
 enum { LIMIT_COUNT = cudaLimitPersistingL2CacheSize + 1 };
 
 static const size_t usual[LIMIT_COUNT] = {
-    [cudaLimitStackSize] = 1024,           [cudaLimitPrintfFifoSize] = 8650752,
-    [cudaLimitMallocHeapSize] = 8 << 20,   [cudaLimitDevRuntimePendingLaunchCount] = 2048,
+    [cudaLimitStackSize] = SIM_USUAL_STACK_BYTES,
+    [cudaLimitPrintfFifoSize] = 8650752,
+    [cudaLimitMallocHeapSize] = SIM_USUAL_HEAP_BYTES,
+    [cudaLimitDevRuntimePendingLaunchCount] = 2048,
     [cudaLimitMaxL2FetchGranularity] = 64,
 };
 
@@ -24,6 +29,11 @@ size_t limits_get(enum cudaLimit limit) {
     return state.is_set[limit] ? state.values[limit] : usual[limit];
 }
 
+static void tell_simulator(void) {
+    *sim_memory_limits(memory_simulated()) =
+        (SimLimits){limits_get(cudaLimitStackSize), limits_get(cudaLimitMallocHeapSize)};
+}
+
 cudaError_t limits_set(enum cudaLimit limit, size_t value) {
     if (!limits_exists(limit)) return cudaErrorInvalidValue;
     if (limit == cudaLimitStackSize) {
@@ -33,9 +43,11 @@ cudaError_t limits_set(enum cudaLimit limit, size_t value) {
     if (limit == cudaLimitMallocHeapSize) value = MAX(value, LEAST_HEAP_BYTES);
     state.values[limit] = value;
     state.is_set[limit] = true;
+    tell_simulator();
     return cudaSuccess;
 }
 
 void limits_reset(void) {
     memset(&state, 0, sizeof state);
+    tell_simulator();
 }

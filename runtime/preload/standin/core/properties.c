@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum { FIRST_BUS = 0x10, LINEAR_TEXELS = 1 << 28 };
+enum { ATTRIBUTE_CAN_GATHER = 44 }; // Only the driver's header names it.
 
 static bool is_for_data_centres(const Device *card) {
     return !card->integrated && !strstr(card->name, "GeForce");
@@ -210,6 +211,7 @@ static const struct {
 int properties_attribute(enum cudaDeviceAttr attribute, int device) {
     if (attribute == cudaDevAttrClockRate) return context_card()->clock_khz;
     if (attribute == cudaDevAttrMemoryClockRate) return context_card()->memory_khz;
+    if ((int)attribute == ATTRIBUTE_CAN_GATHER) return true;
     if (attribute == cudaDevAttrMaxTexture1DLinearWidth) return LINEAR_TEXELS;
     if (attribute == cudaDevAttrSingleToDoublePrecisionPerfRatio)
         return floats_for_a_double(context_card());
