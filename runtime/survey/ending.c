@@ -83,8 +83,14 @@ char *ending_describe(Ending ending, const char *kernel, const SimReport *report
         return g_strdup_printf("the kernel %s would not end within any time limit%s: %s", kernel,
                                place, cause);
     }
-    const char *remedy = policy->never_samples ? "" : ", or raise the limit with --timeout";
-    return g_strdup_printf("the kernel %s had not ended%s within the limit of %s warp "
-                           "instructions; look for an endless loop%s",
-                           kernel, place, units_count(policy->block_instructions).text, remedy);
+    Figure limit = units_count(policy->block_instructions);
+    if (policy->never_samples) {
+        return g_strdup_printf("the kernel %s had not ended%s within the limit of %s warp "
+                               "instructions; look for an endless loop",
+                               kernel, place, limit.text);
+    }
+    return g_strdup_printf(
+        "the kernel %s had not ended%s after %s warp instructions, which is what the time limit of "
+        "%g s allows; look for an endless loop, or raise the limit with --timeout",
+        kernel, place, limit.text, policy->timeout_s);
 }

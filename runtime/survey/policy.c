@@ -36,6 +36,7 @@ static gint64 scaled(gint64 limit, double factor) {
 Policy policy_of(PolicyId id, double timeout_s) {
     Policy policy = policies[id];
     double factor = policy.preliminary ? 1 : MAX(timeout_s / POLICY_USUAL_TIMEOUT_S, 1);
+    policy.timeout_s = timeout_s;
     policy.results = scaled(policy.results, factor);
     policy.launch_results = scaled(policy.launch_results, factor);
     policy.block_instructions = scaled(BLOCK_INSTRUCTIONS_A_SECOND, timeout_s);

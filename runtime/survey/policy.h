@@ -33,6 +33,7 @@ typedef struct {
     unsigned threads;          // Of the host's.
     bool never_samples;        // Passing `results` ends the run, as an endless loop does.
     bool preliminary;          // A fuller survey will follow.
+    double timeout_s;          // What the limits were worked out from.
 } Policy;
 
 // A time limit above the usual one raises the limits on results and on a block in proportion.

@@ -34,7 +34,7 @@ TEST("unit", the_worker_refuses_nonsense_and_ends_with_its_input) {
                        ">out; cat out";
     write_file("out", "");
     assert_outcome(RUN("sh", "-c", talk, in_build("warpwatch-worker")), 0,
-                   "\"warpwatch\":3(?s:.*)no request called "
+                   "\"warpwatch\":4(?s:.*)no request called "
                    ".*\"id\":1,\"done\":true}\\n.*\"error\".*\"id\":2");
     assert_no_process_is_left();
 }

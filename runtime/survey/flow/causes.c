@@ -7,7 +7,7 @@ typedef struct {
     const SimKernel *kernel;
     const SimReport *report;
     GArray *gaps;
-} Inquiry;
+} GapInquiry;
 
 static const AccessKind accesses[] = {ACCESS_STORE, ACCESS_LOAD};
 
@@ -45,7 +45,7 @@ static bool has_atomics(const SimReport *report) {
 
 // ---- Trials ----
 
-static SimReport *run_trial(const Inquiry *inquiry, SimDim grid, uint64_t blocks) {
+static SimReport *run_trial(const GapInquiry *inquiry, SimDim grid, uint64_t blocks) {
     SimLaunch sim = inquiry->launch->sim;
     sim.grid = grid;
     sim.dry = sim.footprints = true;
@@ -64,12 +64,12 @@ static bool stays_inside(const SimReport *trial, uint64_t address) {
     return trial->fault.kind == SIM_FAULT_NONE;
 }
 
-static bool gains(const Inquiry *inquiry, const SimReport *trial, uint64_t address,
+static bool gains(const GapInquiry *inquiry, const SimReport *trial, uint64_t address,
                   AccessKind access) {
     return !bytes_cover(touched(inquiry->report, address, access), touched(trial, address, access));
 }
 
-static bool reads_more(const Inquiry *inquiry, const SimReport *trial) {
+static bool reads_more(const GapInquiry *inquiry, const SimReport *trial) {
     for (unsigned i = 0; i < trial->footprint_count; i++) {
         if (gains(inquiry, trial, trial->footprints[i].array.address, ACCESS_LOAD)) return true;
     }
@@ -77,13 +77,13 @@ static bool reads_more(const Inquiry *inquiry, const SimReport *trial) {
 }
 
 // Takes the evidence, less what the launch itself reached.
-static void add_gap(const Inquiry *inquiry, ExplainedGap gap) {
+static void add_gap(const GapInquiry *inquiry, ExplainedGap gap) {
     sim_bytes_remove(gap.evidence, touched(inquiry->report, gap.address, gap.access));
     g_array_append_val(inquiry->gaps, gap);
 }
 
 // Enters what the `cured` grid reached, wherever the `control` reached nothing new.
-static void add_gains(const Inquiry *inquiry, const SimReport *cured, const SimReport *control,
+static void add_gains(const GapInquiry *inquiry, const SimReport *cured, const SimReport *control,
                       GapCause cause, int axis) {
     for (unsigned i = 0; i < cured->footprint_count; i++) {
         const SimArray *array = &cured->footprints[i].array;
@@ -102,7 +102,7 @@ static void add_gains(const Inquiry *inquiry, const SimReport *cured, const SimR
 }
 
 // One more block finds work, and the block after that none: the kernel's own guard lies between.
-static void try_rounding_up(const Inquiry *inquiry, int axis) {
+static void try_rounding_up(const GapInquiry *inquiry, int axis) {
     SimDim grid = inquiry->launch->sim.grid;
     *extent_of(&grid, axis) += 1;
     g_autoptr(SimReport) cured = run_trial(inquiry, grid, 2);
@@ -121,7 +121,7 @@ static uint64_t bytes_touched(const SimReport *report) {
 }
 
 // The grid's last block has nothing to do, while that of a grid turned on its side finds work.
-static void try_swapping(const Inquiry *inquiry) {
+static void try_swapping(const GapInquiry *inquiry) {
     SimDim grid = inquiry->launch->sim.grid, block = inquiry->launch->sim.block;
     uint64_t across = (uint64_t)grid.x * block.x, down = (uint64_t)grid.y * block.y;
     unsigned both = SIM_AXIS_X | SIM_AXIS_Y;
@@ -139,7 +139,7 @@ static void try_swapping(const Inquiry *inquiry) {
 // ---- An index that is never read ----
 
 // The array is as large as the launch's copies would cover, were they side by side.
-static void add_repeats(const Inquiry *inquiry, GapCause cause, int axis, double copies) {
+static void add_repeats(const GapInquiry *inquiry, GapCause cause, int axis, double copies) {
     const SimReport *report = inquiry->report;
     for (unsigned i = 0; i < report->footprint_count; i++) {
         const SimArray *array = &report->footprints[i].array;
@@ -159,7 +159,7 @@ static void add_repeats(const Inquiry *inquiry, GapCause cause, int axis, double
     }
 }
 
-static void seek_unread_index(const Inquiry *inquiry, GapCause cause, SimDim extents,
+static void seek_unread_index(const GapInquiry *inquiry, GapCause cause, SimDim extents,
                               unsigned named) {
     double copies = 1;
     int first = 0;
@@ -176,7 +176,7 @@ static void gap_clear(void *gap) {
 }
 
 GArray *causes_find(const KernelLaunch *launch, const SimKernel *kernel, const SimReport *report) {
-    Inquiry inquiry = {launch, kernel, report, g_array_new(false, false, sizeof(ExplainedGap))};
+    GapInquiry inquiry = {launch, kernel, report, g_array_new(false, false, sizeof(ExplainedGap))};
     g_array_set_clear_func(inquiry.gaps, gap_clear);
     if (!has_partial(report) || launch->sim.cooperative) return inquiry.gaps;
     seek_unread_index(&inquiry, GAP_NO_BLOCK_INDEX, launch->sim.grid, report->axes.block);
