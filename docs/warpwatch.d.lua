@@ -108,7 +108,7 @@ function knob(values) end
 ---@field flops? number
 ---@field cooperative? boolean
 ---@field timed? boolean False for no bar and no wait.
----@field allow? ("race"|"uninitialised"|"out-of-bounds"|"divergent-barrier"|"warp-in-step")[] Hazards that are meant.
+---@field allow? ("race"|"uninitialised"|"out-of-bounds"|"divergent-barrier"|"warp-in-step"|"unused-result"|"rounding")[]
 
 ---@alias warpwatch.New fun(name: string, type: string, n: number, options?: warpwatch.BufferOptions): warpwatch.Buffer
 ---@alias warpwatch.Copy fun(buffer: warpwatch.Buffer, options?: { stream: string|integer })

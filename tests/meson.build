@@ -10,7 +10,7 @@ test_sources = files(
   'program/terminals.c', 'program/walk.c', 'program/warps.c', 'program/lectures.c',
   'program/inputs.c', 'program/verdicts.c', 'program/worker.c', 'unit/ptx.c', 'unit/queue.c', 'unit/stream_order.c',
   'program/cases.c', 'program/inspect.c', 'program/kernels.c', 'program/macros.c',
-  'program/one_path.c', 'program/whole_cures.c',
+  'program/one_path.c', 'program/values.c', 'program/whole_cures.c',
 )
 # Parts of the worker that have unit tests, and need no toolkit.
 test_sources += contain_sources + files('../runtime/worker/measure/queue.c', '../runtime/worker/measure/turn.c')

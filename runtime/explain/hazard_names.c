@@ -28,7 +28,7 @@ HazardNames hazard_names_of(const InspectedKernel *kernel, const Hazard *hazard)
         .first_line = words_line(hazard->first.place, beside),
         .second_line = words_line(hazard->second.place, hazard->first.place),
         .array = words_array(&hazard->array),
-        .element = words_element(&hazard->array, hazard->offset),
+        .element = words_hazard_element(hazard),
         .one_line = !hazard->has_second || place_equal(hazard->first.place, hazard->second.place),
     };
 }

@@ -1,6 +1,7 @@
 explain_sources = files(
   'barrier_cures.c',
   'bars.c',
+  'bounds_cures.c',
   'burden.c',
   'comparison.c',
   'files.c',
@@ -39,6 +40,7 @@ explain_sources = files(
   'scale.c',
   'sweep.c',
   'timeline.c',
+  'value_words.c',
   'verdict.c',
   'words.c',
 )

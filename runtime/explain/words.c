@@ -57,18 +57,51 @@ char *words_array(const Array *array) {
     return g_strdup(*array->name ? array->name : kinds[array->space]);
 }
 
+static gint64 index_at(const Array *array, gint64 offset) {
+    return offset / array->element_bytes - (offset % array->element_bytes < 0);
+}
+
+// The element that is `along` from the start of a row of `row_length`, which starts at `index`.
+static char *subscripted(const Array *array, gint64 index, gint64 along, gint64 row_length) {
+    const gint64 extents[] = {array->columns, array->outer_extents[0], array->outer_extents[1]};
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0;; i++) {
+        gint64 extent = i < G_N_ELEMENTS(extents) && index >= 0 ? extents[i] : 0;
+        gint64 subscript = index + along;
+        if (extent) {
+            gint64 own = row_length <= extent ? along : (along % extent + extent) % extent;
+            subscript = index % extent + own;
+            along = (along - own) / extent;
+            index /= extent;
+            row_length /= extent;
+        }
+        g_autofree char *bracket = g_strdup_printf("[%s]", units_count(subscript).text);
+        g_string_prepend(text, bracket);
+        if (!extent) break;
+    }
+    return g_string_free(g_string_prepend(text, array->name), false);
+}
+
 char *words_element(const Array *array, gint64 offset) {
-    gint64 index = offset / array->element_bytes - (offset % array->element_bytes < 0);
+    gint64 index = index_at(array, offset);
     g_autofree char *name = words_array(array);
     bool is_scalar = array->space != MEMORY_GLOBAL && array->bytes <= array->element_bytes;
     bool is_unsized = array->space == MEMORY_SHARED && array->bytes == 0;
     if (is_scalar && index == 0 && !is_unsized) return g_steal_pointer(&name);
     if (!*array->name) return g_strdup_printf("element %s of %s", units_count(index).text, name);
-    if (array->columns > 0 && index >= 0) {
-        return g_strdup_printf("%s[%s][%s]", name, units_count(index / array->columns).text,
-                               units_count(index % array->columns).text);
-    }
-    return g_strdup_printf("%s[%s]", name, units_count(index).text);
+    return subscripted(array, index, 0, 0);
+}
+
+char *words_hazard_element(const Hazard *hazard) {
+    const Array *array = &hazard->array;
+    const IndexFacts *facts = &hazard->facts;
+    if (facts->cause != INDEX_LEFT_ROW || !*array->name)
+        return words_element(array, hazard->offset);
+    Array shaped = *array;
+    if (!shaped.columns) shaped.columns = (int)MIN(index_at(array, facts->row_length), G_MAXINT);
+    return subscripted(&shaped, index_at(array, facts->offset),
+                       index_at(array, hazard->offset - facts->offset),
+                       index_at(array, facts->row_length));
 }
 
 const char *words_verb(AccessKind kind) {

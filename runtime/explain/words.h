@@ -18,6 +18,8 @@ char *words_block(Index3 block, Index3 grid);
 char *words_array(const Array *array);
 // "tile[3][4]", for an offset in bytes.
 char *words_element(const Array *array, gint64 offset);
+// The same with the subscripts that the thread used, though they left their row.
+char *words_hazard_element(const Hazard *hazard);
 // "reads", "writes" or "updates". Static.
 const char *words_verb(AccessKind kind);
 // "1 element", "1,024 elements".

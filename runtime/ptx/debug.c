@@ -20,6 +20,7 @@ enum { OP_ADDRESS = 0x03, OP_PLUS = 0x23, OP_REGISTER = 0x90 };
 // clang-format on
 
 enum { UNIT_HEADER_BYTES = 11, DEEPEST = 64, MOST_VISITS = 4096, MOST_ABBREVIATIONS = 1 << 16 };
+enum { MOST_DIMENSIONS = 32 };
 
 // A section as bytes. Where it holds a symbol's address, that is the symbol's offset in the text.
 typedef struct {
@@ -197,6 +198,15 @@ static const DwarfEntry *next_child(const DwarfReader *reader, const DwarfEntry 
     return NULL;
 }
 
+// Makes the shape that of an array of what it was.
+static void add_extent(DebugVariable *shape, uint64_t count) {
+    unsigned known = 0;
+    while (known < SIM_INNER_EXTENTS && shape->extents[known]) known++;
+    if (known < SIM_INNER_EXTENTS) shape->extents[known] = shape->first_extent;
+    shape->first_extent = (uint32_t)count;
+    shape->bytes *= count;
+}
+
 // A type's size and shape. The size is 0 if it is not known.
 static DebugVariable measure(DwarfReader *reader, uint32_t offset, unsigned depth) {
     const DwarfEntry *type = entry_at(reader, offset);
@@ -206,12 +216,11 @@ static DebugVariable measure(DwarfReader *reader, uint32_t offset, unsigned dept
         shape.bytes = 8;
     if (!shape.bytes) shape = measure(reader, type->type, depth + 1);
     if (!shape.element_bytes) shape.element_bytes = (unsigned)shape.bytes;
-    uint64_t filled = 0;
+    uint64_t filled = 0, counts[MOST_DIMENSIONS];
+    unsigned dimensions = 0;
     for (const DwarfEntry *child = type; (child = next_child(reader, type, child));) {
         if (child->tag == TAG_SUBRANGE) {
-            bool has_rows = child != type + 1 || shape.bytes != shape.element_bytes;
-            if (has_rows) shape.columns = (uint32_t)child->count;
-            shape.bytes *= child->count;
+            if (dimensions < G_N_ELEMENTS(counts)) counts[dimensions++] = child->count;
         } else if ((child->tag == TAG_MEMBER || child->tag == TAG_INHERITANCE) &&
                    child->is_stored) {
             DebugVariable member = measure(reader, child->type, depth + 1);
@@ -219,6 +228,7 @@ static DebugVariable measure(DwarfReader *reader, uint32_t offset, unsigned dept
             filled += member.bytes;
         }
     }
+    while (dimensions > 0) add_extent(&shape, counts[--dimensions]);
     if (type->tag == TAG_STRUCT || type->tag == TAG_CLASS) shape.solid &= filled == shape.bytes;
     return shape;
 }
@@ -238,6 +248,18 @@ static void add_variable(DwarfReader *reader, const DwarfEntry *described, Dwarf
     variable.next = g_hash_table_lookup(reader->info->variables, symbol);
     g_hash_table_insert(reader->info->variables, symbol,
                         arena_copy(arena, &variable, sizeof variable));
+}
+
+// Goes through typedefs and qualifiers, which have no size of their own.
+static DebugVariable measure_pointee(DwarfReader *reader, uint32_t offset) {
+    const DwarfEntry *type = entry_at(reader, offset);
+    for (int depth = 0; type && type->tag != TAG_POINTER; depth++)
+        type = type->bytes || depth > DEEPEST ? NULL : entry_at(reader, type->type);
+    if (!type) return (DebugVariable){0};
+    reader->visits = 0;
+    DebugVariable shape = measure(reader, type->type, 0);
+    add_extent(&shape, 1);
+    return shape;
 }
 
 // A register's number is its name, in ASCII.
@@ -282,7 +304,8 @@ static void add_parameters(DwarfReader *reader, const DwarfEntry *entry, const c
         spell_type(reader, child->type, 0, type);
         const char *name = child->name ? child->name : "";
         DebugParameter parameter = {arena_text(arena, name, strlen(name)),
-                                    arena_text(arena, type->str, type->len)};
+                                    arena_text(arena, type->str, type->len),
+                                    measure_pointee(reader, child->type)};
         g_array_append_val(parameters, parameter);
     }
     g_hash_table_insert(reader->info->parameters, (char *)function->symbol.name, parameters);

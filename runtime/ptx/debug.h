@@ -8,13 +8,15 @@ typedef struct DebugVariable {
     const char *name;
     uint64_t offset, bytes;
     unsigned element_bytes;
-    uint32_t columns;
-    bool solid; // It has no padding.
+    uint32_t extents[SIM_INNER_EXTENTS]; // All but the first, from the last back.
+    uint32_t first_extent;               // 0 for what is no array.
+    bool solid;                          // It has no padding.
 } DebugVariable;
 
 typedef struct {
-    const char *name; // "" if it has none.
-    const char *type; // As C spells it, such as "const Point *".
+    const char *name;      // "" if it has none.
+    const char *type;      // As C spells it, such as "const Point *".
+    DebugVariable pointee; // What it points to, as an array of such things; or all 0.
 } DebugParameter;
 
 typedef struct {

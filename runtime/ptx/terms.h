@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { SIM_LANES = 32 };
+enum { SIM_LANES = 32, SIM_INNER_EXTENTS = 3 };
 
 // The innermost line of the user's own files. `file` is as the PTX names it; NULL and 0 if unknown.
 typedef struct {

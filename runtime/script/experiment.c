@@ -69,6 +69,7 @@ static bool gather_sources(Experiment *experiment, const char *stand_in, GError 
     experiment->origin =
         origin_new(experiment->path, json_text_or(description, "title", experiment->name),
                    source->str, host_source);
+    experiment->origin->is_exercise = json_object_get(description, "exercise") != NULL;
     return true;
 }
 

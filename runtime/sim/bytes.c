@@ -114,6 +114,12 @@ void sim_bytes_remove(SimBytes *set, const SimBytes *less) {
         change_chunk(&set->chunks[i], &less->chunks[i], false);
 }
 
+bool sim_bytes_has(const SimBytes *set, uint64_t offset) {
+    if (offset / CHUNK_BYTES >= chunk_count(set)) return false;
+    return word_of(&set->chunks[offset / CHUNK_BYTES], offset % CHUNK_BYTES / 64) >> offset % 64 &
+           1;
+}
+
 uint64_t sim_bytes_count(const SimBytes *set) {
     uint64_t count = 0;
     for (uint64_t i = 0; i < chunk_count(set); i++) count += set->chunks[i].count;

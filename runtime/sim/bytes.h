@@ -24,6 +24,7 @@ void sim_bytes_add_range(SimBytes *set, uint64_t offset, uint64_t bytes);
 void sim_bytes_add(SimBytes *set, const SimBytes *more);
 void sim_bytes_remove(SimBytes *set, const SimBytes *less);
 
+bool sim_bytes_has(const SimBytes *set, uint64_t offset);
 uint64_t sim_bytes_count(const SimBytes *set);
 // How many bytes are in both, and the offset of the first of them. `first` may be NULL.
 uint64_t sim_bytes_overlap(const SimBytes *a, const SimBytes *b, uint64_t *first);

@@ -92,9 +92,11 @@ typedef struct {
     uint32_t place;
     int ptx_line;
     uint8_t flow, moved, result, form;
-    bool counted;   // It stands for an instruction, as against helping one.
-    bool narrow;    // It writes a 16-bit register.
-    bool aggregate; // A store that looks like part of a struct's copy.
+    bool counted;          // It stands for an instruction, as against helping one.
+    bool narrow;           // It writes a 16-bit register.
+    bool aggregate;        // A store that looks like part of a struct's copy.
+    bool loads;            // An ld from memory.
+    uint8_t subscript_ins; // How many of its last operands only tell how its address was made.
     uint8_t purposes;
     uint32_t source; // Of a store: a line's place, or one of the SOURCE values.
 } Note;
@@ -167,6 +169,13 @@ static inline SimSlot argument_slot(unsigned index) {
     return (BLOCK_VECTORS + 2 * index) * VECTOR_BYTES | SIM_BANK_BLOCK;
 }
 
+// A parameter of a kernel that points to a type which debug PTX describes.
+typedef struct {
+    uint32_t offset; // Among the arguments.
+    unsigned element_bytes;
+    uint32_t extents[SIM_INNER_EXTENTS];
+} TypedPointer;
+
 // A register that some path reads before it writes it.
 typedef struct {
     SimSlot slot;
@@ -184,12 +193,15 @@ typedef struct {
     uint32_t segment_count, op_count;
     char *constants;
     uint32_t frame_bytes, stack_bytes;
+    uint32_t lasting_bytes; // The frame's first slots, whose values outlive a segment.
     const Passed *passed;
     unsigned result_count, passed_count;
     Unset *unset;
     unsigned unset_count;
     GArray *callees, *shared; // Of uint32_t: the functions and shared arrays that it names.
     GArray *arguments;        // Of Argument.
+    const TypedPointer *pointers;
+    unsigned pointer_count;
     SimAxes axes;
     bool calls_by_address;
     const char *problem; // The first thing in it that cannot be run.

@@ -228,6 +228,12 @@ static Allocation *range(const SimMemory *memory, uint64_t address, uint64_t byt
     return bytes <= end_of(allocation) - address ? allocation : NULL;
 }
 
+void memory_make_written(Allocation *allocation) {
+    if (allocation->written) return;
+    allocation->written = g_new0(uint64_t, bits_words(allocation->array.is.bytes));
+    bits_set(allocation->written, 0, allocation->array.is.bytes);
+}
+
 static void mark(Allocation *allocation, uint64_t offset, uint64_t bytes, bool written) {
     uint64_t all = allocation->array.is.bytes;
     allocation->untouched = false;
@@ -239,10 +245,7 @@ static void mark(Allocation *allocation, uint64_t offset, uint64_t bytes, bool w
     }
     if (written && allocation->written) bits_set(allocation->written, offset, offset + bytes);
     if (written) return;
-    if (!allocation->written) {
-        allocation->written = g_new0(uint64_t, bits_words(all));
-        bits_set(allocation->written, 0, all);
-    }
+    memory_make_written(allocation);
     bits_clear(allocation->written, offset, offset + bytes);
 }
 

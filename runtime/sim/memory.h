@@ -28,5 +28,7 @@ Allocation *memory_allocate_small(SimMemory *memory, uint64_t bytes, const char 
 void memory_forget(SimMemory *memory, Allocation *allocation);
 // The allocation that holds `address` or has it in its margin, freed or not.
 Allocation *memory_near(const SimMemory *memory, uint64_t address);
+// Gives it `written`, if it has none.
+void memory_make_written(Allocation *allocation);
 // What kernels have allocated and not freed.
 uint64_t *memory_heap_bytes(SimMemory *memory);

@@ -7,6 +7,8 @@ void sim_report_free(SimReport *report) {
     for (unsigned i = 0; i < report->line_count; i++) g_free(report->lines[i].patterns);
     g_free(report->lines);
     g_free(report->hazards);
+    for (unsigned i = 0; i < report->spill_count; i++) sim_bytes_free(report->spills[i].bytes);
+    g_free(report->spills);
     for (unsigned i = 0; i < report->footprint_count; i++) {
         sim_bytes_free(report->footprints[i].read.bytes);
         sim_bytes_free(report->footprints[i].written.bytes);
@@ -33,6 +35,8 @@ const char *sim_hazard_id(SimHazardKind kind) {
         [SIM_DIVERGENT_BARRIER] = "divergent-barrier",
         [SIM_WARP_IN_STEP] = "warp-in-step",
         [SIM_BENIGN_RACE] = "benign-race",
+        [SIM_UNUSED_RESULT] = "unused-result",
+        [SIM_ROUNDING] = "rounding",
     };
     return ids[kind];
 }

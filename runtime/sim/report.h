@@ -4,6 +4,7 @@
 #include "ptx/terms.h"
 #include "sim/bytes.h"
 #include "sim/race_cause.h"
+#include "sim/value_facts.h"
 
 typedef struct {
     uint32_t x, y, z;
@@ -22,7 +23,8 @@ typedef struct {
     uint64_t address; // Of a global allocation, to tell which buffer it is.
     uint64_t bytes;
     unsigned element_bytes;
-    uint32_t columns; // The last extent of an array of arrays, where debug PTX gives it; else 0.
+    // Of an array of arrays, where debug PTX gives them: all but the first, from the last back.
+    uint32_t extents[SIM_INNER_EXTENTS];
 } SimArray;
 
 // ---- Counts ----
@@ -78,6 +80,8 @@ typedef enum {
     SIM_DIVERGENT_BARRIER,
     SIM_WARP_IN_STEP,
     SIM_BENIGN_RACE,
+    SIM_UNUSED_RESULT,
+    SIM_ROUNDING,
 } SimHazardKind;
 
 typedef struct {
@@ -103,6 +107,8 @@ typedef enum {
 //   uninitialised      the read of unwritten memory    where the value was used
 //   out of bounds      the access                      none
 //   divergent barrier  a thread that waits             one that waits elsewhere, or never came
+//   unused result      the store of a partial result   none
+//   rounding           the first atomic of the sum     none
 typedef struct {
     SimHazardKind kind;
     SimParty at, other;
@@ -115,12 +121,24 @@ typedef struct {
     SimBetween between; // Races and barriers, as is the next.
     RaceCause race_cause;
     bool also_across_blocks; // A later case of a race within a block was between two blocks.
+    ValueFate fate;          // Uninitialised. Here it is FATE_USED or FATE_UNUSED.
+    IndexFacts facts;        // Out of bounds.
+    SumFacts sum;            // Unused results, and rounding.
     SimUse use;              // Uninitialised.
     bool freed;              // Out of bounds: the allocation had been freed.
     bool hangs;      // Barriers: a GPU would wait for ever. The fault is then SIM_FAULT_DEADLOCK.
     bool warp_level; // Barriers: a __syncwarp, shuffle or vote, with this `mask`.
     uint32_t mask;
 } SimHazard;
+
+// Bytes of an allocation that a launch leaves holding what it made of unwritten values.
+typedef struct {
+    uint64_t address; // Of the allocation.
+    SimBytes *bytes;
+    // The `at.place` and the `array.address` of the hazard that read those values.
+    SimPlace read;
+    uint64_t read_address;
+} SimSpill;
 
 // ---- The trace of one warp ----
 
@@ -204,6 +222,8 @@ typedef struct {
     unsigned line_count;
     SimHazard *hazards;
     unsigned hazard_count;
+    SimSpill *spills; // With `follows_values`.
+    unsigned spill_count;
     bool races_unchecked; // Some block synchronised too often to be followed to its end.
     bool steered;         // With `hazards`: an unwritten value decided a branch or an address.
     // With `footprints`: of the blocks that ran, by address. What a kernel's malloc gave has none.

@@ -164,6 +164,10 @@ typedef struct {
     bool cooperative;             // Allows grid-wide barriers. Never sampled.
 
     bool hazards; // Bounds and barriers that would hang are checked even without it.
+    // With `hazards`. An unwritten value that is stored in global memory is not used yet, and the
+    // report says where it is. Partial results in shared memory are followed too.
+    bool follows_values;
+    bool rounding; // Judges the sums that atomics make of real numbers.
     bool counts;
     bool footprints;
     bool dry; // Leaves memory, and what counts as written, as they were.
@@ -180,8 +184,9 @@ typedef struct {
     uint64_t max_output_bytes;       // Of printf; 0 for 1 MiB.
     bool (*cancelled)(void *data);   // Asked every millisecond or so, on the calling thread.
     void *data;
-    unsigned threads;  // 0 for one a core. The answer does not depend on it.
-    unsigned sm_count; // For %nsmid and %smid; 0 for 132.
+    unsigned threads;       // 0 for one a core. The answer does not depend on it.
+    unsigned sm_count;      // For %nsmid and %smid; 0 for 132.
+    unsigned blocks_per_sm; // How many can run at once on each; 0 to go by their threads alone.
 
     struct {
         SimWarp warps[SIM_TRACED_WARPS]; // Their blocks are always among the sample.

@@ -10,6 +10,7 @@ typedef struct {
     char *kernel_source, *host_source; // With #line marks; the host's may be NULL.
     Outline *kernel_outline, *host_outline;
     GRegex *expected_output; // What a whole program prints when it is right, or NULL.
+    bool is_exercise;        // Its reader writes the kernels, and cannot change the script.
 } Origin;
 
 // Copies its arguments.

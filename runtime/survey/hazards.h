@@ -9,6 +9,10 @@ typedef struct {
     bool reads_doubt;    // Unwritten values may then be only what a sample left out.
 } HazardFilter;
 
-// `searched` is the debug build's report, or NULL, and `run` the optimised build's.
+// Gives its number in the ledger, or -1.
+int hazards_enter_one(Ledger *ledger, const Entry *entry, HazardFilter filter,
+                      const SimHazard *hazard);
+// `searched` is the debug build's report, or NULL, and `run` the optimised build's. Reads of
+// unwritten values are left to spoilt.h.
 void hazards_enter(Ledger *ledger, const Entry *entry, HazardFilter filter,
                    const SimReport *searched, const SimReport *run);

@@ -1,3 +1,4 @@
+#include "model/inspection/facts.h"
 #include "model/inspection/stored.h"
 #include "survey/records.h"
 
@@ -123,6 +124,8 @@ static HazardKind kind_of(SimHazardKind kind) {
     case SIM_OUT_OF_BOUNDS: return HAZARD_OUT_OF_BOUNDS;
     case SIM_DIVERGENT_BARRIER: return HAZARD_DIVERGENT_BARRIER;
     case SIM_BENIGN_RACE: return HAZARD_BENIGN_RACE;
+    case SIM_UNUSED_RESULT: return HAZARD_UNUSED_RESULT;
+    case SIM_ROUNDING: return HAZARD_ROUNDING;
     case SIM_WARP_IN_STEP: break;
     }
     return HAZARD_WARP_IN_STEP;
@@ -149,24 +152,45 @@ static void add_address(Ledger *ledger, const Entry *entry, const SimHazard *haz
         json_object_set_new(json, "farthest", json_integer(farthest * element));
 }
 
-static bool is_news(Ledger *ledger, const Entry *entry, const SimHazard *hazard, bool allowed) {
+static char *key_of(Ledger *ledger, const Entry *entry, const SimHazard *hazard, bool allowed) {
     int own = hazard->at.place.line, other = hazard->has_other ? hazard->other.place.line : 0;
     bool is_global = hazard->array.space == SIM_SPACE_GLOBAL;
     int array = is_global ? records_array(ledger, entry, &hazard->array, false) : -1;
     // A race that was harmless in one launch may rest on the data in the next.
-    bool harmless = hazard->race_cause >= RACE_FIRST_HARMLESS;
-    char *key =
-        g_strdup_printf("%d %d %d %d %d %d %s %s", hazard->kind, allowed, harmless, MIN(own, other),
-                        MAX(own, other), array, is_global ? "" : hazard->array.name, entry->name);
-    return g_hash_table_add(ledger->hazards_seen, key);
+    bool harmless = hazard->race_cause >= RACE_FIRST_HARMLESS || hazard->sum.cause == SUM_UNORDERED;
+    return g_strdup_printf("%d %d %d %d %d %d %s %s", hazard->kind, allowed, harmless,
+                           MIN(own, other), MAX(own, other), array,
+                           is_global ? "" : hazard->array.name, entry->name);
 }
 
-void ledger_add_hazard(Ledger *ledger, const Entry *entry, const SimHazard *hazard, bool allowed) {
+void ledger_set_fate(Ledger *ledger, int hazard, ValueFate fate, SimPlace used_at) {
+    json_t *json = json_array_get(ledger->hazards, (size_t)hazard);
+    if (stored_choice(fate_names, json_text(json, "fate")) < FATE_LEFT) return;
+    json_object_set_new(json, "fate", json_string(fate_names[fate]));
+    if (used_at.line)
+        json_object_set_new(json, "used_at",
+                            records_place_json(ledger, ledger_place(ledger, used_at)));
+}
+
+static void add_facts(const SimHazard *hazard, json_t *json) {
+    json_object_update_new(json, json_pack("{s:s*, s:o*, s:o*}", "fate",
+                                           hazard->fate ? fate_names[hazard->fate] : NULL, "index",
+                                           facts_store_index(&hazard->facts), "sum",
+                                           facts_store_sum(&hazard->sum)));
+}
+
+int ledger_add_hazard(Ledger *ledger, const Entry *entry, const SimHazard *hazard, bool allowed) {
+    g_autofree char *key = key_of(ledger, entry, hazard, allowed);
+    int known = GPOINTER_TO_INT(g_hash_table_lookup(ledger->hazards_seen, key)) - 1;
+    if (known >= 0) {
+        if (hazard->fate == FATE_USED) ledger_set_fate(ledger, known, FATE_USED, (SimPlace){0});
+        return known;
+    }
     // Those that leave the verdict alone must not crowd out one that does not.
-    bool harmless = allowed || hazard->kind == SIM_WARP_IN_STEP || hazard->kind == SIM_BENIGN_RACE;
-    size_t room = harmless ? MOST_HAZARDS / 2 : MOST_HAZARDS;
-    if (json_array_size(ledger->hazards) >= room || !is_news(ledger, entry, hazard, allowed))
-        return;
+    bool harmless = allowed || kind_of(hazard->kind) >= HAZARD_WARP_IN_STEP;
+    int number = (int)json_array_size(ledger->hazards);
+    if (number >= (harmless ? MOST_HAZARDS / 2 : MOST_HAZARDS)) return -1;
+    g_hash_table_insert(ledger->hazards_seen, g_steal_pointer(&key), GINT_TO_POINTER(number + 1));
     bool other_came_first = hazard->kind == SIM_RACE || hazard->kind == SIM_WARP_IN_STEP ||
                             hazard->kind == SIM_BENIGN_RACE;
     json_t *own = party_json(ledger, &hazard->at);
@@ -177,6 +201,7 @@ void ledger_add_hazard(Ledger *ledger, const Entry *entry, const SimHazard *haza
                              stored_index(index3_from(entry->launch->block)), "first",
                              swaps ? other : own, "second", swaps ? own : other);
     add_address(ledger, entry, hazard, json);
+    add_facts(hazard, json);
     if (hazard->warp_level) json_object_set_new(json, "mask", json_integer(hazard->mask));
     if (hazard->race_cause)
         json_object_set_new(json, "race_cause", json_string(race_cause_names[hazard->race_cause]));
@@ -185,6 +210,7 @@ void ledger_add_hazard(Ledger *ledger, const Entry *entry, const SimHazard *haza
     stored_flag(json, "hangs", hazard->hangs);
     stored_flag(json, "allowed", allowed);
     json_array_append_new(ledger->hazards, json);
+    return number;
 }
 
 void ledger_add_trouble(Ledger *ledger, TroubleKind kind, SimPlace place, const char *text) {

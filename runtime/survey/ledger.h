@@ -31,9 +31,11 @@ void ledger_ask_for_trace(const Ledger *ledger, const char *name, gint64 edge, S
 // be like the kernel's others.
 void ledger_add_launch(Ledger *ledger, const Entry *entry, const SimReport *counted, bool doubtful);
 // These two follow ledger_add_launch. A hazard that is already there, by its kind, lines and array,
-// is not entered twice.
+// is not entered twice. Either way it has a number, which is -1 if there was no room for it.
 void ledger_add_search(Ledger *ledger, const Entry *entry, uint64_t blocks_searched);
-void ledger_add_hazard(Ledger *ledger, const Entry *entry, const SimHazard *hazard, bool allowed);
+int ledger_add_hazard(Ledger *ledger, const Entry *entry, const SimHazard *hazard, bool allowed);
+// Does nothing once the hazard's value is known to have reached a result.
+void ledger_set_fate(Ledger *ledger, int hazard, ValueFate fate, SimPlace used_at);
 // One like an earlier one, between the same calls, is not entered twice.
 void ledger_add_flaw(Ledger *ledger, const Flaw *flaw);
 // The place with the ledger's own copy of its file's name.

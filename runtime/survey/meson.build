@@ -12,6 +12,7 @@ survey_sources = files(
   'ledger.c',
   'policy.c',
   'records.c',
+  'spoilt.c',
   'survey.c',
   'trace.c',
   'write.c',

@@ -109,7 +109,12 @@ int records_array(Ledger *ledger, const Entry *entry, const SimArray *array, boo
         json_pack("{s:s, s:i, s:I, s:i}", "space", space_names[space_of(array->space)], "kernel",
                   records_kernel(ledger, entry->name)->rank, "bytes", (json_int_t)array->bytes,
                   "element", (int)MAX(array->element_bytes, 1));
-    if (array->columns) json_object_set_new(json, "columns", json_integer(array->columns));
+    if (array->extents[0]) json_object_set_new(json, "columns", json_integer(array->extents[0]));
+    if (array->extents[1]) {
+        json_object_set_new(
+            json, "outer_extents",
+            json_pack("[II]", (json_int_t)array->extents[1], (json_int_t)array->extents[2]));
+    }
     name_array(json, entry, array);
     size_t count = json_array_size(ledger->arrays);
     for (size_t i = 0; i < count; i++) {

@@ -32,7 +32,7 @@ struct Ledger {
     GPtrArray *kernels;  // Of KernelRecord.
     GHashTable *by_name; // The same.
     json_t *arrays, *hazards, *flaws, *trouble;
-    GHashTable *hazards_seen;
+    GHashTable *hazards_seen; // From a key to the hazard's number, plus 1.
 };
 
 json_t *records_place_json(const Ledger *ledger, Place place);

@@ -4,6 +4,7 @@
 #include "survey/doubt.h"
 #include "survey/flow/flow.h"
 #include "survey/hazards.h"
+#include "survey/spoilt.h"
 
 #include <string.h>
 
@@ -20,9 +21,9 @@ enum {
     AFTER_LIMIT_INSTRUCTIONS = 200 * 1000,
 };
 
-// The reports on one launch. Any may be NULL, and the last two may be one.
+// The reports on one launch. Any may be NULL. The first two may be one, and so may the last two.
 typedef struct {
-    SimReport *searched, *counted, *run;
+    SimReport *searched, *followed, *counted, *run;
 } LaunchRuns;
 
 struct Survey {
@@ -31,6 +32,7 @@ struct Survey {
     Ledger *ledger;
     Doubts *doubts;
     Flow *flow;
+    SpoiltMemory *spoilt;
     GHashTable *excused;    // Of allocations' addresses.
     GHashTable *identities; // Of the launches so far.
     GHashTable *costs; // From each SimKernel to the instructions that a thread of it last took.
@@ -69,10 +71,12 @@ Survey *survey_new(SimMemory *memory, const char *source, Policy policy) {
         .has_all_results = true,
     };
     survey->flow = flow_new(memory, survey->ledger, survey->excused);
+    survey->spoilt = spoilt_new(memory, survey->ledger);
     return survey;
 }
 
 static void forget_last(Survey *survey) {
+    if (survey->last.followed != survey->last.searched) sim_report_free(survey->last.followed);
     sim_report_free(survey->last.searched);
     if (survey->last.counted != survey->last.run) sim_report_free(survey->last.counted);
     sim_report_free(survey->last.run);
@@ -87,6 +91,7 @@ void survey_free(Survey *survey) {
     flow_free(survey->flow);
     ledger_free(survey->ledger);
     doubts_free(survey->doubts);
+    spoilt_free(survey->spoilt);
     g_hash_table_unref(survey->excused);
     g_hash_table_unref(survey->identities);
     g_hash_table_unref(survey->costs);
@@ -129,16 +134,22 @@ static gint64 cost_of(const SimReport *report) {
     return (gint64)report->instructions_run + LAUNCH_INSTRUCTIONS;
 }
 
-static SimReport *search(Survey *survey, const Pending *pending) {
+static Allowance *search_allowance(Survey *survey, const Pending *pending) {
+    return pending->is_new ? &survey->searching : &survey->searching_repeats;
+}
+
+// Doubted data and spoilt data both pass for unwritten, so one run can tell of only one of them.
+static SimReport *run_debug(Survey *survey, const Pending *pending, bool follows_values) {
     const KernelLaunch *launch = pending->launch;
-    Allowance *allowance = pending->is_new ? &survey->searching : &survey->searching_repeats;
+    const Allowance *allowance = search_allowance(survey, pending);
     if (!launch->debug || launch->is_toolkits || allowance->left <= 0) return NULL;
     const SimKernel *kernel = launch_find_kernel(launch->debug, launch->symbol);
     if (!kernel || !take_same_arguments(kernel, pending->kernel)) return NULL;
     SimLaunch sim = pending->sim;
     sim.hazards = sim.dry = true;
     sim.trace.count = 0;
-    sim.footprints = doubts_exist(survey->doubts);
+    sim.follows_values = follows_values;
+    sim.footprints = doubts_exist(survey->doubts) || spoilt_exists(survey->spoilt);
     keep_within(&sim, survey, allowance);
     if (survey->policy.never_samples) {
         bool met_limit = ending_of(survey->last.counted, &survey->policy) == ENDING_ENDLESS;
@@ -146,17 +157,44 @@ static SimReport *search(Survey *survey, const Pending *pending) {
         if (met_limit) sim.max_instructions = AFTER_LIMIT_INSTRUCTIONS;
         sim.max_block_instructions = sim.max_instructions;
     }
-    doubts_mark(survey->doubts, false);
+    if (follows_values) {
+        spoilt_mark(survey->spoilt, false);
+    } else {
+        doubts_mark(survey->doubts, false);
+    }
     SimReport *report = sim_launch(launch->debug, kernel, &sim);
+    spoilt_mark(survey->spoilt, true);
     doubts_mark(survey->doubts, true);
-    allowance->left -= cost_of(report);
     return report;
+}
+
+static bool has_unwritten_reads(const SimReport *report) {
+    for (unsigned i = 0; i < report->hazard_count; i++) {
+        if (report->hazards[i].kind == SIM_UNINITIALISED) return true;
+    }
+    return false;
+}
+
+static void search(Survey *survey, const Pending *pending) {
+    LaunchRuns *runs = &survey->last;
+    bool has_doubts = doubts_exist(survey->doubts);
+    runs->searched = run_debug(survey, pending, !has_doubts);
+    if (!runs->searched) return;
+    bool reads_doubt = doubts_were_read(survey->doubts, runs->searched);
+    if (!has_doubts) {
+        runs->followed = runs->searched;
+    } else if (spoilt_is_read(survey->spoilt, runs->searched) ||
+               (!reads_doubt && has_unwritten_reads(runs->searched))) {
+        runs->followed = run_debug(survey, pending, true);
+    }
+    search_allowance(survey, pending)->left -= cost_of(runs->searched);
 }
 
 static SimReport *run_optimised(Survey *survey, const Pending *pending, SimLaunch sim) {
     const KernelLaunch *launch = pending->launch;
     bool is_charged = sim.counts;
     sim.counts &= !launch->is_toolkits;
+    sim.rounding = !sim.dry && !launch->is_toolkits;
     if (!sim.counts) sim.trace.count = 0;
     SimReport *report = sim_launch(launch->optimised, pending->kernel, &sim);
     if (is_charged) survey->counting.left -= cost_of(report);
@@ -209,14 +247,14 @@ static void run_with_results(Survey *survey, const Pending *pending) {
     bool needs_trial = pending->is_new && !is_affordable(survey, expected);
     if (!counts_all && (survey->counting.left > 0 || needs_trial))
         runs->counted = count_sample(survey, pending, true);
-    runs->searched = search(survey, pending);
+    search(survey, pending);
     runs->run = run_for_results(survey, pending, counts_all);
     if (counts_all) runs->counted = runs->run;
 }
 
 static void run_sample_only(Survey *survey, const Pending *pending) {
     LaunchRuns *runs = &survey->last;
-    runs->searched = search(survey, pending);
+    search(survey, pending);
     // What the search found is judged beside the counted run, so neither goes without the other.
     if (runs->searched || survey->counting.left > 0)
         runs->run = runs->counted = count_sample(survey, pending, false);
@@ -259,14 +297,16 @@ static void add_trouble(Survey *survey, const char *name, const SimReport *repor
 static void enter(Survey *survey, const Pending *pending, bool reads_doubt, bool doubtful) {
     const KernelLaunch *launch = pending->launch;
     const LaunchRuns *runs = &survey->last;
-    if (launch->is_toolkits) return;
     g_autofree uint64_t *pointers = launch_pointers(&launch->sim, pending->kernel);
     Entry entry = {launch->name, &pending->sim, pointers, pending->kernel->parameter_count};
-    ledger_add_launch(survey->ledger, &entry, runs->counted, doubtful);
-    if (runs->counted) runs->counted->step_count = 0; // A repeat has no new trace to give.
-    if (doubtful || !runs->run) return;
     HazardFilter filter = {launch->allowed, survey->excused, reads_doubt};
-    hazards_enter(survey->ledger, &entry, filter, runs->searched, runs->run);
+    if (!launch->is_toolkits) ledger_add_launch(survey->ledger, &entry, runs->counted, doubtful);
+    if (runs->counted) runs->counted->step_count = 0; // A repeat has no new trace to give.
+    if (!runs->run) return;
+    if (!launch->is_toolkits && !doubtful)
+        hazards_enter(survey->ledger, &entry, filter, runs->searched, runs->run);
+    spoilt_add_launch(survey->spoilt,
+                      &(SpoiltLaunch){&entry, filter, runs->followed, runs->run, pending->is_new});
 }
 
 static LaunchResult judge(Survey *survey, const Pending *pending) {
@@ -343,6 +383,7 @@ LaunchResult survey_launch(Survey *survey, const KernelLaunch *launch) {
 void survey_copy(Survey *survey, const SurveyCopy *copy) {
     SimAllocation to, from;
     flow_add_copy(survey->flow, copy);
+    spoilt_add_copy(survey->spoilt, copy->to, copy->from, copy->bytes);
     if (!sim_memory_find(survey->memory, copy->to, &to)) return;
     survey->repeatable = 0;
     bool doubtful = copy->is_unfinished || (sim_memory_find(survey->memory, copy->from, &from) &&
@@ -355,6 +396,7 @@ void survey_release(Survey *survey, uint64_t address) {
     survey->repeatable = 0;
     flow_release(survey->flow, address);
     doubts_set(survey->doubts, address, false);
+    spoilt_release(survey->spoilt, address);
 }
 
 void survey_excuse(Survey *survey, uint64_t address) {
@@ -383,5 +425,6 @@ json_t *survey_to_json(Survey *survey) {
     flow_settle(survey->flow);
     // A first look that missed nothing is the whole answer.
     bool preliminary = survey->policy.preliminary && !ledger_is_whole(survey->ledger);
+    spoilt_settle(survey->spoilt);
     return ledger_to_json(survey->ledger, preliminary);
 }

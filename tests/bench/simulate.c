@@ -27,6 +27,7 @@ int main(int argc, char **argv) {
     SimLaunch launch = {{count / 256, 1, 1},
                         {256, 1, 1},
                         .hazards = g_str_equal(argv[3], "hazards"),
+                        .follows_values = g_str_equal(argv[3], "hazards"),
                         .counts = g_str_equal(argv[3], "counts"),
                         .threads = (unsigned)atoi(argv[4]),
                         .max_blocks = argc > 5 ? (unsigned)atoi(argv[5]) : 0};

@@ -60,7 +60,8 @@ static void try_cure(Lab *lab, const char *section) {
 
     g_autoptr(Run) broken = run_kernel(lab, source, want, launch);
     const Inspection *found = broken->inspection;
-    const char *words = found->hazard_count ? keep(hazard_explain(found, found->hazards)) : "";
+    const char *words =
+        found->hazard_count ? keep(hazard_explain(found, found->hazards, HOST_IS_SCRIPT)) : "";
     g_test_message("%s: %s", title, words);
     if (!says(words, capture(marks, "\n//\\? (.*)"))) {
         g_test_fail_printf("%s: the cure is another", title);

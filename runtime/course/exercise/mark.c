@@ -92,7 +92,7 @@ static void judge_commented_hazards(Mark *mark, const Inspection *inspection) {
         if (!hazard.commented) continue;
         hazard.allowed = hazard.commented = false;
         if (!hazard_spoils(&hazard)) continue;
-        g_autofree char *text = hazard_explain(inspection, &hazard);
+        g_autofree char *text = hazard_explain(inspection, &hazard, HOST_IS_GIVEN);
         fail(mark, cause_named(hazard_id(hazard.kind)), text);
         blame(mark, hazard.first.place.file, hazard.first.place.line);
     }

@@ -154,6 +154,7 @@ static void gather(Submission *submission, const char *name, const GatherReader 
     g_autoptr(GError) error = NULL;
     if (gather_through(source, name, names, reader, &error)) {
         submission->origin = origin_new(name, name, source->str, NULL);
+        submission->origin->is_exercise = true;
     } else {
         submission->problem = g_strdup(error->message);
     }

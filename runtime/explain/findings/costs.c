@@ -97,7 +97,8 @@ static int bar_of(const Run *run, const InspectedKernel *kernel) {
 
 // Counts that rest on unfinished data may show patterns that the real data would not.
 static bool is_judged(const Run *run, const InspectedKernel *kernel) {
-    return !kernel->doubtful && bar_of(run, kernel) != WATCH_NONE;
+    bool never_ends = kernel->cut_short && run->inspection->trouble.kind == TROUBLE_ENDLESS;
+    return !kernel->doubtful && !never_ends && bar_of(run, kernel) != WATCH_NONE;
 }
 
 // Takes the story. `share` is the part of the kernel's work that a cure would spare.

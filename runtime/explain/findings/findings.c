@@ -104,15 +104,15 @@ static const FindingKind kinds[] = {
      "barriers and use volatile. Lanes can now run apart. Such code mostly still works, but "
      "nothing promises it.",
      .untimed = true},
-    {"benign-race", TIER_RESULT, false, find_benign_races,
+    {"benign-race", TIER_RESULT, false, find_mild_hazards,
      "The memory model forbids any two accesses that nothing orders, if one writes. Some give the "
      "same result in either order, as when many threads raise one flag. Where only this data made "
      "it so, try data whose elements all differ.",
      .untimed = true},
-    {"unused-result", TIER_RESULT, false, find_flaws,
+    {"unused-result", TIER_RESULT, false, find_unused_results,
      "The GPU has memory of its own, so the host sees a result only once it is copied back. Work "
      "whose result nothing takes is harmless in a benchmark, and elsewhere means that a copy is "
-     "missing, goes the wrong way or is too short.",
+     "missing, goes the wrong way or is too short, or that a reduction leaves some values out.",
      .untimed = true},
     {"files-not-kept", TIER_READING, false, find_files_not_kept,
      "What a program writes is held back while it runs. It reaches the disk only if you asked for "
@@ -122,6 +122,11 @@ static const FindingKind kinds[] = {
     {"contained", TIER_READING, false, find_mistakes,
      "warpwatch may run a program several times and stop it at any moment, so it runs it in a "
      "container that guards your files. Nothing in the container outlives the run.",
+     .untimed = true},
+    {"rounding", TIER_RESULT, false, find_mild_hazards,
+     "A float keeps about seven digits, so each addition is rounded, and 1 added to 16,777,216 "
+     "changes nothing. Atomics arrive in any order, and another order rounds another way. Adding "
+     "in a tree keeps the terms of a like size.",
      .untimed = true},
     {"gpu-shared", TIER_READING, true, find_gpu_shared,
      "A GPU runs one process's kernels at a time, in slices of milliseconds. A launch of "

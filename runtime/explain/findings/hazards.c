@@ -6,8 +6,30 @@
 // One slip often shows on several lines, and the first few are enough to find it.
 enum { MOST_OF_A_KIND = 3 };
 
+static HostCode host_of(const Run *run) {
+    if (run->plan->captured) return HOST_IS_PROGRAM;
+    return run->origin->is_exercise ? HOST_IS_GIVEN : HOST_IS_SCRIPT;
+}
+
 static bool share_an_array(const Hazard *a, const Hazard *b) {
     return a->kernel == b->kernel && *a->array.name && g_str_equal(a->array.name, b->array.name);
+}
+
+static bool writes_into_next_row(const Hazard *hazard) {
+    const IndexFacts *facts = &hazard->facts;
+    if (hazard->first.kind != ACCESS_STORE) return false;
+    if (facts->cause == INDEX_OF_MATRIX) return facts->highest_column >= facts->row_length;
+    return facts->cause == INDEX_LEFT_ROW;
+}
+
+static bool follows_from(const Hazard *hazard, const Hazard *cause) {
+    if (!share_an_array(hazard, cause)) return false;
+    // A partial result that is read too early is not there to be added.
+    if (hazard->kind == HAZARD_UNUSED_RESULT) return hazard_spoils(cause);
+    bool is_race = hazard->kind == HAZARD_RACE || hazard->kind == HAZARD_BENIGN_RACE;
+    bool shares_a_line = place_equal(cause->first.place, hazard->first.place) ||
+                         place_equal(cause->first.place, hazard->second.place);
+    return is_race && shares_a_line && writes_into_next_row(cause);
 }
 
 // A read that comes too early is one slip, and the race is the better account of it.
@@ -24,6 +46,7 @@ static bool is_told_by_another(const Inspection *inspection, const Hazard *hazar
         if (hazard->kind == HAZARD_UNINITIALISED && races_there && !lost_update &&
             share_an_array(hazard, other))
             return true;
+        if (!other->allowed && follows_from(hazard, other)) return true;
         if (spreads && other < hazard && other->kind == hazard->kind &&
             other->kernel == hazard->kernel)
             return true;
@@ -41,7 +64,7 @@ void find_hazards(const Run *run, Findings *findings) {
             continue;
         Place place = hazard->first.place, other = hazard->second.place;
         findings_add(findings, (Finding){
-                                   .text = hazard_explain(inspection, hazard),
+                                   .text = hazard_explain(inspection, hazard, host_of(run)),
                                    .advice = {ACTION_SHOW_WARP, .purpose = "see the threads"},
                                    .file = place.line ? g_strdup(place.file) : NULL,
                                    .line = place.line,
@@ -52,19 +75,35 @@ void find_hazards(const Run *run, Findings *findings) {
     }
 }
 
-void find_benign_races(const Run *run, Findings *findings) {
+// The order of a sum is news only where its last digits have failed a check.
+static bool fails_by_a_little(const Run *run) {
+    for (int i = 0; i < run->plan->buffer_count; i++) {
+        const BufferCheck *check = check_buffer(&run->check, i);
+        if (!check->example_count) continue;
+        double expected = g_ascii_strtod(check->examples[0].expected.text, NULL);
+        double got = g_ascii_strtod(check->examples[0].got.text, NULL);
+        return got != expected && ABS(got - expected) < 1e-3 * ABS(expected);
+    }
+    return false;
+}
+
+void find_mild_hazards(const Run *run, Findings *findings) {
     const Inspection *inspection = run->inspection;
+    int added = 0;
     find_hazards(run, findings);
-    for (int i = 0; inspection && i < MIN(inspection->harmless_count, MOST_OF_A_KIND); i++) {
-        const Hazard *race = &inspection->harmless[i];
-        Place place = race->first.place;
-        findings_add(findings, (Finding){
-                                   .text = hazard_explain(inspection, race),
-                                   .file = place.line ? g_strdup(place.file) : NULL,
-                                   .line = place.line,
-                                   .other_line = race->second.place.line,
-                                   .minor = true,
-                               });
+    for (int i = 0; inspection && i < inspection->harmless_count && added < MOST_OF_A_KIND; i++) {
+        const Hazard *hazard = &inspection->harmless[i];
+        if (!g_str_equal(hazard_id(hazard->kind), findings->kind->id)) continue;
+        Place place = hazard->first.place;
+        findings_add(findings,
+                     (Finding){
+                         .text = hazard_explain(inspection, hazard, host_of(run)),
+                         .file = place.line ? g_strdup(place.file) : NULL,
+                         .line = place.line,
+                         .other_line = hazard->second.place.line,
+                         .minor = hazard->kind != HAZARD_ROUNDING || !fails_by_a_little(run),
+                     });
+        added++;
     }
 }
 
@@ -78,6 +117,8 @@ void find_uninspected(const Run *run, Findings *findings) {
     }
     // On the CPU the check has met the same trouble, and its reason says so.
     bool told = run->source == SOURCE_CPU && (run->check.skipped || run->check.fault.text);
+    // A program hears only that its kernel timed out.
+    if (trouble && trouble->kind == TROUBLE_ENDLESS && run->plan->captured) told = false;
     if (!trouble || trouble->kind == TROUBLE_NONE || told) return;
     g_autofree char *line = words_line(trouble->place, trouble->place);
     bool has_line = trouble->place.line > 0;

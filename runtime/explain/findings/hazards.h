@@ -5,6 +5,6 @@
 
 // The hazards whose id is that of the kind in hand.
 void find_hazards(const Run *run, Findings *findings);
-void find_benign_races(const Run *run, Findings *findings);
+void find_mild_hazards(const Run *run, Findings *findings);
 // Where the simulator could not go on, or did not look.
 void find_uninspected(const Run *run, Findings *findings);

@@ -32,11 +32,10 @@ void find_out_of_bounds(const Run *run, Findings *findings) {
         const BufferCheck *check = check_buffer(&run->check, i);
         gint64 reach = check->after ? check->after : check->before;
         if (!reach) continue;
-        char *text = g_strdup_printf(
-            "A kernel wrote out of bounds, up to %s element%s %s %s. %s", units_count(reach).text,
-            reach == 1 ? "" : "s", check->after ? "past the end of" : "before the start of",
-            run->plan->buffers[i].name,
-            check->after ? "Guard the store with if (i < n)." : "Look for a negative index.");
+        char *text = g_strdup_printf("A kernel wrote out of bounds, up to %s element%s %s %s.",
+                                     units_count(reach).text, reach == 1 ? "" : "s",
+                                     check->after ? "past the end of" : "before the start of",
+                                     run->plan->buffers[i].name);
         findings_add(findings, (Finding){.text = text});
         return;
     }

@@ -1,5 +1,6 @@
 #include "explain/findings/whole_run.h"
 
+#include "explain/findings/hazards.h"
 #include "explain/flaw_words.h"
 #include "explain/flaws.h"
 
@@ -32,4 +33,9 @@ void find_flaws(const Run *run, Findings *findings) {
                                    .excused = weight != WEIGHT_WRONG,
                                });
     }
+}
+
+void find_unused_results(const Run *run, Findings *findings) {
+    find_hazards(run, findings);
+    find_flaws(run, findings);
 }

@@ -1,6 +1,7 @@
 #include "explain/lanes/caption.h"
 
 #include "explain/lanes/shapes.h"
+#include "explain/words.h"
 
 #include <string.h>
 
@@ -102,6 +103,8 @@ static void add_hazard(GString *text, const Hazard *hazard) {
         [HAZARD_UNINITIALISED] = "A value that nothing wrote",
         [HAZARD_WARP_IN_STEP] = "Lanes that count on running in step",
         [HAZARD_BENIGN_RACE] = "A race that did no harm with this data",
+        [HAZARD_UNUSED_RESULT] = "A partial result that is left out",
+        [HAZARD_ROUNDING] = "A sum that rounding has spoilt",
     };
     g_string_append(text, titles[hazard->kind]);
     if (hazard->kind != HAZARD_DIVERGENT_BARRIER)
@@ -180,15 +183,17 @@ static char *target_of(const Hazard *hazard) {
     const Array *array = &hazard->array;
     if (hazard->kind == HAZARD_DIVERGENT_BARRIER) return g_strdup("");
     if (!*array->name) return g_strdup("an address");
-    g_autoptr(GString) index = g_string_new(shapes_index(array, hazard->offset).text);
-    g_string_replace(index, ",", "][", 1);
-    return g_strdup_printf("%s[%s]", array->name, index->str);
+    g_autofree char *element = words_hazard_element(hazard);
+    GString *plain = g_string_new(element);
+    g_string_replace(plain, ",", "", 0);
+    return g_string_free(plain, false);
 }
 
 static char *bounds_remark(const Hazard *hazard) {
     const Array *array = &hazard->array;
     if (hazard->freed) return g_strdup("after it was freed");
     if (!*array->name) return g_strdup("in no array");
+    if (hazard->facts.cause == INDEX_LEFT_ROW) return g_strdup("outside its row");
     if (hazard->offset < 0) return g_strdup("before its start");
     return g_strdup_printf("past the last of %s",
                            units_count(array->bytes / array->element_bytes).text);
@@ -204,6 +209,8 @@ static char *remark_of(const Hazard *hazard) {
     case HAZARD_RACE: return g_strdup("nothing orders them");
     case HAZARD_UNINITIALISED: return g_strdup("never written");
     case HAZARD_WARP_IN_STEP: return g_strdup("no __syncwarp() between them");
+    case HAZARD_UNUSED_RESULT: return g_strdup("never reaches the result");
+    case HAZARD_ROUNDING: return g_strdup("too large for its terms");
     case HAZARD_KIND_COUNT: break;
     }
     g_assert_not_reached();

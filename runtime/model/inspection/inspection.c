@@ -68,6 +68,5 @@ const char *hazard_id(HazardKind kind) {
 }
 
 bool hazard_spoils(const Hazard *hazard) {
-    if (hazard->allowed) return false;
-    return hazard->kind != HAZARD_WARP_IN_STEP && hazard->kind != HAZARD_BENIGN_RACE;
+    return !hazard->allowed && hazard->fate != FATE_UNUSED && hazard->kind < HAZARD_WARP_IN_STEP;
 }

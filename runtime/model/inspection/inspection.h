@@ -8,6 +8,7 @@
 #include "base/json.h"
 #include "model/plan/report.h"
 #include "sim/race_cause.h"
+#include "sim/value_facts.h"
 
 enum {
     WARP_LANES = 32,
@@ -51,10 +52,11 @@ typedef struct {
 typedef struct {
     const char *name; // As the source has it.
     MemorySpace space;
-    gint64 bytes;      // 0 when unknown.
-    int element_bytes; // At least 1.
-    int columns;       // The last extent of an array declared with two or more; otherwise 0.
-    bool aliased;      // Several of the kernel's parameters point into it.
+    gint64 bytes;         // 0 when unknown.
+    int element_bytes;    // At least 1.
+    int columns;          // The last extent of an array declared with two or more; otherwise 0.
+    int outer_extents[2]; // Those before the last, going back, but for the first; otherwise 0.
+    bool aliased;         // Several of the kernel's parameters point into it.
 } Array;
 
 typedef enum {
@@ -139,7 +141,7 @@ typedef struct {
     int warp_count;
 } InspectedKernel;
 
-// The gravest first.
+// The gravest first. Those from HAZARD_WARP_IN_STEP on leave the verdict alone.
 typedef enum {
     HAZARD_OUT_OF_BOUNDS,
     HAZARD_DIVERGENT_BARRIER,
@@ -147,6 +149,8 @@ typedef enum {
     HAZARD_UNINITIALISED,
     HAZARD_WARP_IN_STEP,
     HAZARD_BENIGN_RACE,
+    HAZARD_UNUSED_RESULT, // Partial results that a block's reduction leaves out.
+    HAZARD_ROUNDING,
     HAZARD_KIND_COUNT,
 } HazardKind;
 
@@ -177,6 +181,10 @@ typedef struct {
     RaceCause race_cause;
     bool also_across_blocks; // Threads of different blocks race on the same two lines.
     bool among_files;        // The source has several files, so a line's number is not enough.
+    ValueFate fate;          // Of what was read unwritten.
+    Place used_at;           // With FATE_USED_LATER.
+    IndexFacts facts;
+    SumFacts sum;
 } Hazard;
 
 typedef enum {
@@ -198,7 +206,7 @@ typedef struct {
     int kernel_count;
     Hazard *hazards; // Those not allowed first, then by kind.
     int hazard_count;
-    const Hazard *harmless; // Races that are benign with any data, and so are no hazards.
+    const Hazard *harmless; // Races that are benign with any data, and sums whose last digits vary.
     int harmless_count;
     struct Flaw *flaws; // As flaw.h has them, in the order in which they were found.
     int flaw_count;

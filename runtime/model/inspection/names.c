@@ -167,8 +167,10 @@ void names_measure_array(const Names *names, int number, Array *array) {
     if (found < 0) return;
     int element_bytes = declared_element_bytes(names, found);
     int index = found + 1, dimensions = 0;
-    gint64 rows = 0, columns = 0, declared = 1;
+    gint64 slabs = 0, planes = 0, rows = 0, columns = 0, declared = 1;
     for (; token_is(token_at(names, index), "["); dimensions++) {
+        slabs = planes;
+        planes = rows;
         rows = columns;
         columns = read_extent(names, &index);
         declared = columns <= array->bytes / MAX(declared, 1) ? declared * columns : 0;
@@ -187,4 +189,7 @@ void names_measure_array(const Names *names, int number, Array *array) {
     }
     if (dimensions >= 2 && columns > 0 && columns < G_MAXINT && elements % columns == 0)
         array->columns = (int)columns;
+    if (declared != elements) return;
+    if (planes) array->outer_extents[0] = (int)rows;
+    if (slabs) array->outer_extents[1] = (int)planes;
 }

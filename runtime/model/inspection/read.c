@@ -1,6 +1,7 @@
 // Reads an inspection's stored form. It may come from a damaged recording, so every index is
 // checked.
 #include "base/error.h"
+#include "model/inspection/facts.h"
 #include "model/inspection/reader.h"
 #include "model/inspection/stored.h"
 
@@ -60,6 +61,10 @@ static Array read_array(InspectionReader *reader, const json_t *owner, const cha
         .aliased = json_flag(json, "aliased"),
         .columns = MAX(json_int(json, "columns"), 0),
     };
+    for (size_t i = 0; array.columns && i < G_N_ELEMENTS(array.outer_extents); i++) {
+        gint64 extent = stored_number(json_object_get(json, "outer_extents"), i);
+        array.outer_extents[i] = (int)CLAMP(extent, 0, G_MAXINT);
+    }
     g_autofree char *own_name = NULL;
     bool is_argument = json_object_get(json, "parameter");
     if (is_argument)
@@ -245,6 +250,10 @@ static Hazard read_hazard(InspectionReader *reader, const json_t *json) {
             (RaceCause)MAX(stored_choice(race_cause_names, json_text(json, "race_cause")), 0),
         .also_across_blocks = json_flag(json, "also_across_blocks"),
         .among_files = reader->names.lines->files->len > 1,
+        .fate = (ValueFate)MAX(stored_choice(fate_names, json_text(json, "fate")), 0),
+        .used_at = read_place(reader, json_object_get(json, "used_at")),
+        .facts = facts_read_index(json_object_get(json, "index")),
+        .sum = facts_read_sum(json_object_get(json, "sum")),
     };
 }
 
@@ -269,6 +278,7 @@ static void heed_comments(const InspectionReader *reader, Hazard *hazard) {
 }
 
 static bool is_harmless(const Hazard *hazard) {
+    if (hazard->kind == HAZARD_ROUNDING) return hazard->sum.cause == SUM_UNORDERED;
     return hazard->kind == HAZARD_BENIGN_RACE && hazard->race_cause >= RACE_FIRST_HARMLESS;
 }
 
@@ -282,6 +292,8 @@ static int by_gravity(gconstpointer a, gconstpointer b) {
     const Hazard *first = a, *second = b;
     if (is_harmless(first) != is_harmless(second)) return is_harmless(first) - is_harmless(second);
     if (first->allowed != second->allowed) return first->allowed - second->allowed;
+    if (hazard_spoils(first) != hazard_spoils(second))
+        return hazard_spoils(second) - hazard_spoils(first);
     if (first->kind != second->kind) return (int)first->kind - (int)second->kind;
     return races_with_itself(second) - races_with_itself(first);
 }

@@ -5,8 +5,10 @@
 const char *const space_names[] = {"global", "shared", "local", "constant", NULL};
 const char *const access_names[] = {"load", "store", "atomic", NULL};
 const char *const pattern_names[] = {"unknown", "same", "stride", "scattered", NULL};
-const char *const hazard_names[] = {"out-of-bounds", "divergent-barrier", "race", "uninitialised",
-                                    "warp-in-step",  "benign-race",       NULL};
+const char *const hazard_names[] = {"out-of-bounds", "divergent-barrier", "race",
+                                    "uninitialised", "warp-in-step",      "benign-race",
+                                    "unused-result", "rounding",          NULL};
+const char *const fate_names[] = {"used", "used-later", "copied-out", "left", "unused", NULL};
 const char *const race_cause_names[] = {
     "unknown",      "block-atomic", "read-only-load", "at-lock",      "after-signal",
     "absent-lane",  "outside-mask", "same-result",    "equal-values", "unchanged",

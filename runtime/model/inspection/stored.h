@@ -25,6 +25,7 @@ Index3 stored_read_index(const json_t *json, int lowest);
 gint64 stored_number(const json_t *array, size_t nth);
 
 // The names of the enums' values. Each list ends with NULL.
+extern const char *const fate_names[];
 extern const char *const space_names[],
     *const access_names[], *const pattern_names[], *const hazard_names[],
                                                        *const trouble_names[],

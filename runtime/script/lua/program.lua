@@ -12,7 +12,10 @@ program.wanted = nil
 local WATCH = { copy_in = 1, kernel = 2, copy_out = 3, label = 9 }
 local MOST = { ops = 20000, labels = 32, streams = 64 }
 local SHAPE_KEYS = { "grid", "block", "shared", "stream", "label", "bytes", "flops", "cooperative", "timed", "allow" }
-local HAZARDS = { "race", "uninitialised", "out-of-bounds", "divergent-barrier", "warp-in-step", "stream-race" }
+local HAZARDS = {
+  "race", "uninitialised", "out-of-bounds", "divergent-barrier", "warp-in-step", "stream-race", "unused-result",
+  "rounding",
+}
 
 ---The position of a name in one of the draft's lists, to which it is added if it is new.
 ---@param draft table

@@ -104,6 +104,7 @@ SIM_MEANING(atomic) {
                    window_of(request->at[first_lane(lanes->mask)]) != WINDOW_SHARED;
     request->combine = flushes ? add_f32_global : reach->combine;
     request->floating = reach->floating;
+    request->sum_type = machine->job->launch->rounding ? reach->sum_type : SIM_NO_TYPE;
     request->combined = reach->combined;
     request->reads_old = reach->reads_old;
     bool polls = reach->polls || reach->modifiers & (SIGNAL_EXCHANGES | SIGNAL_COMPARES) ||
@@ -131,6 +132,7 @@ bool decode_atom(SimDecoder *decoder, const PtxInstruction *instruction) {
     reach_take_order(decoder, &reach);
     reach.strength = STRONG;
     reach.reads_old = reach.combine != exchange;
+    if (reach.floating && type != SIM_F16X2 && type != SIM_BF16X2) reach.sum_type = (uint8_t)type;
     sim_take(decoder, "noftz");
     if (returns) sim_decode_out(decoder, decoder_operand(decoder, 0), type);
     reach_decode(decoder, &reach, decoder_operand(decoder, returns), decoder_take_space(decoder));

@@ -50,6 +50,7 @@ struct SimDecoder {
     uint32_t register_count, segment_start;
     bool segment_busy;
     const PtxOperand *carry;
+    const PtxInstruction **writers; // In debug code, for each register: its only one, or NULL.
 
     const PtxInstruction *instruction;
     uint32_t taken; // A bit for each modifier.

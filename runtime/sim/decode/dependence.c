@@ -35,7 +35,7 @@ static void follow_sources(Study *study, const Segment *segment, uint32_t index)
     bool leaves = index == GPOINTER_TO_UINT(segment->end), reaches = note->flow == FLOW_OWN;
     uint32_t source = SOURCE_NO_DATA;
     // The first operand of an access is its address.
-    for (unsigned i = op->outs + reaches; i < op->outs + op->ins; i++)
+    for (unsigned i = op->outs + reaches; i + note->subscript_ins < op->outs + op->ins; i++)
         source = both_sources(source, operand_of(study, op, i)->source);
     if (reaches && op->outs) source = note->place;
     if (leaves) source = SOURCE_ANYWHERE;

@@ -6,6 +6,7 @@
 #include "sim/decode/layout.h"
 #include "sim/decode/registers.h"
 #include "sim/decode/simplify.h"
+#include "sim/decode/subscripts.h"
 #include "sim/decode/symbols.h"
 #include "sim/values/values.h"
 
@@ -228,6 +229,10 @@ static void read_and_decode(SimDecoder *decoder) {
     }
     if (linker->source.is_debug && !linker->debug.variables)
         debug_info_read(&linker->debug, &linker->source);
+    if (linker->source.is_debug) {
+        symbols_find_pointers(decoder);
+        subscripts_prepare(decoder);
+    }
     if (!linker->source.is_debug)
         sim_merge_shared((PtxInstruction *)body->instructions->data, body->instructions->len,
                          body->registers->len);

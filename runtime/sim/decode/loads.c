@@ -1,6 +1,7 @@
 // ld and st.
 #include "sim/decode/families.h"
 #include "sim/decode/reach.h"
+#include "sim/decode/subscripts.h"
 #include "sim/decode/symbols.h"
 #include "sim/machine/repeat.h"
 
@@ -45,9 +46,10 @@ SIM_INLINE bool load_again(const SimOp *op, SimLanes *lanes, unsigned bytes, uns
 SIM_INLINE void load_elements(const SimOp *op, SimLanes *lanes, unsigned bytes, unsigned count) {
     Machine *machine = machine_of(lanes);
     const Reach *reach = op->data;
-    if (bytes >= 4 && load_again(op, lanes, bytes, count)) return;
+    if (bytes >= 4 && !reach->has_rows && load_again(op, lanes, bytes, count)) return;
     const Request *request = reach_begin(machine, op, SIM_LOAD);
     access_serve(machine);
+    if (request->unwritten_lanes && machine->job->unwritten_byte) taint_fill_unwritten(machine);
     for (unsigned part = 0; part < count; part++) {
         const char *first = request->values + part * bytes;
         uint64_t wide[SIM_LANES];
@@ -184,6 +186,20 @@ static bool decode_argument(SimDecoder *decoder, const Transfer *read) {
     return true;
 }
 
+static void emit_transfer(SimDecoder *decoder, Transfer *read, SimAccess access) {
+    Reach *reach = &read->reach;
+    unsigned own_ins = decoder->in_count;
+    reach->subscript = subscript_decode(decoder, read->address, reach->bytes);
+    reach->has_rows = reach->subscript && reach->subscript->level_count;
+    uint8_t subscript_ins = (uint8_t)(decoder->in_count - own_ins);
+    const SimOp *op =
+        decoder_emit_own(decoder, transfer(sim_type_bytes(read->type), reach->count, access),
+                         sim_decode_keep(decoder, reach, sizeof *reach));
+    Note *note = &g_array_index(decoder->notes, Note, op - decoder_op(decoder, 0));
+    note->subscript_ins = subscript_ins;
+    note->loads = access == SIM_LOAD;
+}
+
 bool decode_ld(SimDecoder *decoder, G_GNUC_UNUSED const PtxInstruction *instruction) {
     Transfer read;
     if (!read_transfer(decoder, SIM_LOAD, &read)) return false;
@@ -196,8 +212,7 @@ bool decode_ld(SimDecoder *decoder, G_GNUC_UNUSED const PtxInstruction *instruct
         return read.reach.count == 1 && !read.address->value;
     }
     reach_decode(decoder, &read.reach, read.address, read.space);
-    decoder_emit_own(decoder, transfer(sim_type_bytes(read.type), read.reach.count, SIM_LOAD),
-                     sim_decode_keep(decoder, &read.reach, sizeof read.reach));
+    emit_transfer(decoder, &read, SIM_LOAD);
     return true;
 }
 
@@ -231,8 +246,7 @@ bool decode_st(SimDecoder *decoder, G_GNUC_UNUSED const PtxInstruction *instruct
     reach_decode(decoder, &read.reach, read.address, read.space);
     for (unsigned i = 0; i < read.reach.count; i++)
         sim_decode_in(decoder, &read.elements[i], read.type);
-    decoder_emit_own(decoder, transfer(sim_type_bytes(read.type), read.reach.count, SIM_STORE),
-                     sim_decode_keep(decoder, &read.reach, sizeof read.reach));
+    emit_transfer(decoder, &read, SIM_STORE);
     decoder_note(decoder)->aggregate =
         !sim_type_is_float(read.type) &&
         (has_sibling_store(decoder, -1) || has_sibling_store(decoder, 1));

@@ -3,6 +3,7 @@
 
 #include "sim/decode/decoder.h"
 #include "sim/machine/access.h"
+#include "sim/machine/bounds.h"
 #include "sim/machine/signal.h"
 #include "sim/machine/taint.h"
 
@@ -20,6 +21,9 @@ typedef struct {
     int counted_offset;
     Combine *combine;
     bool floating, combined, reads_old;
+    uint8_t sum_type;           // Of an atomic: as in a Request.
+    const Subscript *subscript; // NULL but for a load or a store in debug code.
+    bool has_rows;              // Its subscript has levels.
 } Reach;
 
 // Takes the modifiers of ordering, scope and caching.
@@ -50,12 +54,9 @@ SIM_INLINE Request *reach_begin(Machine *machine, const SimOp *op, SimAccess acc
     if (request->counted_bytes) request->counted_bytes = reach->counted_bytes;
     request->counted_offset = reach->counted_offset;
     const Taint *taint = taint_of(machine->frame, op->in[0], request->mask);
-    if (taint) {
-        // Where such an address happens to point says nothing, so those lanes go no further.
-        taint_use(machine, op->in[0], SIM_USE_ADDRESS);
-        request->mask &= ~taint->lanes;
-        memset(request->values, 0, sizeof request->values);
-    }
+    if (taint) taint_address(machine, taint, access == SIM_LOAD && reach->strength == PLAIN);
+    request->subscript = reach->subscript;
+    if (reach->has_rows && machine->hazards) bounds_check_rows(machine, reach->subscript);
     if (access == SIM_LOAD && reach->cached) request->role = ROLE_CACHED;
     if (reach->strength == PLAIN && !(access == SIM_STORE && machine->warp->fenced)) return request;
     request->strength = reach->strength;

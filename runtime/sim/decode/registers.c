@@ -240,6 +240,7 @@ void registers_allocate(SimDecoder *decoder) {
         SimSlot slot = g_array_index(allocator.lasting, SimSlot, i);
         register_of(&allocator, slot)->slot = new_slot(code, slot);
     }
+    code->lasting_bytes = code->frame_bytes;
     for (unsigned i = 0; i < code->unset_count; i++)
         code->unset[i].slot = registers[slot_register(code->unset[i].slot)].slot;
 

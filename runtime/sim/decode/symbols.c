@@ -23,7 +23,7 @@ static const DebugVariable *debug_variables(Linker *linker, const PtxSymbol *sym
 
 static void describe(Array *array, const DebugVariable *variable) {
     array->is.element_bytes = variable->element_bytes;
-    array->is.columns = variable->columns;
+    memcpy(array->is.extents, variable->extents, sizeof variable->extents);
     array->solid = variable->solid;
 }
 
@@ -95,6 +95,23 @@ void symbols_place_locals(SimDecoder *decoder) {
         }
     }
     decoder->code->stack_bytes = (uint32_t)round_up(end, WIDEST_ACCESS);
+}
+
+void symbols_find_pointers(SimDecoder *decoder) {
+    const PtxFunction *function = decoder->function;
+    Code *code = decoder->code;
+    TypedPointer *pointers =
+        ARENA_NEW(decoder_arena(decoder), TypedPointer, function->parameter_count);
+    code->pointers = pointers;
+    const GArray *described = debug_parameters_of(&decoder->linker->debug, code->name);
+    if (!described || described->len != function->parameter_count) return;
+    for (unsigned i = 0; i < described->len; i++) {
+        const DebugVariable *pointee = &g_array_index(described, DebugParameter, i).pointee;
+        if (!pointee->element_bytes || function->parameters[i].bytes != sizeof(uint64_t)) continue;
+        TypedPointer *pointer = &pointers[code->pointer_count++];
+        *pointer = (TypedPointer){decoder->locals[i].offset, pointee->element_bytes};
+        memcpy(pointer->extents, pointee->extents, sizeof pointee->extents);
+    }
 }
 
 const Local *symbols_local(const SimDecoder *decoder, const PtxSymbol *symbol) {

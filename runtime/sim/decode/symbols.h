@@ -19,3 +19,5 @@ void linker_add_shared(Linker *linker);
 void linker_describe(Linker *linker, const PtxSymbol *symbol, Array *array);
 // The offset of each of a kernel's parameters, and then the size of all. Free it with g_free.
 uint32_t *kernel_offsets(const PtxFunction *kernel);
+// Notes what a kernel's parameters point to. The debug sections must have been read.
+void symbols_find_pointers(SimDecoder *decoder);

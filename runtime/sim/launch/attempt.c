@@ -53,14 +53,17 @@ static void apply_deferred(const Attempt *attempt) {
         unsigned owner = 0;
         for (unsigned i = 0; i < attempt->machine_count; i++) {
             const Deferred *next = next_deferred(attempt->machines[i], done[i]);
-            if (!next || (earliest && earliest->ordinal < next->ordinal)) continue;
+            if (!next || (earliest && earliest->addition.ordinal < next->addition.ordinal))
+                continue;
             earliest = next;
             owner = i;
         }
         if (!earliest) return;
-        uint64_t value = 0;
-        memcpy(&value, earliest->at, earliest->bytes);
-        value = earliest->combine(value, earliest->b, earliest->c);
+        uint64_t old = 0;
+        memcpy(&old, earliest->at, earliest->bytes);
+        uint64_t value = earliest->combine(old, earliest->b, earliest->c);
+        if (earliest->addition.type)
+            rounding_note(attempt->machines[0], &earliest->addition, old, earliest->b, value);
         memcpy(earliest->at, &value, earliest->bytes);
         done[owner]++;
     }

@@ -72,9 +72,14 @@ void gather_hazards(SimReport *report, const Attempt *attempt) {
     for (unsigned i = 0; i < merged->len && report->hazard_count < MOST_HAZARDS; i++) {
         const Found *found = &g_array_index(merged, Found, i);
         if (follows_from_race(merged, found) || is_outweighed(merged, found)) continue;
+        // It read another row of the same array, and threw the value away.
+        if (found->hazard.kind == SIM_OUT_OF_BOUNDS && found->hazard.fate == FATE_UNUSED) continue;
         SimHazard *hazard = &report->hazards[report->hazard_count++];
         *hazard = found->hazard;
         hazard->array.name = gather_text(report, hazard->array.name);
+        hazard->facts.row_name = gather_text(report, hazard->facts.row_name);
+        hazard->facts.column_name = gather_text(report, hazard->facts.column_name);
+        hazard->facts.length_name = gather_text(report, hazard->facts.length_name);
         own_place(report, &hazard->at.place);
         own_place(report, &hazard->other.place);
     }

@@ -9,6 +9,8 @@ void gather_findings(SimReport *report, const Attempt *attempt);
 // Call it once the report has its numbers of blocks.
 void gather_counts(SimReport *report, const Attempt *attempt);
 void gather_footprints(SimReport *report, const Attempt *attempt);
+// Call it while memory is as the attempt left it.
+void gather_spills(SimReport *report, const Attempt *attempt);
 
 // Makes the report the owner of a text.
 static inline const char *gather_text(SimReport *report, const char *text) {

@@ -89,6 +89,7 @@ static void job_init(Job *job, const Program *program, const Reachable *reachabl
     job->heap_freed = g_ptr_array_new();
     job->heap_bytes = *memory_heap_bytes(program->memory);
     job->heap_shift = WORD_SHIFT;
+    job->follows_addresses = launch->follows_values;
     add_shared(job, reachable->shared);
     if (launch->cooperative) add_grid_workspace(job);
 }
@@ -123,6 +124,36 @@ static void run_until_sound(Attempt *attempt, Job *job, uint64_t blocks) {
         attempt_clear(attempt);
         watch_finish(job, false);
     }
+}
+
+// Whether the attempt's only fault may be to load from addresses that are made of unwritten values.
+static bool rests_on_addresses(const Attempt *attempt) {
+    bool followed = false;
+    for (unsigned i = 0; i < attempt->machine_count; i++) {
+        if (attempt->machines[i]->used_unwritten || attempt->machines[i]->fault.kind) return false;
+        followed |= attempt->machines[i]->followed_address;
+    }
+    return followed;
+}
+
+static void run_again(Attempt *attempt, Job *job, uint8_t unwritten_byte) {
+    uint64_t blocks = attempt->blocks;
+    attempt_clear(attempt);
+    watch_finish(job, false);
+    job->unwritten_byte = unwritten_byte;
+    run_until_sound(attempt, job, blocks);
+}
+
+// Those loads are safe if they stay in bounds when unwritten memory holds extremes: as a whole
+// number or a real, these bytes are huge, hugely negative, and the greatest unsigned.
+static void try_extremes(Attempt *attempt, Job *job) {
+    static const uint8_t extremes[] = {0x7f, 0xfe, 0xff};
+    if (!rests_on_addresses(attempt)) return;
+    for (size_t i = 0; i < G_N_ELEMENTS(extremes) && job->follows_addresses; i++) {
+        run_again(attempt, job, extremes[i]);
+        if (!rests_on_addresses(attempt)) job->follows_addresses = false;
+    }
+    run_again(attempt, job, 0);
 }
 
 // The blocks that were left out might have written any buffer that the sample wrote, or that the
@@ -171,13 +202,16 @@ SimReport *sim_launch(SimModule *module, const SimKernel *kernel, const SimLaunc
     report->blocks = (uint64_t)launch->grid.x * launch->grid.y * launch->grid.z;
     report->axes = reachable->axes;
     run_until_sound(&attempt, &job, report->blocks);
+    try_extremes(&attempt, &job);
 
     for (unsigned i = 0; i < attempt.machine_count; i++)
         report->blocks_run += attempt.machines[i]->blocks_run;
+    for (unsigned i = 0; i < attempt.machine_count; i++) rounding_finish(attempt.machines[i]);
     report->instructions_run = attempt_instructions(&attempt);
     gather_findings(report, &attempt);
     if (launch->counts && report->blocks_run) gather_counts(report, &attempt);
     if (launch->footprints) gather_footprints(report, &attempt);
+    gather_spills(report, &attempt);
     orders_try(report, &attempt);
     gather_hazards(report, &attempt);
     attempt_clear(&attempt);

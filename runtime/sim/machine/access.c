@@ -1,13 +1,15 @@
 #include "sim/machine/access.h"
 
 #include "sim/bits.h"
+#include "sim/machine/bounds.h"
 #include "sim/machine/count.h"
 #include "sim/machine/footprint.h"
-#include "sim/machine/hazard.h"
 #include "sim/machine/inputs.h"
+#include "sim/machine/partials.h"
 #include "sim/machine/race.h"
 #include "sim/machine/reorder.h"
 #include "sim/machine/shape.h"
+#include "sim/machine/spill.h"
 #include "sim/machine/stack.h"
 #include "sim/machine/taint.h"
 #include "sim/machine/update.h"
@@ -21,44 +23,14 @@
          end = (part)->linear ? (part)->end : start + (request)->bytes, true);                     \
          left &= left - 1)
 
-// The array that a far-off address was made from, where that can be told: an unsigned index that
-// went below zero is a whole 2^32 elements past one, and other lanes may have stayed inside it.
-static const Array *likely_array(const Machine *machine, unsigned lane) {
-    const Request *request = &machine->request;
-    const SimMemory *memory = machine->job->program->memory;
-    const Allocation *found = NULL;
-    if (window_of(request->at[lane]) || request->at[lane] < 1ull << 40) return NULL;
-    for (uint64_t bytes = request->bytes; !found && bytes <= WIDEST_ACCESS; bytes *= 2)
-        found = memory_near(memory, request->at[lane] - (bytes << 32));
-    FOR_EACH_ACTIVE (other, request->mask)
-        if (!found) found = memory_near(memory, request->at[other]);
-    return found ? &found->array : NULL;
-}
-
-static G_GNUC_NORETURN void wild(Machine *machine, unsigned lane) {
-    static const char *const verbs[] = {"reads", "writes to", "updates"};
-    const Request *request = &machine->request;
-    uint64_t address = request->at[lane];
-    const Array *array = likely_array(machine, lane);
-    hazard_out_of_bounds(machine, lane, array, array ? (int64_t)(address - array->is.address) : 0,
-                         false);
-    machine->fault.address = address;
-    if (address < 1 << 24)
-        machine_fault(machine, SIM_FAULT_ADDRESS, lane, "a thread %s memory through a null pointer",
-                      verbs[request->access]);
-    machine_fault(machine, SIM_FAULT_ADDRESS, lane,
-                  "a thread %s address 0x%" G_GINT64_MODIFIER "x, which is not device memory",
-                  verbs[request->access], address);
-}
-
 // NULL for freed memory, which it reports.
 static View *find_global(Machine *machine, unsigned lane) {
     uint64_t address = machine->request.at[lane];
     Allocation *allocation = memory_near(machine->job->program->memory, address);
-    if (!allocation) wild(machine, lane);
+    if (!allocation) bounds_wild(machine, lane);
     if (!allocation->freed) return machine_site(machine)->view = watch_view(machine, allocation);
     const Array *array = &allocation->array;
-    hazard_out_of_bounds(machine, lane, array, (int64_t)(address - array->is.address), true);
+    bounds_refuse(machine, lane, array, (int64_t)(address - array->is.address), true);
     return NULL;
 }
 
@@ -68,7 +40,7 @@ SIM_INLINE View *find_view(Machine *machine, Site *site, unsigned lane) {
     if (window_of(address) == WINDOW_SHARED) {
         uint32_t array = ((uint32_t)address >> SHARED_SHIFT) - 1;
         unsigned number = array < job->program->shared->len ? job->shared_numbers[array] : 0;
-        if (!number) wild(machine, lane);
+        if (!number) bounds_wild(machine, lane);
         site->shared = number - 1;
         site->view = NULL;
         return &machine->block->shared[number - 1];
@@ -142,7 +114,11 @@ static void find_unwritten(Machine *machine, const Part *part) {
         uint64_t at = request->offsets[lane];
         unsigned missing =
             (unsigned)(~view->written[at / 64] >> at % 64 & bits_low(request->bytes));
-        if (missing) taint_loaded(machine, lane, missing, view->data + at, view->array, at);
+        if (!missing) continue;
+        uint64_t first = at + (unsigned)__builtin_ctz(missing);
+        const Origin *origin = spill_origin(machine, view, first);
+        if (!origin) origin = taint_stored_at(machine, view->data + first / 4 * 4);
+        taint_loaded(machine, lane, missing, origin, view->array, at);
     }
 }
 
@@ -164,20 +140,11 @@ SIM_INLINE void check_written(Machine *machine, const Part *part) {
 }
 
 static void store_unwritten(Machine *machine, const Part *part) {
-    const Request *request = &machine->request;
-    const View *view = part->view;
-    bool reported = false;
-    FOR_EACH_ACTIVE (lane, part->lanes & request->unwritten_lanes) {
-        uint64_t at = request->offsets[lane];
-        if (view->watch && taint_store_is_use(machine, lane)) {
-            if (!reported) taint_report(machine, &request->origins[lane], lane, SIM_USE_STORED);
-            reported = true;
-        } else if (view->written) {
-            uint64_t bits = (uint64_t)request->unwritten[lane] << at % 64;
-            __atomic_fetch_and(&view->written[at / 64], ~bits, __ATOMIC_RELAXED);
-            taint_stored(machine, lane, view->data + at, view->array);
-        }
-    }
+    uint32_t lanes = part->lanes & machine->request.unwritten_lanes;
+    if (part->view->watch)
+        spill_store(machine, part->view, lanes);
+    else
+        FOR_EACH_ACTIVE (lane, lanes) taint_store_in_view(machine, part->view, lane);
 }
 
 // Typed copies are vectorised at full width, where memcpy would go in halves.
@@ -252,6 +219,7 @@ SIM_INLINE void serve_part(Machine *machine, Site *site, const Part *part) {
         count_request(machine, site, view->array, part->lanes);
     if (view->records.write) race_check(machine, view, part->lanes);
     if (request->access != SIM_STORE) check_written(machine, part);
+    if (G_UNLIKELY(machine->block->partials)) partials_note_access(machine, view, part->lanes);
     if (request->access == SIM_ATOMIC)
         update_lanes(machine, part);
     else
@@ -268,16 +236,17 @@ SIM_INLINE void serve_part(Machine *machine, Site *site, const Part *part) {
     if (view->written)
         FOR_EACH_SPAN (request, part, start, end)
             mark_written(view->written, start, end, view->watch && machine->job->spread);
-    if (request->access != SIM_STORE) return;
-    machine->progress++;
-    if (request->unwritten_lanes) store_unwritten(machine, part);
+    if (request->access == SIM_STORE) machine->progress++;
+    bool keeps_old = request->access == SIM_ATOMIC && request->reads_old;
+    if (request->unwritten_lanes && (request->access == SIM_STORE || keeps_old))
+        store_unwritten(machine, part);
 }
 
 static void refuse(Machine *machine, const View *view, unsigned lane) {
     const Request *request = &machine->request;
     uint64_t offset = request->at[lane] - view->base;
     if (request->at[lane] & (request->bytes - 1)) machine_misaligned(machine, lane);
-    hazard_out_of_bounds(machine, lane, view->array, (int64_t)offset, false);
+    bounds_refuse(machine, lane, view->array, (int64_t)offset, false);
 }
 
 SIM_WIDE(serve, (Machine * machine), (machine)) {

@@ -15,7 +15,8 @@ SIM_INLINE Request *access_begin(Machine *machine, SimAccess access, unsigned by
     request->strength = PLAIN;
     request->role = ROLE_PLAIN;
     request->modifiers = 0;
-    request->unwritten_lanes = 0;
+    request->unwritten_lanes = request->unwritten_addresses = 0;
+    request->subscript = NULL;
     request->tallied = request->strayed = request->changed = false;
     return request;
 }

@@ -7,8 +7,10 @@
 #include "sim/machine/hazard.h"
 #include "sim/machine/order.h"
 #include "sim/machine/outside.h"
+#include "sim/machine/partials.h"
 #include "sim/machine/reorder.h"
 #include "sim/machine/signal.h"
+#include "sim/machine/spill.h"
 #include "sim/machine/warp.h"
 #include "sim/machine/watch.h"
 
@@ -112,6 +114,7 @@ static void block_free(const Job *job, Block *block) {
         g_free(block->shared[i].written);
         records_clear(&block->shared[i].records);
     }
+    partials_free(block->partials);
     g_free(block->shared);
     g_aligned_free(block->warps);
     g_aligned_free(block->special);
@@ -172,6 +175,7 @@ static Block *start_block(Machine *machine, uint64_t ordinal) {
         warp->traced = (int)i;
         warp->traced_place = warp->steps = 0;
     }
+    partials_start(machine, block);
     machine->checkpoint = 0;
     machine->blocks_run++;
     machine->blocks_started = ordinal + 1;
@@ -198,15 +202,36 @@ static bool run_block(Machine *machine, Block *block) {
         bool stuck = all_waited && block->waiting.code && machine->progress == progress;
         if (block->live_warps && (stuck || block->polls > POLLS_BEFORE_STALL)) return false;
     }
+    if (block->partials) partials_finish(machine);
     machine->unchecked |= block->out_of_clocks;
     g_ptr_array_add(machine->spare_blocks, block);
     return true;
 }
 
+static unsigned resident_blocks(const Job *job) {
+    unsigned by_threads = MIN(WARPS_ON_AN_SM / job->warp_count, BLOCKS_ON_AN_SM);
+    return (job->launch->blocks_per_sm ? job->launch->blocks_per_sm : by_threads) * sm_count(job);
+}
+
 static bool has_room(const Machine *machine) {
     const Job *job = machine->job;
-    unsigned on_an_sm = MIN(WARPS_ON_AN_SM / job->warp_count, BLOCKS_ON_AN_SM);
-    return job->launch->cooperative || machine->waiting->len < on_an_sm * sm_count(job);
+    return job->launch->cooperative || machine->waiting->len < resident_blocks(job);
+}
+
+static G_GNUC_NORETURN void give_up_waiting(Machine *machine, bool some_unstarted) {
+    const Job *job = machine->job;
+    SimDim grid = job->launch->grid;
+    char message[320] = "this loop waits for a change that no running thread will make";
+    if (some_unstarted && !has_room(machine)) {
+        g_snprintf(message, sizeof message,
+                   "this loop waits for blocks that cannot start, since the GPU holds only %u of "
+                   "the grid's %" G_GUINT64_FORMAT " at once. Launch at most %u blocks, or end "
+                   "the kernel here and do the rest in another",
+                   resident_blocks(job), (uint64_t)grid.x * grid.y * grid.z, resident_blocks(job));
+    }
+    machine->block = machine->waiting->pdata[0];
+    machine->stalled = true;
+    machine_fault_at(machine, SIM_FAULT_ENDLESS, &machine->block->waiting, message);
 }
 
 // Gives each waiting block a turn. Says whether any waits on global memory.
@@ -247,11 +272,8 @@ static void run_blocks(Machine *machine, uint64_t next, uint64_t end) {
         }
         if (machine->progress != progress || !waiting->len) last_change = machine->instructions;
         progress = machine->progress;
-        if (machine->instructions - last_change < longest_stall) continue;
-        machine->block = waiting->pdata[0];
-        machine->stalled = true;
-        machine_fault_at(machine, SIM_FAULT_ENDLESS, &machine->block->waiting,
-                         "this loop waits for a change that no running thread will make");
+        if (machine->instructions - last_change >= longest_stall)
+            give_up_waiting(machine, may_start && next < end);
     }
 }
 
@@ -285,6 +307,7 @@ Machine *machine_new(Job *job) {
     machine->late_writes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     machine->other_values = g_array_new(false, false, sizeof(OtherValue));
     machine->origins = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    machine->spills = spill_list_new();
     machine->found = g_array_new(false, false, sizeof(Found));
     machine->lines = g_new0(SimCounts, machine->counts ? job->program->places->len : 0);
     machine->tallies = count_table_new();
@@ -311,6 +334,8 @@ void machine_free(Machine *machine) {
     g_hash_table_unref(machine->late_writes);
     g_array_unref(machine->other_values);
     g_hash_table_unref(machine->origins);
+    g_array_unref(machine->spills);
+    g_free(machine->sums);
     g_array_unref(machine->found);
     g_free(machine->lines);
     g_hash_table_unref(machine->tallies);

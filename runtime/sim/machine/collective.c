@@ -4,6 +4,7 @@
 #include "sim/machine/hazard.h"
 #include "sim/machine/inputs.h"
 #include "sim/machine/order.h"
+#include "sim/machine/partials.h"
 #include "sim/machine/signal.h"
 #include "sim/machine/taint.h"
 
@@ -82,6 +83,8 @@ static void check_and_order(Machine *machine, const Meeting *meeting) {
         (collective->meet ? signal_pass_seen : order_lanes)(machine, members & meeting->lanes);
         left &= ~(members | 1u << lane);
     }
+    if (machine->block->partials && collective->meet)
+        partials_note_meeting(machine, meeting->lanes);
     if (machine->follows_inputs && collective->meet)
         inputs_note_meeting(machine, meeting, collective->shuffles);
 }

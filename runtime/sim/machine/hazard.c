@@ -1,6 +1,8 @@
 #include "sim/machine/hazard.h"
 
-enum { MOST_FOUND = 256, MOST_STRAYS = 1 << 20 };
+#include "sim/machine/bounds.h"
+
+enum { MOST_FOUND = 256 };
 
 SimParty hazard_party(const Machine *machine, unsigned lane, SimAccess access) {
     const Job *job = machine->job;
@@ -26,19 +28,31 @@ bool hazard_same(const Found *a, const Found *b) {
     return hazard_same_lines(a, b) && (a->hazard.kind != SIM_BENIGN_RACE || same_way);
 }
 
+// Whether `more` is the better example of the two.
+static bool is_graver(const SimHazard *more, const SimHazard *known) {
+    if (known->kind == SIM_ROUNDING) return more->sum.cause < known->sum.cause;
+    return known->fate == FATE_UNUSED && more->fate != FATE_UNUSED;
+}
+
 void hazard_merge(Found *found, const Found *more) {
-    SimHazard *hazard = &found->hazard;
-    hazard->times += more->hazard.times;
+    SimHazard known = found->hazard, *hazard = &found->hazard;
+    if (is_graver(&more->hazard, &known)) {
+        *hazard = more->hazard;
+        found->other_place = more->other_place;
+    }
+    hazard->times = known.times + more->hazard.times;
     hazard->hangs |= more->hazard.hangs;
     hazard->also_across_blocks |=
         hazard->between != SIM_BETWEEN_BLOCKS && more->hazard.between == SIM_BETWEEN_BLOCKS;
-    hazard->lowest_index = MIN(hazard->lowest_index, more->hazard.lowest_index);
-    hazard->highest_index = MAX(hazard->highest_index, more->hazard.highest_index);
+    hazard->lowest_index = MIN(known.lowest_index, more->hazard.lowest_index);
+    hazard->highest_index = MAX(known.highest_index, more->hazard.highest_index);
+    bounds_merge_facts(&hazard->facts, &known.facts);
+    bounds_merge_facts(&hazard->facts, &more->hazard.facts);
 }
 
 void hazard_add(Machine *machine, Found found, int64_t offset, unsigned access_bytes) {
     SimHazard *hazard = &found.hazard;
-    hazard->array = found.array ? found.array->is : (SimArray){""};
+    hazard->array = found.array ? bounds_declared(machine->job, found.array) : (SimArray){""};
     if (!hazard->array.element_bytes) hazard->array.element_bytes = MAX(access_bytes, 1);
     int64_t element = hazard->array.element_bytes;
     hazard->index = offset / element - (offset % element < 0);
@@ -56,22 +70,6 @@ void hazard_add(Machine *machine, Found found, int64_t offset, unsigned access_b
     bool is_slight = hazard->kind == SIM_BENIGN_RACE && !found.trial.is_due;
     if (machine->found->len < (is_slight ? MOST_FOUND / 2 : MOST_FOUND))
         g_array_append_val(machine->found, found);
-}
-
-void hazard_out_of_bounds(Machine *machine, unsigned lane, const Array *array, int64_t offset,
-                          bool freed) {
-    Request *request = &machine->request;
-    Found found = {{SIM_OUT_OF_BOUNDS, hazard_party(machine, lane, request->access)}, array};
-    found.place = machine_place(machine);
-    found.hazard.address = request->at[lane];
-    found.hazard.freed = freed;
-    found.hazard.times = !request->strayed;
-    request->strayed = true;
-    hazard_add(machine, found, offset, request->bytes);
-    if (++machine->block->strays > MOST_STRAYS)
-        machine_fault(machine, SIM_FAULT_ADDRESS, lane,
-                      "one block has gone out of bounds more than a million times");
-    memset(request->values + lane * request->bytes, 0, request->bytes);
 }
 
 static SimParty party_at(const Machine *machine, const Spot *spot) {

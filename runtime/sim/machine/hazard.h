@@ -27,8 +27,6 @@ bool hazard_same(const Found *a, const Found *b);
 void hazard_merge(Found *found, const Found *more);
 // Fills in the array and the index from `array` and `offset`, and keeps the hazard if it is new.
 void hazard_add(Machine *machine, Found found, int64_t offset, unsigned access_bytes);
-void hazard_out_of_bounds(Machine *machine, unsigned lane, const Array *array, int64_t offset,
-                          bool freed);
 void hazard_barrier(Machine *machine, const Spot *waiting, const Spot *other, bool hangs,
                     uint32_t warp_mask);
 // A shuffle or a vote whose lanes are not those of its mask.

@@ -14,6 +14,9 @@ enum { MOST_PLACES = 1 << 13 }; // That a race can name.
 typedef struct LaneSignals LaneSignals;
 typedef struct WarpInputs WarpInputs;
 typedef struct Trial Trial;
+typedef struct Choices Choices;
+typedef struct Partials Partials;
+typedef struct AtomicSum AtomicSum;
 
 // ---- Functions ----
 
@@ -56,11 +59,13 @@ typedef struct Frame {
     Routine *routine;
     const Code *code;
     char *registers;
-    Taint **taints;   // By vector; NULL until one is needed.
-    unsigned tainted; // How many registers have unwritten bits now.
-    uint32_t lanes;   // Those that have not left it.
-    uint32_t call;    // The parent's segment.
-    uint32_t place;   // The user's line that led here.
+    Taint **taints;    // By vector; NULL until one is needed.
+    unsigned tainted;  // How many registers have unwritten bits now.
+    uint32_t choosing; // The lanes that are between a branch of choice.h and its join.
+    Choices *choices;
+    uint32_t lanes; // Those that have not left it.
+    uint32_t call;  // The parent's segment.
+    uint32_t place; // The user's line that led here.
     uint32_t depth, stack_start;
     uint64_t path; // A hash of the calls that led here.
     bool result_used;
@@ -158,6 +163,7 @@ typedef struct {
     bool signalling;          // Some warp has `signals`,
     bool has_news;            // which have changed since the last barrier.
     bool listened;            // A thread has read a flag, or an atomic's result.
+    Partials *partials;       // NULL unless they are being followed.
 } Block;
 
 // ---- The launch ----
@@ -189,6 +195,8 @@ typedef struct {
     bool watch_all;  // Too much was lost on guessing how buffers are used.
     _Atomic bool follows_inputs, keeps_readers; // What an earlier attempt turned out to need.
     const Trial *trial;                         // NULL but for a run in another order.
+    _Atomic bool follows_addresses;             // See taint_address.
+    uint8_t unwritten_byte; // What a load finds in unwritten memory; 0 for what is there.
     _Atomic bool stop;
     _Atomic uint64_t instructions; // As far as machines have reported them.
 } Job;
@@ -243,8 +251,10 @@ typedef struct {
     GArray *other_values;
     uint8_t line_marks[MOST_PLACES];
     GHashTable *origins; // Of unwritten values that were stored, by host address.
+    GArray *spills;
+    AtomicSum *sums;
     GArray *found;
-    bool steered;
+    bool steered, used_unwritten, followed_address;
     bool unchecked; // A block outran its clocks.
     bool stalled;   // Its fault is that blocks wait for each other in vain.
 

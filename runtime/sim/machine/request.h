@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/memory.h"
+#include "sim/subscript.h"
 
 enum { WIDEST_ACCESS = 16, REPORTED_CONFLICTS = 32 };
 
@@ -42,6 +43,7 @@ typedef struct {
     uint32_t place;
     uint8_t bytes; // Of the read.
     bool computed; // It has been through arithmetic since, so it is no mere copy.
+    bool stray;    // The read had left its row.
 } Origin;
 
 typedef enum { PLAIN, VOLATILE, STRONG } Strength;
@@ -69,7 +71,8 @@ typedef struct {
     char values[SIM_LANES * WIDEST_ACCESS]; // Lane after lane. An atomic's are the old ones.
     uint64_t b[SIM_LANES], c[SIM_LANES];    // An atomic's operands.
     Combine *combine;
-    Shape *shape; // Of the lanes being served.
+    Shape *shape;               // Of the lanes being served.
+    const Subscript *subscript; // Of the current op, or NULL.
     uint32_t mask;
     unsigned bytes;
     SimAccess access;
@@ -78,11 +81,13 @@ typedef struct {
     unsigned modifiers; // Those of signal.h.
     bool result_used;
     bool floating, combined, reads_old, changed; // Of an atomic.
-    unsigned counted_bytes;                      // 0 if it is not counted.
+    uint8_t sum_type;       // The SimType of an atomic's sum, if its rounding is to be judged.
+    unsigned counted_bytes; // 0 if it is not counted.
     int counted_offset;
     bool tallied, strayed; // Some of its lanes have been counted; have been out of bounds.
     // In for a store, and out for a load: the lanes with unwritten bytes, and which bytes.
     uint32_t unwritten_lanes;
+    uint32_t unwritten_addresses; // Those of a load's that are so because of their address.
     uint16_t unwritten[SIM_LANES];
     Origin origins[SIM_LANES];
 } Request;

@@ -1,14 +1,19 @@
 #include "sim/machine/stack.h"
 
 #include "sim/bits.h"
+#include "sim/machine/bounds.h"
 #include "sim/machine/count.h"
-#include "sim/machine/hazard.h"
 #include "sim/machine/taint.h"
 
 enum { WHOLE_WORD = 0xf };
 
 static size_t word_index(uint64_t at, unsigned lane) {
     return at / 4 * SIM_LANES + lane;
+}
+
+// Stands for a word of the running warp's stack, which moves as it grows.
+static const void *word_key(const Machine *machine, size_t word) {
+    return address_key(window_start(WINDOW_LOCAL) | (uint64_t)machine->warp->index << 32 | word);
 }
 
 static void grow(Machine *machine, Warp *warp, uint32_t bytes) {
@@ -47,6 +52,10 @@ void stack_copy(Machine *machine, uint32_t to, uint32_t from, uint32_t bytes) {
             size_t target = word_index(to + at, lane), source = word_index(from + at, lane);
             warp->stack[target] = warp->stack[source];
             warp->stack_unwritten[target] = warp->stack_unwritten[source];
+            if (!warp->stack_unwritten[source]) continue;
+            const Origin *origin = taint_stored_at(machine, word_key(machine, source));
+            if (origin)
+                taint_note_stored(machine, word_key(machine, target), origin, SIM_SPACE_LOCAL);
         }
     }
 }
@@ -71,11 +80,15 @@ static void serve_lane(Machine *machine, unsigned lane, uint64_t start, const Ar
             memcpy(memory, value, piece);
             *unwritten =
                 (uint8_t)((*unwritten & ~(all << shift)) | (stored >> done & all) << shift);
+            if (stored >> done & all)
+                taint_note_stored(machine, word_key(machine, word_index(at + done, lane)),
+                                  &request->origins[lane], SIM_SPACE_LOCAL);
         }
     }
-    if (!machine->hazards) return;
-    if (missing) taint_loaded(machine, lane, missing, first, array, request->offsets[lane]);
-    if (stored && request->access == SIM_STORE) taint_stored(machine, lane, first, array);
+    if (!machine->hazards || !missing) return;
+    const void *word = word_key(machine, word_index(at + (unsigned)__builtin_ctz(missing), lane));
+    taint_loaded(machine, lane, missing, taint_stored_at(machine, word), array,
+                 request->offsets[lane]);
 }
 
 // Whole words that are all written, which is nearly everything. False if they are not.
@@ -123,7 +136,7 @@ static uint32_t sort_out(Machine *machine, uint32_t *served, const Array *array,
         if ((request->at[lane] ^ base) >> LOCAL_START_SHIFT)
             *served &= ~(1u << lane);
         else if (offset >= limit)
-            hazard_out_of_bounds(machine, lane, array, (int64_t)offset, false);
+            bounds_refuse(machine, lane, array, (int64_t)offset, false);
         else if ((start + offset) & (request->bytes - 1))
             machine_misaligned(machine, lane);
         else

@@ -1,6 +1,7 @@
 #include "sim/machine/taint.h"
 
 #include "sim/bits.h"
+#include "sim/machine/bounds.h"
 #include "sim/machine/hazard.h"
 
 enum { MOST_ORIGINS = 1 << 18, MOST_MOVED = 8 };
@@ -28,6 +29,7 @@ void taint_put(Frame *frame, SimSlot slot, uint32_t lanes, const Taint *from) {
 }
 
 void taint_forget(Frame *frame) {
+    frame->choosing = 0;
     for (uint32_t i = 0; frame->tainted; i++) {
         Taint *taint = frame->taints[i];
         frame->tainted -= taint && taint->lanes;
@@ -39,6 +41,7 @@ void taint_free(Frame *frame) {
     for (uint32_t i = 0; frame->taints && i < frame->code->frame_bytes / VECTOR_BYTES; i++)
         g_free(frame->taints[i]);
     g_free(frame->taints);
+    g_free(frame->choices);
 }
 
 static uint64_t bits_of(const Machine *machine, unsigned operand, unsigned lane) {
@@ -164,14 +167,8 @@ void taint_flow(Machine *machine) {
         taint_put(machine->frame, op->slots[i], mask, NULL);
 }
 
-void taint_report(Machine *machine, const Origin *origin, unsigned lane, SimUse use) {
-    if (!origin->array) {
-        Spot spot = {.place = origin->place, .thread = machine_thread(machine, lane)};
-        Spot absent = {.thread = machine_thread(machine, (unsigned)origin->offset % SIM_LANES)};
-        hazard_lanes(machine, &spot, &absent, (uint32_t)(origin->offset >> 8), RACE_ABSENT_LANE);
-        return;
-    }
-    machine->steered |= use == SIM_USE_BRANCH || use == SIM_USE_ADDRESS;
+static void add_hazard(Machine *machine, const Origin *origin, unsigned lane, SimUse use,
+                       ValueFate fate) {
     uint32_t place = machine_place(machine);
     Found found = {.array = origin->array, origin->place ? origin->place : place, place};
     found.hazard = (SimHazard){
@@ -180,10 +177,66 @@ void taint_report(Machine *machine, const Origin *origin, unsigned lane, SimUse 
         .other = hazard_party(machine, lane, SIM_STORE),
         .has_other = true,
         .times = 1,
+        .fate = fate,
         .use = use,
     };
     found.hazard.at.place = job_place(machine->job, found.place);
     hazard_add(machine, found, origin->offset, origin->bytes);
+}
+
+void taint_report(Machine *machine, const Origin *origin, unsigned lane, SimUse use) {
+    machine->used_unwritten = true;
+    if (origin->stray) {
+        bounds_note_use(machine, origin);
+        return;
+    }
+    if (!origin->array) {
+        Spot spot = {.place = origin->place, .thread = machine_thread(machine, lane)};
+        Spot absent = {.thread = machine_thread(machine, (unsigned)origin->offset % SIM_LANES)};
+        hazard_lanes(machine, &spot, &absent, (uint32_t)(origin->offset >> 8), RACE_ABSENT_LANE);
+        return;
+    }
+    machine->steered |= use == SIM_USE_BRANCH || use == SIM_USE_ADDRESS;
+    add_hazard(machine, origin, lane, use, FATE_USED);
+}
+
+void taint_report_kept(Machine *machine, const Origin *origin, unsigned lane, SimUse use) {
+    add_hazard(machine, origin, lane, use, FATE_UNUSED);
+}
+
+void taint_address(Machine *machine, const Taint *address, bool is_plain_load) {
+    Request *request = &machine->request;
+    uint32_t lanes = address->lanes & request->mask;
+    const Origin *first = &address->origins[first_lane(lanes)];
+    bool from_memory = first->array && first->array->is.space != SIM_SPACE_REGISTER;
+    if (!is_plain_load || !from_memory || !machine->job->follows_addresses) {
+        // Where such an address happens to point says nothing, so those lanes go no further.
+        taint_report(machine, first, first_lane(lanes), SIM_USE_ADDRESS);
+        request->mask &= ~lanes;
+        memset(request->values, 0, sizeof request->values);
+        return;
+    }
+    machine->followed_address = true;
+    request->unwritten_addresses = request->unwritten_lanes = lanes;
+    FOR_EACH_ACTIVE (lane, lanes) {
+        request->unwritten[lane] = (uint16_t)bits_low(request->bytes);
+        request->origins[lane] = address->origins[lane];
+        request->origins[lane].computed = true;
+    }
+}
+
+void taint_distrust_addresses(Machine *machine) {
+    machine->job->follows_addresses = false;
+    machine_leave(machine, AGAIN);
+}
+
+void taint_fill_unwritten(Machine *machine) {
+    Request *request = &machine->request;
+    FOR_EACH_ACTIVE (lane, request->unwritten_lanes) {
+        if (request->origins[lane].computed || request->origins[lane].stray) continue;
+        FOR_EACH_ACTIVE (byte, request->unwritten[lane])
+            request->values[lane * request->bytes + byte] = (char)machine->job->unwritten_byte;
+    }
 }
 
 void taint_after_load(Machine *machine, const SimSlot *slots, unsigned count) {
@@ -223,30 +276,44 @@ void taint_before_store(Machine *machine, const SimSlot *slots, unsigned count) 
     }
 }
 
-void taint_loaded(Machine *machine, unsigned lane, unsigned bytes, const void *at,
+void taint_loaded(Machine *machine, unsigned lane, unsigned bytes, const Origin *stored,
                   const Array *array, uint64_t offset) {
     Request *request = &machine->request;
-    const Stored *stored = g_hash_table_lookup(machine->origins, at);
-    if (stored && stored->ordinal != UINT64_MAX && stored->ordinal != machine->block->ordinal)
-        stored = NULL;
+    // Its address has already spoilt it, whatever it finds there.
+    if (request->unwritten_lanes >> lane & 1) return;
     Origin here = {array, (int64_t)offset, machine_place(machine), (uint8_t)request->bytes};
     request->unwritten_lanes |= 1u << lane;
     request->unwritten[lane] = (uint16_t)bytes;
-    request->origins[lane] = stored ? stored->origin : here;
+    request->origins[lane] = stored ? *stored : here;
 }
 
-void taint_stored(Machine *machine, unsigned lane, const void *at, const Array *array) {
+const Origin *taint_stored_at(const Machine *machine, const void *word) {
+    const Stored *stored = g_hash_table_lookup(machine->origins, word);
+    if (!stored) return NULL;
+    bool holds = stored->ordinal == UINT64_MAX || stored->ordinal == machine->block->ordinal;
+    return holds ? &stored->origin : NULL;
+}
+
+void taint_note_stored(Machine *machine, const void *word, const Origin *origin, SimSpace space) {
+    Stored stored = {*origin, space == SIM_SPACE_GLOBAL ? UINT64_MAX : machine->block->ordinal};
     if (g_hash_table_size(machine->origins) == MOST_ORIGINS)
         g_hash_table_remove_all(machine->origins);
-    bool lasts = array->is.space == SIM_SPACE_GLOBAL;
-    Stored stored = {machine->request.origins[lane], lasts ? UINT64_MAX : machine->block->ordinal};
-    g_hash_table_insert(machine->origins, (void *)at, g_memdup2(&stored, sizeof stored));
+    g_hash_table_insert(machine->origins, (void *)word, g_memdup2(&stored, sizeof stored));
 }
 
-bool taint_store_is_use(const Machine *machine, unsigned lane) {
+void taint_mark_unwritten(const Machine *machine, View *view, unsigned lane) {
     const Request *request = &machine->request;
-    const Origin *origin = &request->origins[lane];
-    if (origin->computed || !origin->array || origin->array->solid) return true;
-    bool whole = request->unwritten[lane] == bits_low(request->bytes);
-    return whole && !machine_note(machine)->aggregate;
+    uint64_t at = request->offsets[lane], bits = (uint64_t)request->unwritten[lane] << at % 64;
+    __atomic_fetch_and(&view->written[at / 64], ~bits, __ATOMIC_RELAXED);
+}
+
+void taint_store_in_view(Machine *machine, View *view, unsigned lane) {
+    const Request *request = &machine->request;
+    if (!view->written) return;
+    taint_mark_unwritten(machine, view, lane);
+    for (unsigned done = 0; done < request->bytes; done += 4) {
+        if (!(request->unwritten[lane] >> done & 0xf)) continue;
+        taint_note_stored(machine, view->data + (request->offsets[lane] + done) / 4 * 4,
+                          &request->origins[lane], view->array->is.space);
+    }
 }

@@ -2,21 +2,33 @@
 
 #include "sim/bits.h"
 #include "sim/machine/signal.h"
+#include "sim/machine/spill.h"
 #include "sim/machine/taint.h"
 #include "sim/machine/watch.h"
+
+static Addition addition_of(const Machine *machine, const Part *part, unsigned lane) {
+    const Request *request = &machine->request;
+    return (Addition){part->view->array,
+                      request->offsets[lane],
+                      machine->block->ordinal,
+                      machine_place(machine),
+                      (uint16_t)machine_thread(machine, lane),
+                      request->sum_type};
+}
 
 static void defer(Machine *machine, const Part *part) {
     const Request *request = &machine->request;
     if (machine->deferred->len > MOST_DEFERRED) machine_need_order(machine);
     FOR_EACH_ACTIVE (lane, part->lanes) {
-        Deferred deferred = {machine->block->ordinal, request->b[lane],
-                             request->c[lane],        part->view->data + request->offsets[lane],
-                             request->combine,        request->bytes};
+        Deferred deferred = {
+            addition_of(machine, part, lane),          request->b[lane], request->c[lane],
+            part->view->data + request->offsets[lane], request->combine, request->bytes};
         g_array_append_val(machine->deferred, deferred);
     }
 }
 
-SIM_INLINE void combine_lanes(Request *request, const Part *part, unsigned bytes) {
+SIM_INLINE void combine_lanes(Machine *machine, const Part *part, unsigned bytes) {
+    Request *request = &machine->request;
     FOR_EACH_ACTIVE (lane, part->lanes) {
         char *at = part->view->data + request->offsets[lane];
         uint64_t old = 0;
@@ -25,24 +37,35 @@ SIM_INLINE void combine_lanes(Request *request, const Part *part, unsigned bytes
         request->changed |= ((result ^ old) & bits_low(8 * bytes)) != 0;
         memcpy(at, &result, bytes);
         memcpy(request->values + lane * bytes, &old, bytes);
+        if (!request->sum_type) continue;
+        Addition addition = addition_of(machine, part, lane);
+        rounding_note(machine, &addition, old, request->b[lane], result);
     }
+}
+
+// What is made of an unwritten word is no better, but matters only once something reads it.
+static void update_unwritten(Machine *machine, const Part *part, uint32_t lanes) {
+    Request *request = &machine->request;
+    const Origin *origin = &request->origins[first_lane(lanes)];
+    if (!request->result_used && spill_is_followed(machine, part->view, origin)) {
+        machine_need_order(machine);
+        return;
+    }
+    taint_report(machine, origin, first_lane(lanes), SIM_USE_ATOMIC);
+    request->unwritten_lanes &= ~lanes;
 }
 
 void update_lanes(Machine *machine, const Part *part) {
     Request *request = &machine->request;
     uint32_t unwritten = request->unwritten_lanes & part->lanes;
-    if (unwritten && request->reads_old) {
-        unsigned lane = first_lane(unwritten);
-        taint_report(machine, &request->origins[lane], lane, SIM_USE_ATOMIC);
-        request->unwritten_lanes &= ~unwritten;
-    }
+    if (unwritten && request->reads_old) update_unwritten(machine, part, unwritten);
     if (part->view->watch) machine->global_atomics += lane_count(part->lanes);
     if (part->view->watch && machine->job->spread)
         defer(machine, part);
     else if (request->bytes == 4)
-        combine_lanes(request, part, 4);
+        combine_lanes(machine, part, 4);
     else
-        combine_lanes(request, part, request->bytes);
+        combine_lanes(machine, part, request->bytes);
     machine->progress += request->changed;
     if (request->changed) machine->block->polls = 0;
 }

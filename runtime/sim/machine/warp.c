@@ -1,6 +1,7 @@
 #include "sim/machine/warp.h"
 
 #include "sim/machine/barrier.h"
+#include "sim/machine/choice.h"
 #include "sim/machine/collective.h"
 #include "sim/machine/count.h"
 #include "sim/machine/frame.h"
@@ -178,7 +179,9 @@ SIM_INLINE uint32_t decide(Machine *machine, const Segment *segment, uint32_t ma
     uint32_t taken = 0;
     FOR_EACH_LANE (i) taken |= lane_bits[i] & condition[i];
     taken = (taken ^ segment->end->mode) & mask;
-    taint_use(machine, segment->end->slots[0], SIM_USE_BRANCH);
+    const Taint *taint = taint_of(machine->frame, segment->end->slots[0], mask);
+    if (taint && !choice_begin(machine, taint))
+        taint_use(machine, segment->end->slots[0], SIM_USE_BRANCH);
     if (segment->guard) return taken;
     if (machine->hazards && (segment->bypasses[0] || segment->bypasses[1])) {
         barrier_note_bypass(machine, mask & ~taken, segment->bypasses[0]);
@@ -203,6 +206,7 @@ SIM_INLINE const Segment *run_strand(Machine *machine, Strand *strand, uint32_t 
     bool traced = machine->warp->traced >= 0;
     for (;;) {
         const Segment *segment = machine->segment = &segments[at];
+        if (G_UNLIKELY(frame->choosing & mask)) choice_arrive(machine, at);
         if (traced)
             run_ops_closely(machine, segment);
         else

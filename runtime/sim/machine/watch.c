@@ -85,6 +85,13 @@ void watch_need_records(Machine *machine, View *view) {
     machine_leave(machine, AGAIN);
 }
 
+void watch_need_written(Machine *machine, View *view) {
+    g_mutex_lock(&machine->job->lock);
+    view->watch->needs_written = true;
+    g_mutex_unlock(&machine->job->lock);
+    machine_leave(machine, AGAIN);
+}
+
 static bool try_prepare_undo(Watch *watch, uint64_t bytes) {
     if (!watch->saved) watch->saved = g_try_malloc0(page_count(bytes));
     if (watch->allocation->untouched) return watch->saved;
@@ -260,6 +267,7 @@ void watch_finish(Job *job, bool keep) {
     for (unsigned i = 0; i < job->watches->len; i++) {
         Watch *watch = job->watches->pdata[i];
         (keep ? keep_writes : restore)(watch);
+        if (watch->needs_written) memory_make_written(watch->allocation);
         watch->uses = 0;
         records_clear(&watch->records);
         g_clear_pointer(&watch->saved, g_free);

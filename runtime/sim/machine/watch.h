@@ -8,15 +8,16 @@
 // blocks ran just as they would have in order. If one was, the launch starts again in order.
 #pragma once
 
-#include "sim/machine/machine.h"
+#include "sim/machine/rounding.h"
 
 enum { PAGE_SHIFT = 12, WORD_SHIFT = 2 };
 
 struct Watch {
     Allocation *allocation;
-    bool mixed;     // It needs full records. This and `shift` outlive an attempt.
-    unsigned shift; // Of its granules.
-    unsigned uses;  // A bit for each SimAccess.
+    bool mixed;         // It needs full records. This and `shift` outlive an attempt.
+    unsigned shift;     // Of its granules.
+    bool needs_written; // Its allocation must have those bits, though all are set.
+    unsigned uses;      // A bit for each SimAccess.
     Records records;
     uint8_t *saved; // For each page.
     char *old_data;
@@ -25,7 +26,8 @@ struct Watch {
 
 // An atomic whose result nobody reads. Threads keep these, to be applied in block order.
 typedef struct {
-    uint64_t ordinal, b, c;
+    Addition addition; // Only its ordinal matters, unless it has a type.
+    uint64_t b, c;
     char *at;
     Combine *combine;
     unsigned bytes;
@@ -40,6 +42,8 @@ void watch_allow(Machine *machine, View *view, SimAccess access);
 void watch_dirty(Machine *machine, View *view, uint64_t page);
 // Start again with records for this view, or with finer ones.
 G_GNUC_NORETURN void watch_need_records(Machine *machine, View *view);
+// Start again with bits that say which of its bytes are written.
+G_GNUC_NORETURN void watch_need_written(Machine *machine, View *view);
 
 // Every block is about to run. Faulting records in a small page at a time would be half the work.
 void watch_expect_all(const Job *job);

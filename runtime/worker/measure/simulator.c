@@ -106,6 +106,9 @@ static void launch(PlanWalk *walk, const Op *op, QueuedAt queued) {
         .queued = queued,
     };
     heed_allowed(op, &launch);
+    launch.sim.sm_count = (unsigned)device_card(NULL)->sms;
+    launch.sim.blocks_per_sm =
+        (unsigned)device_occupancy(device_card(NULL), launch_needs(kernel, op)).blocks;
     launch.sim.cancelled = must_stop;
     launch.sim.data = walk;
     LaunchResult result = survey_launch(walk->survey, &launch);

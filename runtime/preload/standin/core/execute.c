@@ -1,5 +1,6 @@
 #include "preload/standin/core/execute.h"
 
+#include "preload/standin/core/launch.h"
 #include "preload/standin/core/notes.h"
 #include "preload/standin/core/options.h"
 #include "preload/standin/core/queue.h"
@@ -79,6 +80,8 @@ const SimReport *execute_launch(Function *function, const SimLaunch *given, int6
         .is_toolkits = function->is_toolkits,
     };
     launch.sim.sm_count = (unsigned)context_card()->sms;
+    launch.sim.blocks_per_sm = (unsigned)launch_resident_blocks(
+        function, (int)(given->block.x * given->block.y * given->block.z), given->shared_bytes);
     bool had_all_results = survey_has_all_results(memory_survey());
     LaunchResult result = survey_launch(memory_survey(), &launch);
 
