@@ -239,3 +239,12 @@ __global__ void k(const int *x, int *y, int n) {
   int sum = __reduce_add_sync(0xffffffff, x[i]);
   if (threadIdx.x % 32 == 0) y[i / 32] = sum;
 }
+
+//# one thread of each block adds up all of its elements
+__global__ void k(const int *x, int *y, int n) {
+  if (threadIdx.x == 0) { //! divergence one thread works.*Share that work
+    int sum = 0;
+    for (int r = 0; r < blockDim.x; r++) sum += x[blockIdx.x * blockDim.x + r] * (r + n);
+    y[blockIdx.x] = sum;
+  }
+}

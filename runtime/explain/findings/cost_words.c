@@ -110,7 +110,18 @@ char *tell_bank_conflicts(G_GNUC_UNUSED const InspectedKernel *kernel, const Ker
                            each_request(access, access->traffic.least).text, gap, cure);
 }
 
-char *tell_atomic_contention(G_GNUC_UNUSED const InspectedKernel *kernel, const KernelLine *line,
+static bool has_shared_atomics(const InspectedKernel *kernel) {
+    for (int i = 0; i < kernel->line_count; i++) {
+        const KernelLine *line = &kernel->lines[i];
+        for (int k = 0; k < line->access_count; k++) {
+            const Access *access = &line->accesses[k];
+            if (access->kind == ACCESS_ATOMIC && access->array.space == MEMORY_SHARED) return true;
+        }
+    }
+    return false;
+}
+
+char *tell_atomic_contention(const InspectedKernel *kernel, const KernelLine *line,
                              const Access *access) {
     g_autofree char *array = words_array(&access->array);
     if (access->array.space == MEMORY_SHARED) {
@@ -124,11 +135,13 @@ char *tell_atomic_contention(G_GNUC_UNUSED const InspectedKernel *kernel, const 
                                line->place.line, units_count(access->most_on_one_address).text,
                                array);
     }
-    return g_strdup_printf(
-        "On line %d atomics queue at %s elements of %s, up to %s at one. Give "
-        "each block its own copy in shared memory, and add the copies at the end.",
-        line->place.line, units_count(access->addresses).text, array,
-        units_count(access->most_on_one_address).text);
+    const char *cure =
+        "Give each block its own copy in shared memory, and add the copies at the end.";
+    if (has_shared_atomics(kernel))
+        cure = "Every block adds its counts there, so launch fewer blocks that each do more.";
+    return g_strdup_printf("On line %d atomics queue at %s elements of %s, up to %s at one. %s",
+                           line->place.line, units_count(access->addresses).text, array,
+                           units_count(access->most_on_one_address).text, cure);
 }
 
 char *tell_local_memory(G_GNUC_UNUSED const InspectedKernel *kernel, const KernelLine *line,
@@ -181,6 +194,14 @@ char *tell_divergence(const InspectedKernel *kernel, const KernelLine *line) {
                                "and wait for the longest: on average %.0f of 32 are at work. Give "
                                "each warp work of a like size, as by sorting it.",
                                line->place.line, active);
+    }
+    bool picks_one = g_regex_match_simple("\\( *[\\w.]+ *== *0 *\\)", line->text, G_REGEX_RAW, 0);
+    if (picks_one && branch && branch->path_count == 2 && branch->paths[0].lanes == 1) {
+        return g_strdup_printf(
+            "After line %d one thread works while the rest of its warp waits: on "
+            "average %.0f of 32 lanes are at work. Share that work among the "
+            "threads, as a tree does for a sum.",
+            line->place.line, active);
     }
     g_autofree char *parting =
         branch ? g_strdup_printf("lanes %d and %d go different ways, and their warp runs %d paths",
