@@ -54,7 +54,7 @@ TEST("remote", a_fault_needs_no_new_connection_and_a_drop_leaves_nothing) {
 
 TEST("remote", a_lost_worker_is_reported_and_one_key_plays_the_recording) {
     // This hop claims a GPU, and goes at the first request for work.
-    const char *hop = "echo '{\"warpwatch\": 3}'; read -r _; echo '{\"id\": 1, \"done\": true, "
+    const char *hop = "echo '{\"warpwatch\": 4}'; read -r _; echo '{\"id\": 1, \"done\": true, "
                       "\"device\": {\"name\": "
                       "\"Card\"}}'; read -r _; echo 'Broken pipe' >&2";
     // The message quotes the command. With the build's path in it, where it wraps would depend on
