@@ -76,6 +76,7 @@ void partials_free(Partials *partials) {
 
 // Zero, or what a minimum or a maximum starts from.
 static bool is_neutral(uint64_t value, unsigned bytes) {
+    g_assert(bytes > 0);
     uint64_t sign = UINT64_C(1) << (8 * bytes - 1), magnitude = value & (sign - 1);
     if (magnitude == 0 || magnitude == sign - 1) return true;
     float narrow;
