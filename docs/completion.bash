@@ -4,9 +4,10 @@
 _warpwatch() {
     local word=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} choices
     local worker='--device --via --worker --timeout'
-    local measuring="--step --set --source --stdin --expect $worker"
+    local measuring="--step --set --source --card --stdin --expect $worker"
     case $previous in
     --source) choices='gpu recording cpu' ;;
+    --card) choices='h100 h200' ;;
     --theme) choices='dark light' ;;
     --format) choices='table json csv html gradescope prairielearn' ;;
     --set) choices='transfers=off warmup=off sync=off launch=off pinned=on timer=events cache=flushed' ;;
@@ -25,6 +26,7 @@ _warpwatch() {
             new) choices='--from --exercise' ;;
             grade) choices="$worker --json --csv --format --output --jobs --reveal --ascii" ;;
             handout) choices='--output' ;;
+            calibrate) choices="$worker --output" ;;
             doctor) choices=$worker ;;
             *) choices="$measuring --present --theme --ascii --version" ;;
             esac
@@ -32,7 +34,7 @@ _warpwatch() {
         else
             choices=$("${COMP_WORDS[0]}" list 2>/dev/null | cut -d ' ' -f 1)
             choices+=" exercises $("${COMP_WORDS[0]}" list exercises 2>/dev/null | cut -d ' ' -f 1)"
-            ((COMP_CWORD > 1)) || choices+=' list run inspect sweep check export record grade handout new report publish doctor'
+            ((COMP_CWORD > 1)) || choices+=' list run inspect sweep check export record grade handout new report publish calibrate doctor'
         fi
         ;;
     esac

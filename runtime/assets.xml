@@ -27,6 +27,15 @@
     <file>source/text/probe.cuh</file>
     <file>source/text/random.h</file>
     <file>source/text/scale.h</file>
+    <file>worker/calibrate/text/common.cuh</file>
+    <file>worker/calibrate/text/launches.cu</file>
+    <file>worker/calibrate/text/off_chip.cu</file>
+    <file>worker/calibrate/text/on_chip.cu</file>
+    <file>worker/calibrate/text/pipes.cu</file>
+    <file>worker/calibrate/text/printing.cu</file>
+    <file alias="cards/h100.json">../experiments/cards/h100.json</file>
+    <file alias="cards/h200.json">../experiments/cards/h200.json</file>
+    <file>client/text/self_test.lua</file>
     <file>course/exercise/text/around_lab.lua.in</file>
     <file>course/exercise/text/exercise.lua.in</file>
     <file>course/exercise/text/grades.html.in</file>

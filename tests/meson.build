@@ -18,7 +18,8 @@ tests = executable('warpwatch-tests', test_sources, support_sources, dependencie
 bench = executable('warpwatch-bench', 'bench/accuracy.c', 'bench/latency.c', 'bench/load.c', 'bench/main.c', 'bench/recording.c', support_sources,
                    'bench/grading.c', 'bench/inspection.c', 'bench/programs.c', 'bench/simulator.c',
                    dependencies: test_dependencies, build_by_default: false)
-test_programs = [tests, bench]
+rungs = executable('warpwatch-rungs', 'bench/rungs.c', dependencies: core, build_by_default: false)
+test_programs = [tests, bench, rungs]
 
 test_environment = {'WARPWATCH_TEST_SOURCE': meson.project_source_root(), 'WARPWATCH_TEST_BUILD': meson.project_build_root()}
 foreach group : ['cases', 'one-path', 'whole', 'kernels', 'inspect',

@@ -37,6 +37,8 @@ static const struct {
      TAKES_SETTINGS | MEASURES | TAKES_OUTPUT, command_report},
     {"publish", "[EXP or FOLDER]... -o FOLDER", "Write recorded lessons as web pages", 0, G_MAXINT,
      TAKES_OUTPUT, command_publish},
+    {"calibrate", "-o FILE.json", "Measure this GPU's profile for estimates", 0, 0,
+     TAKES_WORKER | TAKES_OUTPUT, command_calibrate},
     {"doctor", "", "Say what this machine has and lacks", 0, 0, TAKES_WORKER, command_doctor},
     {NULL, "[EXP or FOLDER]", NULL, 0, 1, TAKES_SETTINGS | MEASURES | TAKES_SCREEN,
      command_explore},

@@ -1,4 +1,5 @@
 front_sources = files(
+  'commands/calibrate.c',
   'commands/check.c',
   'commands/check_exercise.c',
   'commands/doctor.c',

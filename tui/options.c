@@ -18,6 +18,9 @@ static void add_entries(GOptionContext *context, Options *o, OptionGroups takes)
         {TAKES_SOURCE,
          {"source", 0, 0, G_OPTION_ARG_STRING, &o->source_name, "Where times come from",
           "gpu|recording|cpu"}},
+        {TAKES_SOURCE,
+         {"card", 0, 0, G_OPTION_ARG_FILENAME, &o->card_name, "The card to estimate for",
+          "h100|h200|FILE.json"}},
         {TAKES_WORKER,
          {"device", 0, 0, G_OPTION_ARG_INT, &o->device, "The GPU to use (default: the least busy)",
           "N"}},
@@ -144,21 +147,25 @@ bool options_parse(Options *options, char **arguments, OptionGroups takes, const
     if (!options->theme && takes & TAKES_SCREEN)
         options->theme = g_strdup(g_getenv("WARPWATCH_THEME"));
     options->ascii |= !g_get_charset(NULL);
-    return check_values(options, error);
+    if (!check_values(options, error)) return false;
+    if (options->card_name) options->card = card_profile_open(options->card_name, error);
+    return options->card || !options->card_name;
 }
 
 void options_clear(Options *options) {
     g_strfreev(options->operands);
     g_strfreev(options->sets);
     invocation_clear(&options->invocation);
+    g_free(options->card_name);
+    card_profile_unref(options->card);
     char *const texts[] = {options->source_name, options->via,    options->worker, options->output,
                            options->from,        options->format, options->theme,  options->input};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) g_free(texts[i]);
 }
 
 LabOptions options_for_lab(const Options *options, int most_samples) {
-    return (LabOptions){options->via,       options->worker, options->device,
-                        options->timeout_s, most_samples,    options->every_block};
+    return (LabOptions){options->via, options->worker,      options->device, options->timeout_s,
+                        most_samples, options->every_block, options->card};
 }
 
 Lab *options_lab(const Options *options, int most_samples, GError **error) {

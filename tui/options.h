@@ -29,6 +29,8 @@ typedef struct {
     gboolean every_block;
     gboolean json, csv, html, fresh, strict, present, ascii, version;
     Source source;
+    char *card_name;
+    CardProfile *card;     // NULL when none was named.
     Invocation invocation; // For a whole program.
     char *format;
     int jobs; // 0 for one a core.

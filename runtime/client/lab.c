@@ -1,5 +1,6 @@
 #include "client/lab.h"
 
+#include "base/text.h"
 #include "client/client.h"
 #include "client/playback.h"
 #include "client/prefetch.h"
@@ -7,7 +8,7 @@
 #include "script/draft.h"
 #include "script/wrap.h"
 
-typedef enum { ASKED_NOTHING, ASKED_OPEN, ASKED_COMPILE, ASKED_RUN, ASKED_DOCTOR } Asked;
+typedef enum { ASKED_NOTHING, ASKED_OPEN, ASKED_COMPILE, ASKED_RUN, ASKED_FACTS } Asked;
 
 enum { MOST_REPORTS = 128 };
 // The finished bars are drawn first, and a run that follows at once needs nothing prepared.
@@ -22,7 +23,9 @@ struct Lab {
     GError *no_worker, *no_gpu;
     bool gpu_is_open;
     Device device;
-    json_t *reports, *doctor;
+    CardProfile *card; // The last that was chosen for a device, whose name follows.
+    char *card_chosen_for;
+    json_t *reports, *facts;
     Playback playback;
     json_t *run_ids; // By each program's digest: the run that it is owed, or 0 once it has had it.
 
@@ -163,8 +166,8 @@ static void take_reply(Lab *lab, const json_t *reply) {
         lab->no_gpu = g_steal_pointer(&error);
         lab->gpu_is_open = !failed;
         lab->device = device_from_json(json_object_get(reply, "device"));
-    } else if (asked == ASKED_DOCTOR && done) {
-        lab->doctor = json_incref((json_t *)reply);
+    } else if (asked == ASKED_FACTS && done) {
+        lab->facts = json_incref((json_t *)reply);
     } else if (compiled) {
         if (json_object_size(lab->reports) > MOST_REPORTS) json_object_clear(lab->reports);
         json_object_set(lab->reports, lab->build_key, json_object_get(reply, "report"));
@@ -259,11 +262,21 @@ static const char *worker_source(const Run *run) {
     return source_name(run->source == SOURCE_GPU ? SOURCE_GPU : SOURCE_CPU);
 }
 
+static void choose_card(Lab *lab, Run *run) {
+    if (!lab->options.card && g_strcmp0(lab->card_chosen_for, run->device.name) != 0) {
+        card_profile_unref(lab->card);
+        lab->card = card_profile_for(run->device.name);
+        text_replace(&lab->card_chosen_for, run->device.name);
+    }
+    run_set_card(run, lab->options.card ? lab->options.card : lab->card);
+}
+
 // It also sends the files that the request names.
 static json_t *product_request(Lab *lab, const Run *run, ProductId product) {
     const Plan *plan = run->plan;
     const ProductKind *kind = &product_kinds[product];
     json_t *request = json_pack("{s:s, s:s}", "op", kind->request, "source", worker_source(run));
+    json_object_set_new(request, "card", card_profile_to_message(run->card));
     if (plan->captured) add_program(lab, request);
     if (plan->captured && products_beside(product) & 1U << PRODUCT_CAPTURE)
         json_put_whole(request, "run_id", owed_run_id(lab));
@@ -280,6 +293,7 @@ static json_t *product_request(Lab *lab, const Run *run, ProductId product) {
                   product == PRODUCT_INSPECTION && run_awaits(run, PRODUCT_CHECK));
     json_put_flag(request, "first_look", wants_first_look(lab, run));
     json_put_flag(request, "every_block", lab->options.every_block);
+    json_put_flag(request, "only_estimates", lab->options.only_estimates);
     return request;
 }
 
@@ -294,6 +308,7 @@ static bool make_plan(Lab *lab, Run *run, GError **error) {
     }
     g_autoptr(json_t) request = json_pack("{s:s, s:s, s:O}", "op", "compile", "source",
                                           source_name(run->source), "build", build);
+    json_object_set_new(request, "card", card_profile_to_message(run->card));
     g_autofree char *key = json_digest(request);
     json_t *report = json_object_get(lab->reports, key);
     if (report) {
@@ -341,11 +356,15 @@ static bool get_plan(Lab *lab, Run *run, GError **error) {
         return false;
     }
     if (run->source == SOURCE_AUTO) choose_source(lab, run);
-    if (run->source == SOURCE_RECORDING)
-        return run->plan ||
-               playback_answer(&lab->playback, lab->experiment, lab->draft, run, error);
+    if (run->source == SOURCE_RECORDING) {
+        if (!run->plan && !playback_answer(&lab->playback, lab->experiment, lab->draft, run, error))
+            return false;
+        choose_card(lab, run);
+        return true;
+    }
     if (!can_ask(lab, run, error)) return false;
     run->device = run->source == SOURCE_GPU ? lab->device : device_cpu();
+    choose_card(lab, run);
     if (run->plan) return true;
     return draft_fit_card(lab->experiment, &lab->draft, run->settings, &run->device, error) &&
            make_plan(lab, run, error);
@@ -433,13 +452,14 @@ bool lab_connect(Lab *lab, Source source, GError **error) {
     return false;
 }
 
-json_t *lab_doctor(Lab *lab, GError **error) {
-    if (has_worker(lab)) ask(lab, ASKED_DOCTOR, json_pack("{s:s}", "op", "doctor"));
-    while (lab->asked == ASKED_DOCTOR) g_main_context_iteration(NULL, true);
-    if (!lab->doctor)
+json_t *lab_ask(Lab *lab, const char *op, GError **error) {
+    if (has_worker(lab))
+        ask(lab, ASKED_FACTS, json_pack("{s:s, s:i}", "op", op, "device", lab->options.device));
+    while (lab->asked == ASKED_FACTS) g_main_context_iteration(NULL, true);
+    if (!lab->facts)
         error_set(error, ERROR_UNAVAILABLE, "%s",
                   lab->no_worker ? lab->no_worker->message : "the worker ended");
-    return g_steal_pointer(&lab->doctor);
+    return g_steal_pointer(&lab->facts);
 }
 
 const char *lab_gpu_problem(const Lab *lab) {
@@ -474,6 +494,10 @@ void lab_listen(Lab *lab, LabListener *listener, void *data) {
     lab->data = data;
 }
 
+void lab_choose_card(Lab *lab, CardProfile *card) {
+    lab->options.card = card;
+}
+
 void lab_free(Lab *lab) {
     if (!lab) return;
     abandon_run(lab);
@@ -481,8 +505,10 @@ void lab_free(Lab *lab) {
     lab_retry_gpu(lab);
     playback_clear(&lab->playback);
     json_decref(lab->reports);
-    json_decref(lab->doctor);
+    json_decref(lab->facts);
     json_decref(lab->run_ids);
+    card_profile_unref(lab->card);
+    g_free(lab->card_chosen_for);
     g_free(lab->build_key);
     g_free(lab);
 }

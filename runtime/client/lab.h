@@ -11,6 +11,9 @@ typedef struct {
     double timeout_s;
     int most_samples; // 0 for as many as the bars need to settle.
     bool every_block; // Inspections take no sample, however long they run.
+    CardProfile
+        *card; // Borrowed. NULL for the one in use if it has a profile, or else the default.
+    bool only_estimates; // A script's inspection has nothing else, and so is quick.
 } LabOptions;
 
 typedef struct Lab Lab;
@@ -21,6 +24,8 @@ Lab *lab_new(LabOptions options);
 void lab_free(Lab *lab);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lab, lab_free)
 void lab_listen(Lab *lab, LabListener *listener, void *data);
+// Replaces the options' card, for later runs.
+void lab_choose_card(Lab *lab, CardProfile *card);
 
 // Starts the worker, and its GPU unless `source` rules that out. With --via it waits until the far
 // end answers, while prompts and queue notices reach the terminal.
@@ -38,8 +43,8 @@ void lab_never_ask(Lab *lab);
 void lab_cancel(Lab *lab);
 // Starts a run and turns the main loop until it is done.
 Run *lab_run(Lab *lab, Experiment *experiment, const Settings *settings, Source source, Goal goal);
-// Asks the worker what its machine has, and waits.
-json_t *lab_doctor(Lab *lab, GError **error);
+// Sends a request about the worker's machine, "doctor" or "calibrate", and waits for its reply.
+json_t *lab_ask(Lab *lab, const char *op, GError **error);
 
 // Why there is no live GPU, or NULL if there is one or it has not been tried.
 const char *lab_gpu_problem(const Lab *lab);

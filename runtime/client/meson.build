@@ -1,8 +1,10 @@
 client_sources = files(
   'prefetch.c',
+  'calibration.c',
   'client.c',
   'declarations.c',
   'lab.c',
+  'ladder.c',
   'playback.c',
   'recording/places.c',
   'recording/recording.c',

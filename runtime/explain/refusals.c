@@ -45,8 +45,9 @@ char *refusal_words(const Device *device, LaunchNeeds needs) {
     Refusal refusal = device_check(device, needs);
     Figure asked = units_count(refusal.asked), most = units_count(refusal.most);
     bool is_real = device_card(device) == device;
-    const char *cards = is_real ? "this GPU" : "every GPU",
-               *card = is_real ? "this GPU" : "an H100";
+    const char *cards = is_real ? "this GPU" : "every GPU";
+    const char *card = is_real ? "this GPU" : "an H100";
+    if (!is_real && !strstr(device_card(device)->name, "H100")) card = "the chosen card";
     switch (refusal.kind) {
     case REFUSAL_NONE: break;
     case REFUSAL_EMPTY:

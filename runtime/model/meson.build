@@ -1,6 +1,7 @@
 model_sources = files(
   'expected_output.c',
   'inspection/counts.c',
+  'inspection/estimates.c',
   'inspection/facts.c',
   'inspection/flaw.c',
   'inspection/inspection.c',

@@ -14,8 +14,10 @@ static void read_inspection(void *product, const json_t *json) {
     run->inspection = inspection_from_json((json_t *)json, source, run->report, NULL);
 }
 
+// What is stored holds only what was observed.
 static void write_inspection(const void *product, json_t *json) {
     json_object_update(json, ((const Run *)product)->inspection->json);
+    json_object_del(json, "estimate");
 }
 
 static void clear_inspection(void *product) {

@@ -19,6 +19,7 @@ static void run_clear(void *data) {
     Run *run = data;
     origin_unref(run->origin);
     settings_unref(run->settings);
+    card_profile_unref(run->card);
     plan_free(run->plan);
     report_free(run->report);
     times_clear(&run->times);
@@ -34,6 +35,12 @@ static void run_clear(void *data) {
 
 void run_unref(Run *run) {
     if (run) g_rc_box_release_full(run, run_clear);
+}
+
+void run_set_card(Run *run, CardProfile *card) {
+    if (!run->card) run->card = card_profile_ref(card);
+    run->card_device = device_from_json(run->card->device);
+    if (run->source == SOURCE_CPU) run->device.card = &run->card_device;
 }
 
 bool run_has(const Run *run, ProductId product) {

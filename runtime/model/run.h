@@ -2,6 +2,7 @@
 // of settings. lab/ fills it in, and everything else only reads it.
 #pragma once
 
+#include "estimate/profile.h"
 #include "model/expected_output.h"
 #include "model/inspection/inspection.h"
 #include "model/plan/device.h"
@@ -40,7 +41,9 @@ struct Run {
     Settings *settings;
     Source source; // SOURCE_AUTO until it has been chosen.
     Device device;
-    char date[16]; // Of a recording.
+    char date[16];     // Of a recording.
+    CardProfile *card; // That its estimates are for; NULL until its source is known.
+    Device card_device;
 
     Report *report; // Both are NULL until the kernels have compiled.
     Plan *plan;
@@ -68,6 +71,9 @@ Run *run_new(const Origin *origin, const Settings *settings, Source source, Goal
 Run *run_ref(Run *run);
 void run_unref(Run *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_unref)
+
+// Call it once the run has its device. With no GPU, this is also the card that its program sees.
+void run_set_card(Run *run, CardProfile *card);
 
 // These five take NULL, which has nothing.
 bool run_has(const Run *run, ProductId product);

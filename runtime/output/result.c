@@ -90,10 +90,27 @@ static json_t *lines_json(const InspectedKernel *kernel) {
         const KernelLine *line = &kernel->lines[i];
         if (line->counts.instructions == 0) continue;
         json_array_append_new(
-            lines, json_pack("{s:o, s:i, s:o}", "file", json_from_bytes(line->place.file, -1),
-                             "line", line->place.line, "counts", counts_to_json(&line->counts)));
+            lines,
+            json_pack("{s:o, s:i, s:o, s:o*}", "file", json_from_bytes(line->place.file, -1),
+                      "line", line->place.line, "counts", counts_to_json(&line->counts), "share",
+                      kernel->estimate.is_known ? json_measured(line->share) : NULL));
     }
     return lines;
+}
+
+static json_t *estimate_json(const TimeEstimate *estimate) {
+    if (*estimate->declined)
+        return json_pack("{s:o}", "declined", json_from_bytes(estimate->declined, -1));
+    if (!estimate->is_known) return NULL;
+    return json_pack("{s:o, s:o, s:o, s:s, s:I, s:I, s:i, s:o}",         //
+                     "busy_ms", json_measured(estimate->busy_ms),        //
+                     "low_ms", json_measured(estimate->low_ms),          //
+                     "high_ms", json_measured(estimate->high_ms),        //
+                     "limit", limit_name(estimate->limit),               //
+                     "dram_bytes", (json_int_t)estimate->dram_bytes,     //
+                     "instructions", (json_int_t)estimate->instructions, //
+                     "resident_blocks", estimate->resident_blocks,       //
+                     "waves", json_measured(estimate->waves));
 }
 
 static void add_counts(json_t *json, const InspectedKernel *kernel) {
@@ -107,6 +124,7 @@ static void add_counts(json_t *json, const InspectedKernel *kernel) {
                                      "sampling", sampling,                                   //
                                      "counts", counts_to_json(&kernel->counts),              //
                                      "lines", lines_json(kernel)));
+    json_object_set_new(json, "estimate", estimate_json(&kernel->estimate));
 }
 
 static json_t *kernels_json(const Run *run) {
@@ -149,6 +167,9 @@ json_t *result_json(const Run *run) {
         json_object_set_new(result, "sampled",
                             json_boolean(inspection_counts_sampled(run->inspection)));
     }
+    if (run->inspection && *run->inspection->estimate.card)
+        json_put_text(json_member(result, "estimate", json_object), "card",
+                      run->inspection->estimate.card);
     json_object_set_new(result, "busy_by", busy_by(run));
     json_put_text(result, "compiler", run->report->by_nvcc ? "nvcc" : "nvrtc");
     json_object_set_new(result, "disturbed", json_boolean(run->times.others > 0));
@@ -169,9 +190,9 @@ json_t *result_for_script(const Run *run) {
     const char *label;
     json_t *phase;
     json_object_foreach (json_object_get(result, "labels"), label, phase) {
-        // Scripts had a label called counts before results had counts.
-        bool is_free =
-            !json_is_object(json_object_get(result, label)) || g_str_equal(label, "counts");
+        // Scripts had labels with these two names before results had such members.
+        bool is_free = !json_is_object(json_object_get(result, label)) ||
+                       g_str_equal(label, "counts") || g_str_equal(label, "estimate");
         if (is_free && !g_str_equal(label, "result")) json_object_set(result, label, phase);
     }
     return result;

@@ -46,6 +46,7 @@ sim_sources = files(
   'machine/inputs.c',
   'machine/limits.c',
   'machine/machine.c',
+  'machine/observe.c',
   'machine/order.c',
   'machine/outside.c',
   'machine/partials.c',

@@ -155,6 +155,8 @@ typedef struct {
     unsigned warp;
 } SimWarp;
 
+typedef struct SimObserver SimObserver; // In observer.h.
+
 // Zero is a good default for everything but the shape and the arguments.
 typedef struct {
     SimDim grid, block;
@@ -193,6 +195,7 @@ typedef struct {
         unsigned count;
         unsigned rounds; // The most steps kept for one instruction; 0 for 32.
     } trace;
+    const SimObserver *observer; // Or NULL. Nothing else may be asked of a launch that has one.
 } SimLaunch;
 
 enum { SIM_BLOCK_INSTRUCTIONS = 400 * 1000 * 1000 };

@@ -17,6 +17,7 @@ typedef struct {
     const char *name, *symbol; // The kernel's, in the source and in the PTX.
     SimModule *optimised;
     SimModule *debug; // With the variables of `optimised`. For NULL, no hazards are sought.
+    GBytes *cubin;    // What `optimised` was assembled to. For NULL, its estimate is declined.
     SimLaunch sim;    // Its shape, its arguments and how it is cancelled. The survey sets the rest.
     unsigned allowed; // 1 << HazardKind for each kind that the program means to have.
     bool allows_stream_races;

@@ -1,6 +1,7 @@
 survey_sources = files(
   'doubt.c',
   'ending.c',
+  'estimator.c',
   'flaws.c',
   'flow/causes.c',
   'flow/flow.c',

@@ -8,6 +8,8 @@
 // Debug code with every check is several times as slow as counting.
 #define SEARCHING (12 * MILLION)
 #define COUNTING (16 * MILLION)
+#define ESTIMATING .tracing = 50 * MILLION, .estimates = 48
+#define FIRST_LOOK .blocks = 64, .tracing = 3 * MILLION, .estimates = 6, .preliminary = true
 
 enum {
     BLOCK_INSTRUCTIONS_A_SECOND = 40 * MILLION,
@@ -15,16 +17,16 @@ enum {
 };
 
 static const Policy policies[POLICY_COUNT] = {
-    [POLICY_FIRST_LOOK] = {"first-look", 100 * THOUSAND, 200 * THOUSAND, .blocks = 64,
-                           .preliminary = true},
-    [POLICY_USUAL] = {"usual", SEARCHING, COUNTING},
-    [POLICY_SCRIPT] = {"script", SEARCHING, COUNTING, 10 * BILLION, 10 * BILLION},
-    [POLICY_EVERY_BLOCK] = {"every-block", ALL, ALL, ALL, ALL},
+    [POLICY_ESTIMATES] = {"estimates", ESTIMATING},
+    [POLICY_FIRST_LOOK] = {"first-look", 100 * THOUSAND, 200 * THOUSAND, FIRST_LOOK},
+    [POLICY_USUAL] = {"usual", SEARCHING, COUNTING, ESTIMATING},
+    [POLICY_SCRIPT] = {"script", SEARCHING, COUNTING, 10 * BILLION, 10 * BILLION, ESTIMATING},
+    [POLICY_EVERY_BLOCK] = {"every-block", ALL, ALL, ALL, ALL, ESTIMATING},
     [POLICY_RESULTS] = {"results", 0, 0, ALL, ALL},
     // A program seldom asks for its work only once.
-    [POLICY_PROGRAM] = {"program", SEARCHING, COUNTING, BILLION, BILLION / 2},
+    [POLICY_PROGRAM] = {"program", SEARCHING, COUNTING, BILLION, BILLION / 2, ESTIMATING},
     [POLICY_PROGRAM_FIRST_LOOK] = {"program-first-look", 100 * THOUSAND, 200 * THOUSAND,
-                                   3 * MILLION, 3 * MILLION / 2, .blocks = 64, .preliminary = true},
+                                   3 * MILLION, 3 * MILLION / 2, FIRST_LOOK},
     [POLICY_GRADING] = {"grading", ALL, ALL, 10 * MILLION, 10 * MILLION, .threads = 1,
                         .never_samples = true},
 };

@@ -5,8 +5,9 @@
 #include <glib.h>
 #include <stdbool.h>
 
-// The first four are in order of thoroughness: what one finds holds all that those before it do.
+// The first five are in order of thoroughness: what one finds holds all that those before it do.
 typedef enum {
+    POLICY_ESTIMATES,   // The estimates alone, to test a profile.
     POLICY_FIRST_LOOK,  // What fits between a save and the next look at the screen.
     POLICY_USUAL,       // Counts and hazards beside a GPU, which gives the results.
     POLICY_SCRIPT,      // The same with no GPU, so with every block's results.
@@ -30,6 +31,8 @@ typedef struct {
     gint64 results, launch_results;
     gint64 block_instructions; // A block that takes more is taken never to end.
     gint64 blocks;             // Of one sample, or 0 for any. Each costs the pages that it touches.
+    gint64 tracing;            // For the blocks of one estimate. With 0 there are no estimates.
+    int estimates;             // How many of a kernel's later launches may have their own.
     unsigned threads;          // Of the host's.
     bool never_samples;        // Passing `results` ends the run, as an endless loop does.
     bool preliminary;          // A fuller survey will follow.

@@ -2,6 +2,7 @@
 
 #include "survey/allowance.h"
 #include "survey/doubt.h"
+#include "survey/estimator.h"
 #include "survey/flow/flow.h"
 #include "survey/hazards.h"
 #include "survey/spoilt.h"
@@ -33,6 +34,7 @@ struct Survey {
     Doubts *doubts;
     Flow *flow;
     SpoiltMemory *spoilt;
+    Estimator *estimator;
     GHashTable *excused;    // Of allocations' addresses.
     GHashTable *identities; // Of the launches so far.
     GHashTable *costs; // From each SimKernel to the instructions that a thread of it last took.
@@ -54,7 +56,7 @@ typedef struct {
     bool is_new; // No earlier launch had its shape and arguments.
 } Pending;
 
-Survey *survey_new(SimMemory *memory, const char *source, Policy policy) {
+Survey *survey_new(SimMemory *memory, const char *source, Policy policy, CardProfile *card) {
     Survey *survey = g_new(Survey, 1);
     *survey = (Survey){
         .memory = memory,
@@ -72,6 +74,7 @@ Survey *survey_new(SimMemory *memory, const char *source, Policy policy) {
     };
     survey->flow = flow_new(memory, survey->ledger, survey->excused);
     survey->spoilt = spoilt_new(memory, survey->ledger);
+    survey->estimator = estimator_new(memory, survey->ledger, card, &policy);
     return survey;
 }
 
@@ -89,6 +92,7 @@ void survey_free(Survey *survey) {
     if (!survey) return;
     forget_last(survey);
     flow_free(survey->flow);
+    estimator_free(survey->estimator);
     ledger_free(survey->ledger);
     doubts_free(survey->doubts);
     spoilt_free(survey->spoilt);
@@ -358,6 +362,7 @@ LaunchResult survey_launch(Survey *survey, const KernelLaunch *launch) {
     pending.sim = plain_launch(survey, launch, pending.kernel);
     uint64_t identity = pending.identity = launch_identity(&launch->sim, pending.kernel);
     flow_settle(survey->flow);
+    estimator_add_launch(survey->estimator, launch, pending.kernel, identity, survey->doubts);
     // The simulator is deterministic, so the last launch's reports are this one's too.
     if (identity == survey->repeatable) return judge(survey, &pending);
 
@@ -384,6 +389,7 @@ void survey_copy(Survey *survey, const SurveyCopy *copy) {
     SimAllocation to, from;
     flow_add_copy(survey->flow, copy);
     spoilt_add_copy(survey->spoilt, copy->to, copy->from, copy->bytes);
+    estimator_add_copy(survey->estimator, copy);
     if (!sim_memory_find(survey->memory, copy->to, &to)) return;
     survey->repeatable = 0;
     bool doubtful = copy->is_unfinished || (sim_memory_find(survey->memory, copy->from, &from) &&
@@ -424,7 +430,9 @@ void survey_finish(Survey *survey) {
 json_t *survey_to_json(Survey *survey) {
     flow_settle(survey->flow);
     // A first look that missed nothing is the whole answer.
-    bool preliminary = survey->policy.preliminary && !ledger_is_whole(survey->ledger);
+    bool is_whole = ledger_is_whole(survey->ledger) && estimator_is_whole(survey->estimator);
     spoilt_settle(survey->spoilt);
-    return ledger_to_json(survey->ledger, preliminary);
+    json_t *json = ledger_to_json(survey->ledger, survey->policy.preliminary && !is_whole);
+    json_object_set_new(json, "estimate", estimator_to_json(survey->estimator));
+    return json;
 }

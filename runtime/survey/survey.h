@@ -3,9 +3,11 @@
 //
 // A launch is run up to three times: built with -G for its hazards, optimised for its counts, and
 // optimised for its results. Only the last of these changes memory, and where the counts cover
-// every block, or are all that is wanted, one run serves for both.
+// every block, or are all that is wanted, one run serves for both. Before them, a few blocks are
+// traced for its estimate.
 #pragma once
 
+#include "estimate/profile.h"
 #include "survey/ending.h"
 #include "survey/ledger.h"
 
@@ -18,8 +20,9 @@ typedef struct {
     const SimReport *report; // Of the run that changed memory; NULL if the launch was left out.
 } LaunchResult;
 
-// `memory` must outlive it, and so must `source`, which is as ledger_new has it.
-Survey *survey_new(SimMemory *memory, const char *source, Policy policy);
+// `memory` must outlive it, and so must `source`, which is as ledger_new has it. Launches are
+// estimated for `card`, unless that is NULL.
+Survey *survey_new(SimMemory *memory, const char *source, Policy policy, CardProfile *card);
 void survey_free(Survey *survey);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)
 

@@ -1,4 +1,4 @@
 worker_sources = files('../preload/functions.c')
-foreach folder : ['contain', 'compile', 'measure', 'program', 'grade', 'serve']
+foreach folder : ['contain', 'compile', 'measure', 'calibrate', 'program', 'grade', 'serve']
   subdir(folder)
 endforeach

@@ -18,6 +18,7 @@ int command_grade(const Options *options, GError **error);
 int command_handout(const Options *options, GError **error);
 int command_new(const Options *options, GError **error);
 int command_report(const Options *options, GError **error);
+int command_calibrate(const Options *options, GError **error);
 int command_doctor(const Options *options, GError **error);
 
 // What the commands about one experiment start from.

@@ -100,7 +100,7 @@ int command_doctor(const Options *options, G_GNUC_UNUSED GError **error) {
     quiet.source = SOURCE_CPU; // The worker's own report opens each GPU in turn.
     g_autoptr(GError) problem = NULL;
     g_autoptr(Lab) lab = options_lab(&quiet, 0, &problem);
-    g_autoptr(json_t) facts = lab ? lab_doctor(lab, &problem) : NULL;
+    g_autoptr(json_t) facts = lab ? lab_ask(lab, "doctor", &problem) : NULL;
     print_line(stdout, "warpwatch %s", WW_VERSION);
     print_row(facts != NULL, "worker",
               facts ? (options->via ? options->via : "on this machine") : problem->message);

@@ -11,6 +11,7 @@ static void kernel_clear(InspectedKernel *kernel) {
     }
     g_free(kernel->lines);
     g_free(kernel->warps);
+    g_free(kernel->savings);
 }
 
 static void inspection_clear(void *data) {
@@ -19,6 +20,8 @@ static void inspection_clear(void *data) {
     g_free(inspection->kernels);
     g_free(inspection->hazards);
     g_free(inspection->flaws);
+    g_free(inspection->estimate.launches);
+    g_free(inspection->estimate.order);
     json_decref(inspection->json);
     g_clear_pointer(&inspection->strings, g_string_chunk_free);
 }

@@ -1,11 +1,12 @@
 // What the simulator saw inside a program's kernels: counts for each source line, the lanes of a
-// few warps, and hazards. It holds no time, and knows of no plan.
+// few warps, and hazards. It holds no measured time, and knows of no plan.
 //
 // An Inspection never changes once it is made, and owns everything that it points to. No string in
 // it is NULL; one that is not known is empty.
 #pragma once
 
 #include "base/json.h"
+#include "model/inspection/estimates.h"
 #include "model/plan/report.h"
 #include "sim/race_cause.h"
 #include "sim/value_facts.h"
@@ -115,7 +116,14 @@ typedef struct {
     int access_count;
     WarpStep *steps; // By warp, then by access with branches last, then by round.
     int step_count;
+    double share; // Of the kernel's estimated time, from 0 to 1.
 } KernelLine;
+
+typedef struct {
+    CureKind cure;
+    Place place;     // With no line, for a cure of the whole launch.
+    double saves_ms; // Over all the kernel's launches.
+} TimeSaving;
 
 // A warp of the kernel's traced launch. Its lane k is thread WARP_LANES * warp + k of the block.
 typedef struct {
@@ -139,7 +147,26 @@ typedef struct {
     int line_count;
     TracedWarp *warps; // The grid's first warp comes first.
     int warp_count;
+    TimeEstimate estimate; // Of all its launches.
+    TimeSaving *savings;   // The greatest first.
+    int saving_count;
 } InspectedKernel;
+
+// Launches that have one estimate.
+typedef struct {
+    const char *kernel;
+    Index3 grid, block;
+    gint64 launches;
+    TimeEstimate time; // Of each.
+} LaunchEstimate;
+
+typedef struct {
+    const char *card; // Its name; empty if nothing was estimated.
+    LaunchEstimate *launches;
+    int launch_count;
+    LaunchRun *order; // The launches as they ran, a library's too. A long run's end is left out.
+    int order_count;
+} RunEstimate;
 
 // The gravest first. Those from HAZARD_WARP_IN_STEP on leave the verdict alone.
 typedef enum {
@@ -211,6 +238,7 @@ typedef struct {
     struct Flaw *flaws; // As flaw.h has them, in the order in which they were found.
     int flaw_count;
     Trouble trouble;
+    RunEstimate estimate;
     bool preliminary; // A quick first answer, which a fuller one will replace.
     json_t *json;     // The stored form.
     GStringChunk *strings;
@@ -231,6 +259,8 @@ Inspection *inspection_from_json(json_t *json, const char *source, const Report 
 const InspectedKernel *inspection_kernel(const Inspection *inspection, const char *name);
 // NULL when the kernel has no such line.
 const KernelLine *inspection_line(const InspectedKernel *kernel, Place place);
+// What a cure at this line would save: 0 if nothing to speak of, and NaN with no estimate.
+double inspection_saves_ms(const InspectedKernel *kernel, CureKind cure, Place place);
 Counts inspection_counts(const Inspection *inspection);
 // Whether some counts are scaled up from a sample, and whether some blocks went unsearched.
 bool inspection_counts_sampled(const Inspection *inspection);

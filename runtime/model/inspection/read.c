@@ -342,6 +342,7 @@ Inspection *inspection_from_json(json_t *json, const char *source, const Report 
         read_kernel(&reader, json_array_get(kernels, (size_t)i), &inspection->kernels[i]);
     read_hazards(&reader, json_object_get(json, "hazards"));
     read_flaws(&reader, json_object_get(json, "flaws"));
+    read_estimate(&reader, json_object_get(json, "estimate"));
     inspection->trouble = read_trouble(&reader, json_object_get(json, "trouble"));
     if (!reader.damaged) return g_steal_pointer(&inspection);
     error_set(error, ERROR_INPUT, "the inspection is damaged");

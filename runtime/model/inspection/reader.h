@@ -21,3 +21,5 @@ Place read_place(InspectionReader *reader, const json_t *json);
 bool read_allows(const InspectionReader *reader, Place place, const char *id);
 
 void read_flaws(InspectionReader *reader, const json_t *stored);
+// Call it once the kernels have been read.
+void read_estimate(InspectionReader *reader, const json_t *json);

@@ -78,7 +78,8 @@ Device device_cpu(void) {
 }
 
 const Device *device_card(const Device *device) {
-    return device && device->sms ? device : device_known("h100");
+    if (device && device->sms) return device;
+    return device && device->card ? device->card : device_known("h100");
 }
 
 json_t *device_to_json(const Device *device) {

@@ -4,10 +4,10 @@
 #include "model/plan/plan.h"
 #include "model/plan/report.h"
 
-// With no GPU everything is built for the card that a program then sees, an H100.
+// With no GPU everything is built for the card that a program then sees: by default, an H100.
 enum { DEVICE_DEFAULT_ARCH = 90 };
 
-typedef struct {
+typedef struct Device {
     char name[128];
     int arch; // 90 for compute capability 9.0.
     int sms;  // 0 for the CPU source, which has no hardware.
@@ -16,15 +16,16 @@ typedef struct {
     int block_x, block_y, block_z, grid_x, grid_y, grid_z;
     int l2_bytes, memory_mb;
     int clock_khz, memory_khz, bus_bits;
-    bool integrated; // It shares the host's memory. Only a known card says so.
+    bool integrated;           // It shares the host's memory. Only a known card says so.
+    const struct Device *card; // For the CPU source, the card that was chosen; or NULL.
 } Device;
 
 // The cards whose facts are known, by keys such as "h100". NULL for any other key.
 const Device *device_known(const char *key);
 // The CPU source, which has a name and no facts.
 Device device_cpu(void);
-// The card that scripts, programs and submissions see on a device: itself, or with no GPU an H100.
-// NULL stands for no GPU, here and in the checks below.
+// The card that scripts, programs and submissions see on a device: itself, or with no GPU the one
+// that was chosen, or an H100. NULL stands for no GPU, here and in the checks below.
 const Device *device_card(const Device *device);
 json_t *device_to_json(const Device *device);
 Device device_from_json(const json_t *json);

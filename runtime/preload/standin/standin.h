@@ -26,6 +26,8 @@
 //   threads    The most threads that the simulator may use.
 //   watch_unwritten  Whether this is a run for core/unwritten.h, which seeks no hazards.
 //   card       The card to pose as, by its key in model/plan/device.c, or as its facts.
+//   profile    In its place, a profile's message: the card to pose as, and to estimate for.
+//   cubins     Files of the optimised kernels' machine code, as estimate/cubin.h has it after PTX.
 #define STANDIN_OPTIONS "WARPWATCH_STANDIN"
 
 // The report is replaced whole, soon after each change and when the program ends or crashes.

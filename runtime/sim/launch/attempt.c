@@ -4,6 +4,7 @@
 #include "sim/machine/block.h"
 #include "sim/machine/count.h"
 #include "sim/machine/watch.h"
+#include "sim/observer.h"
 
 #include <stdatomic.h>
 
@@ -185,8 +186,9 @@ static Outcome run_sample(Attempt *attempt) {
 }
 
 Outcome attempt_run(Attempt *attempt, Job *job, uint64_t blocks) {
-    job->sample = NULL;
-    job->planned = blocks;
+    const SimObserver *observer = job->launch->observer;
+    job->sample = observer ? &observer->block : NULL;
+    job->planned = observer ? 1 : blocks;
     job->spread = false;
     job->stop = false;
     job->instructions = 0;
@@ -195,7 +197,7 @@ Outcome attempt_run(Attempt *attempt, Job *job, uint64_t blocks) {
     *attempt = (Attempt){job, blocks, {lead}, 1};
     // The first block shows what a block costs, and how each buffer is used.
     machine_run(lead, 0, 1);
-    if (lead->outcome != RUNNING || lead->blocks_started == blocks) return lead->outcome;
+    if (lead->outcome != RUNNING || lead->blocks_started == job->planned) return lead->outcome;
     if (affordable(attempt) >= blocks) return run_rest(attempt);
     Outcome outcome = run_sample(attempt);
     // A sampled block may wait for one that was left out, which is no fault of the kernel's.

@@ -5,6 +5,7 @@
 #include "sim/machine/count.h"
 #include "sim/machine/footprint.h"
 #include "sim/machine/inputs.h"
+#include "sim/machine/observe.h"
 #include "sim/machine/partials.h"
 #include "sim/machine/race.h"
 #include "sim/machine/reorder.h"
@@ -203,6 +204,7 @@ SIM_INLINE bool is_routine(const Machine *machine, const Site *site, const Part 
     bool remembered = view == site->view || view->array->is.space == SIM_SPACE_SHARED;
     return !watched && counted && remembered && part->lanes == SIM_ALL_LANES &&
            request->strength == PLAIN && !machine->follows_inputs &&
+           !machine->job->launch->observer &&
            (request->shape->below | request->shape->above) < INT32_MAX;
 }
 
@@ -270,5 +272,6 @@ SIM_WIDE(serve, (Machine * machine), (machine)) {
 }
 
 void access_serve(Machine *machine) {
+    if (G_UNLIKELY(machine->job->launch->observer)) observe_request(machine);
     serve[machine->width](machine);
 }

@@ -6,6 +6,7 @@
 #include "sim/machine/count.h"
 #include "sim/machine/frame.h"
 #include "sim/machine/limits.h"
+#include "sim/machine/observe.h"
 #include "sim/machine/outside.h"
 #include "sim/machine/taint.h"
 #include "sim/machine/trace.h"
@@ -203,10 +204,11 @@ SIM_INLINE const Segment *run_strand(Machine *machine, Strand *strand, uint32_t 
     const Segment *segments = frame->code->segments;
     SegmentCount *counts = machine->counts ? frame->routine->counts : NULL;
     uint32_t at = strand->at, mask = strand->mask, active = lane_count(mask);
-    bool traced = machine->warp->traced >= 0;
+    bool traced = machine->warp->traced >= 0, observed = machine->job->launch->observer;
     for (;;) {
         const Segment *segment = machine->segment = &segments[at];
         if (G_UNLIKELY(frame->choosing & mask)) choice_arrive(machine, at);
+        if (G_UNLIKELY(observed)) observe_visit(machine, at, mask);
         if (traced)
             run_ops_closely(machine, segment);
         else

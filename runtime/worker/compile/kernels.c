@@ -4,6 +4,7 @@
 #include "base/cache.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "estimate/cubin.h"
 #include "model/plan/device.h"
 #include "source/confine.h"
 #include "source/diagnose.h"
@@ -20,7 +21,7 @@
 // Code alone needs no probe, which saves a sixth of a small compile.
 typedef enum { FOR_REPORT, FOR_CODE, FOR_LISTING, FOR_COUNTS, FOR_HAZARDS, FOR_GRADING } Purpose;
 
-static bool stops_at_ptx(Purpose purpose) {
+static bool is_for_simulator(Purpose purpose) {
     return purpose == FOR_COUNTS || purpose == FOR_HAZARDS;
 }
 
@@ -86,7 +87,8 @@ static bool run_nvrtc(const Build *build, int arch, Purpose purpose, Compiled *o
     bool listing = purpose == FOR_LISTING, probed = purpose == FOR_REPORT || purpose == FOR_GRADING;
     g_autofree char *device = device_code(build),
                     *probe = probed ? probe_text(build, false) : g_strdup("");
-    g_autoptr(GStrvBuilder) builder = options_for_nvrtc(build, arch, stops_at_ptx(purpose), device);
+    g_autoptr(GStrvBuilder) builder =
+        options_for_nvrtc(build, arch, purpose == FOR_HAZARDS, device);
     add_line_flag(builder, build, purpose);
     g_auto(GStrv) options = g_strv_builder_end(builder);
     char *const *kernels = build->kernels;
@@ -138,7 +140,8 @@ static bool run_nvcc(const Build *build, int arch, Purpose purpose, bool whole, 
     g_autoptr(Scratch) scratch = scratch_new(&out->no_scratch);
     g_auto(GStrv) nvcc = scratch ? toolchain_nvcc(NULL, scratch) : NULL;
     if (!nvcc) return false;
-    g_autofree char *probe = stops_at_ptx(purpose) ? probe_symbols(build) : probe_text(build, true);
+    g_autofree char *probe =
+        is_for_simulator(purpose) ? probe_symbols(build) : probe_text(build, true);
     g_autofree char *program = whole ? extract_with_defines(build->source, build->defines)
                                      : extract_device_code(build, true);
     compiled_clear(out);
@@ -159,16 +162,14 @@ static bool run_nvcc(const Build *build, int arch, Purpose purpose, bool whole, 
     out->ptx = g_strdup(g_bytes_get_data(ptx, NULL));
     g_autoptr(PtxSource) read = ptx_source_new(out->ptx);
     g_autofree char *code = probe_without_symbols(read);
-    if (stops_at_ptx(purpose)) {
-        text_replace(&out->ptx, code);
-        return true;
-    }
+    if (is_for_simulator(purpose)) text_replace(&out->ptx, code);
+    if (purpose == FOR_HAZARDS) return true;
     g_clear_pointer(&out->log, g_free);
     if (!scratch_write(scratch, "code.ptx", code, -1, NULL) ||
         !run_nvcc_step(scratch, nvcc, to_cubin, build, purpose, &out->log))
         return false;
     out->cubin = scratch_read(scratch, "code.cubin");
-    if (!out->cubin) return false;
+    if (!out->cubin || is_for_simulator(purpose)) return out->cubin != NULL;
     for (size_t i = 0; build->kernels[i]; i++) {
         g_ptr_array_add(out->symbols, g_strdup(probe_read_symbol(read, i)));
     }
@@ -303,12 +304,14 @@ json_t *kernels_compile(const Build *build, int arch, json_t *probed, HeadStart 
 json_t *kernels_ptx(const Build *build, int arch, bool debug, GError **error) {
     if (arch == 0) arch = DEVICE_DEFAULT_ARCH;
     g_autoptr(json_t) ingredients =
-        json_pack("[oiib]", build_to_json(build), arch, options_nvrtc_version(), debug);
+        json_pack("[oiis]", build_to_json(build), arch, options_nvrtc_version(),
+                  debug ? "hazards" : "counts");
     json_t *result = cache_find_json(ingredients);
     if (result) return result;
     g_auto(Compiled) compiled = {0};
     if (!compile(build, arch, debug ? FOR_HAZARDS : FOR_COUNTS, &compiled, error)) return NULL;
-    g_autofree char *ptx = g_base64_encode((const guchar *)compiled.ptx, strlen(compiled.ptx) + 1);
+    g_autoptr(GBytes) both = cubin_after_ptx(compiled.ptx, debug ? NULL : compiled.cubin);
+    g_autofree char *ptx = g_base64_encode(g_bytes_get_data(both, NULL), g_bytes_get_size(both));
     result = json_pack("{s:s}", "ptx", ptx);
     cache_store_json(ingredients, result);
     return result;

@@ -11,7 +11,7 @@
 json_t *kernels_compile(const Build *build, int arch, json_t *probed, HeadStart **head_start,
                         GError **error);
 // {"ptx": base64} of the text that the simulator runs, with its final zero byte: built with -G for
-// `debug`, and otherwise optimised and with line numbers.
+// `debug`, and otherwise optimised, with line numbers and with its cubin after it.
 json_t *kernels_ptx(const Build *build, int arch, bool debug, GError **error);
 // For a stranger's source: its "ptx" in base64, and unless `debug` its "report" too. It goes
 // through confine.h to NVRTC alone, for one fixed card, and nothing of it is kept on disk.

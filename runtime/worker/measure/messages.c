@@ -32,18 +32,19 @@ static FileRef ref_from_json(const json_t *json) {
 }
 
 json_t *load_task(const Load *load) {
-    return json_pack("{s:s, s:O, s:O, s:s, s:O*, s:o, s:o, s:o, s:s*, s:f, s:f, s:b}", //
-                     "op", "load",                                                     //
-                     "plan", load->plan,                                               //
-                     "report", load->report,                                           //
-                     "data", load->data_key,                                           //
-                     "files", load->files,                                             //
-                     "host", ref_to_json(load->host),                                  //
-                     "kernels", ref_to_json(load->kernels),                            //
-                     "library", ref_to_json(load->library),                            //
-                     "expected", load->expected_path,                                  //
-                     "fill_limit_s", load->fill_limit_s,                               //
-                     "host_limit_s", load->host_limit_s,                               //
+    return json_pack("{s:s, s:O, s:O, s:s, s:O*, s:O*, s:o, s:o, s:o, s:s*, s:f, s:f, s:b}", //
+                     "op", "load",                                                           //
+                     "plan", load->plan,                                                     //
+                     "report", load->report,                                                 //
+                     "data", load->data_key,                                                 //
+                     "files", load->files,                                                   //
+                     "card", load->card,                                                     //
+                     "host", ref_to_json(load->host),                                        //
+                     "kernels", ref_to_json(load->kernels),                                  //
+                     "library", ref_to_json(load->library),                                  //
+                     "expected", load->expected_path,                                        //
+                     "fill_limit_s", load->fill_limit_s,                                     //
+                     "host_limit_s", load->host_limit_s,                                     //
                      "skips_host", load->skips_host);
 }
 
@@ -53,6 +54,7 @@ Load load_from_json(const json_t *json) {
         .report = json_object_get(json, "report"),
         .data_key = json_text(json, "data"),
         .files = json_object_get(json, "files"),
+        .card = json_object_get(json, "card"),
         .host = ref_from_json(json_object_get(json, "host")),
         .kernels = ref_from_json(json_object_get(json, "kernels")),
         .library = ref_from_json(json_object_get(json, "library")),

@@ -31,6 +31,7 @@ typedef struct {
     json_t *plan, *report;
     const char *data_key;      // Identifies the buffers and their first contents.
     json_t *files;             // The path of each input file, by its digest.
+    json_t *card;              // For the simulator, a profile's message; or NULL.
     FileRef host, kernels;     // The host's module; and a cubin, PTX or a module for the CPU.
     FileRef library;           // The module of its gpu.library calls, for a GPU.
     const char *expected_path; // The right answers, if they are known yet.

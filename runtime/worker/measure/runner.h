@@ -42,3 +42,5 @@ Task task_verify;
 Task task_reference;
 // Measures the rate of a large pinned copy.
 Task task_bus;
+// Runs one "part" of the microbenchmarks in worker/calibrate/.
+Task task_calibrate;

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "estimate/cubin.h"
 #include "model/inspection/stored.h"
 #include "model/plan/device.h"
 #include "model/plan/waits.h"
@@ -93,7 +94,7 @@ static void note_ending(SimulatedRun *run, LaunchResult result) {
 static void launch(PlanWalk *walk, const Op *op, QueuedAt queued) {
     PlanMemory *memory = walk->simulator->memory;
     const Kernel *kernel = report_kernel(memory->data->report, op->name);
-    if (device_refuses(NULL, kernel, op)) {
+    if (device_refuses(&walk->simulator->device, kernel, op)) {
         machine_note_refusal(&walk->run.measurement, memory->data->plan, op, "");
         return;
     }
@@ -102,13 +103,14 @@ static void launch(PlanWalk *walk, const Op *op, QueuedAt queued) {
         .symbol = kernel->symbol,
         .optimised = memory->module,
         .debug = walk->debug,
+        .cubin = walk->simulator->cubin,
         .sim = plan_memory_launch(memory, op),
         .queued = queued,
     };
     heed_allowed(op, &launch);
-    launch.sim.sm_count = (unsigned)device_card(NULL)->sms;
-    launch.sim.blocks_per_sm =
-        (unsigned)device_occupancy(device_card(NULL), launch_needs(kernel, op)).blocks;
+    const Device *card = device_card(&walk->simulator->device);
+    launch.sim.sm_count = (unsigned)card->sms;
+    launch.sim.blocks_per_sm = (unsigned)device_occupancy(card, launch_needs(kernel, op)).blocks;
     launch.sim.cancelled = must_stop;
     launch.sim.data = walk;
     LaunchResult result = survey_launch(walk->survey, &launch);
@@ -170,7 +172,8 @@ static SimModule *load_debug(const PlanWalk *walk, const char *path) {
 
 SimulatedRun simulator_survey(Simulator *simulator, Policy policy, const char *debug_path) {
     const char *source = simulator->machine.data->plan->build->source;
-    g_autoptr(Survey) survey = survey_new(simulator->memory->memory, source, policy);
+    g_autoptr(Survey) survey =
+        survey_new(simulator->memory->memory, source, policy, simulator->card);
     g_autoptr(StreamOrder) order = plan_stream_order(simulator->machine.data->plan);
     PlanWalk walk = {simulator, survey, order, .run.output = g_string_new(NULL),
                      .signed_ns = clock_ns()};
@@ -210,7 +213,14 @@ static bool simulator_load(Machine *machine, const Load *load, GError **error) {
     g_clear_pointer(&simulator->ptx, g_mapped_file_unref);
     simulator->timeout_s = load->host_limit_s;
     simulator->ptx = g_mapped_file_new(load->kernels.path, false, error);
-    return simulator->ptx != NULL;
+    if (!simulator->ptx) return false;
+    g_autoptr(GBytes) file = g_mapped_file_get_bytes(simulator->ptx);
+    g_clear_pointer(&simulator->cubin, g_bytes_unref);
+    simulator->cubin = cubin_behind(file);
+    card_profile_unref(simulator->card);
+    simulator->card = card_profile_from_message(load->card);
+    simulator->device = simulator->card ? device_from_json(simulator->card->device) : device_cpu();
+    return true;
 }
 
 static const char *simulator_output(Machine *machine, int buffer, G_GNUC_UNUSED GError **error) {

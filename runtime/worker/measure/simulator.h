@@ -8,6 +8,9 @@
 typedef struct {
     Machine machine;
     GMappedFile *ptx;   // Optimised, with line numbers.
+    GBytes *cubin;      // What it was assembled to.
+    CardProfile *card;  // Or NULL.
+    Device device;      // The card's.
     double timeout_s;   // The user's, which a policy turns into instructions.
     PlanMemory *memory; // As the last run left it.
     gint64 (*reach)[2]; // For each buffer, how many bytes before and after it the last run wrote.

@@ -1,6 +1,7 @@
 #include "worker/program/binary.h"
 
 #include "base/cache.h"
+#include "estimate/cubin.h"
 #include "worker/compile/entries.h"
 #include "worker/compile/toolchain.h"
 
@@ -10,6 +11,7 @@
 // A build is cached as its files, by their escaped names.
 #define FILES_TYPE "a{say}"
 #define FACTS "facts.json"
+#define LINED_CUBIN ".lined"
 #define DEBUG_PTX ".debug.ptx"
 
 static json_t *ingredients_of(const Sources *sources, int arch) {
@@ -79,6 +81,35 @@ GStrv binary_files(const Binary *binary, const char *suffix) {
 
 GStrv binary_ptx_files(const Binary *binary) {
     return list_files(binary, ".ptx", DEBUG_PTX);
+}
+
+static GBytes *assemble(const Binary *binary, const Sources *sources, const char *ptx_path) {
+    g_autoptr(GMappedFile) file = g_mapped_file_new(ptx_path, false, NULL);
+    if (!file) return NULL;
+    g_autoptr(GBytes) ptx = g_mapped_file_get_bytes(file);
+    g_autofree char *digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, ptx);
+    g_autoptr(json_t) ingredients =
+        json_pack("[sso]", LINED_CUBIN, digest, ingredients_of(sources, binary->arch));
+    GBytes *both = cache_find(ingredients);
+    if (both) return both;
+    g_autoptr(GBytes) cubin = nvcc_assemble(sources, binary->arch, ptx_path);
+    both = cubin_after_ptx("", cubin);
+    if (cubin) cache_store(ingredients, both);
+    return both;
+}
+
+GStrv binary_cubin_files(const Binary *binary, const Sources *sources) {
+    g_auto(GStrv) files = binary_ptx_files(binary);
+    for (char **path = files; *path; path++) {
+        g_autofree char *wanted = g_strconcat(*path, LINED_CUBIN, NULL);
+        if (g_file_test(wanted, G_FILE_TEST_EXISTS)) continue;
+        g_autofree char *name = g_path_get_basename(wanted);
+        g_autoptr(GBytes) both = assemble(binary, sources, *path);
+        if (both)
+            scratch_write(binary->scratch, name, g_bytes_get_data(both, NULL),
+                          (gssize)g_bytes_get_size(both), NULL);
+    }
+    return binary_files(binary, LINED_CUBIN);
 }
 
 static bool holds_runtime(const char *path) {

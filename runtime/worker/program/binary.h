@@ -26,3 +26,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Binary, binary_free)
 GStrv binary_files(const Binary *binary, const char *suffix);
 // The same for its optimised PTX.
 GStrv binary_ptx_files(const Binary *binary);
+// Files that hold the machine code of that, with its lines, as cubin_after_ptx has it. The
+// program's own has none, so the first call assembles them.
+GStrv binary_cubin_files(const Binary *binary, const Sources *sources);

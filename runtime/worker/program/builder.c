@@ -1,9 +1,10 @@
 #include "worker/program/builder.h"
 
+#include "estimate/profile.h"
 #include "worker/program/preview.h"
 
 static char *key_of(const ProgramLoad *load) {
-    g_autoptr(json_t) parts = json_pack("[Ob]", load->recipe, load->on_gpu);
+    g_autoptr(json_t) parts = json_pack("[ObO?]", load->recipe, load->on_gpu, load->card);
     return json_digest(parts);
 }
 
@@ -20,7 +21,9 @@ bool builder_load(ProgramBuilder *builder, const ProgramLoad *load, GError **err
     builder->sources = recipe ? sources_new(recipe, load->contents, error) : NULL;
     if (!builder->sources) return false;
     builder->key = key_of(load);
-    builder->arch = load->on_gpu ? load->device.arch : DEVICE_DEFAULT_ARCH;
+    g_autoptr(CardProfile) card = card_profile_from_message(load->card);
+    builder->arch = card ? card->arch : DEVICE_DEFAULT_ARCH;
+    if (load->on_gpu) builder->arch = load->device.arch;
     builder->wanted_key = binary_key(builder->sources, builder->arch);
     return true;
 }

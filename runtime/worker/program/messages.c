@@ -15,6 +15,7 @@ json_t *program_load_task(const ProgramLoad *load) {
                                      "contents", load->contents, "toggles", load->toggles, "device",
                                      device_to_json(&load->device), "timeout_s", load->timeout_s,
                                      "standin_s", load->standin_s));
+    json_object_set(task, "card", (json_t *)load->card);
     json_put_flag(task, "on_gpu", load->on_gpu);
     json_put_whole(task, "index", load->device_index);
     json_put_text(task, "bus_id", load->bus_id);
@@ -33,6 +34,7 @@ ProgramLoad program_load_from_json(const json_t *json) {
         .toggles = json_object_get(json, "toggles"),
         .on_gpu = json_flag(json, "on_gpu"),
         .device = device_from_json(json_object_get(json, "device")),
+        .card = json_object_get(json, "card"),
         .device_index = json_int(json, "index"),
         .bus_id = json_text(json, "bus_id"),
         .timeout_s = json_number(json, "timeout_s"),

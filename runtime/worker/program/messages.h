@@ -32,6 +32,7 @@ typedef struct {
     const json_t *toggles;  // Those that are not at their defaults.
     bool on_gpu;
     Device device;
+    const json_t *card; // A profile's message, or NULL.
     int device_index;
     const char *bus_id;
     double timeout_s, standin_s; // As in ProcessOptions.

@@ -100,7 +100,7 @@ static bool add_ptx(GStrvBuilder *paths, const Build *build, int arch, bool debu
     g_autofree char *name = ptx ? g_compute_checksum_for_string(G_CHECKSUM_MD5, ptx, -1) : NULL;
     g_autofree char *path = g_build_filename(scratch->path, name, NULL);
     g_strv_builder_add(paths, path);
-    return ptx && scratch_write(scratch, name, ptx, -1, NULL);
+    return ptx && scratch_write(scratch, name, ptx, (gssize)size, NULL);
 }
 
 json_t *preview_inspect(const Binary *binary, const Sources *sources, ProcessOptions options) {

@@ -11,6 +11,7 @@ typedef struct {
     const Container *after; // As in ContainerOptions.
     const char *standin;    // The path of the stand-in's options, or NULL to run on the GPU.
     const char *input;      // The path of its standard input, or NULL.
+    const json_t *card;     // For the stand-in, a profile's message; or NULL.
     int device;
     const char *bus_id; // Of that GPU.
     int interrupt_fd;   // Input here kills it, and is then an error; -1 for none.

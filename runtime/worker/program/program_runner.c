@@ -87,6 +87,7 @@ static ProcessOptions options_of(const ProgramRunner *runner) {
         .repeat = true,
         .after = effects_committed(&runner->effects, runner->builder.key),
         .input = input ? json_text(load->contents, input) : NULL,
+        .card = load->card,
         .device = load->device_index,
         .bus_id = load->bus_id,
         .timeout_s = load->timeout_s,

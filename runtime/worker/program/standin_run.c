@@ -72,6 +72,12 @@ Process *standin_run(const Binary *binary, const Sources *sources, ProcessOption
                                            : find_files(binary->root, sources, own);
     g_autoptr(json_t) json = options_json(binary, standin, files, report_path);
     json_object_set_new(json, "timeout_s", json_real(options.timeout_s));
+    json_object_set(json, "profile", (json_t *)options.card);
+    if (options.card && !standin->watches_unwritten) {
+        g_auto(GStrv) cubins =
+            standin->ptx ? g_strdupv(standin->ptx) : binary_cubin_files(binary, sources);
+        json_object_set_new(json, "cubins", json_from_strv(cubins));
+    }
     g_autofree char *text = json_line(json);
     if (!scratch_write(scratch, "options.json", text, -1, error)) return NULL;
     options.standin = options_path;

@@ -49,7 +49,8 @@ static bool load(Job *job) {
 static json_t *ask(Job *job, SurveyTask task) {
     if (!load(job)) return NULL;
     g_autoptr(GError) failure = NULL;
-    if (task.policy != POLICY_RESULTS) task.debug_path = blob_ref(ptx_of(job, true, &failure)).path;
+    bool searches = policy_of(task.policy, POLICY_USUAL_TIMEOUT_S).searching > 0;
+    if (searches) task.debug_path = blob_ref(ptx_of(job, true, &failure)).path;
     if (link_interrupted_by(failure)) {
         job->error = g_steal_pointer(&failure);
         return NULL;
@@ -68,8 +69,8 @@ static json_t *waits_among_streams(const Plan *plan) {
 }
 
 static char *inspection_key(const Job *job) {
-    return job_key(json_pack("[oO?b]", plan_work(job->plan), waits_among_streams(job->plan),
-                             job->request->on_gpu));
+    return job_key(json_pack("[oO?bO?]", plan_work(job->plan), waits_among_streams(job->plan),
+                             job->request->on_gpu, job->worker->card));
 }
 
 // The inspection that the worker keeps of this plan, if it is at least as thorough as `policy`.
@@ -82,6 +83,7 @@ static json_t *find_kept(const Job *job, PolicyId policy) {
 
 // A survey that left nothing out is worth as much as a fuller one.
 static PolicyId worth_of(const json_t *reply, PolicyId policy) {
+    if (policy == POLICY_ESTIMATES) return policy;
     bool is_final = !json_flag(json_object_get(reply, "inspection"), "preliminary");
     if (is_final && json_flag(reply, "complete")) return MAX(policy, POLICY_SCRIPT);
     if (policy == POLICY_SCRIPT) return POLICY_USUAL;

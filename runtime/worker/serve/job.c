@@ -161,6 +161,7 @@ bool job_load(Job *job, ChildId id, const Blob *kernels) {
         .report = job->report->json,
         .data_key = job->data_key,
         .files = files,
+        .card = id == CHILD_SIMULATOR ? job->worker->card : NULL,
         .host = blob_ref(job->host_module),
         .kernels = blob_ref(kernels),
         .library = blob_ref(job->library),

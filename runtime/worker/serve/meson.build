@@ -13,6 +13,7 @@ worker_sources += files(
   'measure_host.c',
   'program_steps.c',
   'requests/assembly.c',
+  'requests/calibrate.c',
   'requests/compile.c',
   'requests/doctor.c',
   'requests/grade.c',

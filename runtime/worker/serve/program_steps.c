@@ -110,6 +110,7 @@ static json_t *load(Job *job) {
         .toggles = json_object_get(request->plan, "toggles"),
         .on_gpu = request->on_gpu,
         .device = request->on_gpu ? worker->gpu.device : device_cpu(),
+        .card = worker->card,
         .device_index = worker->gpu.index,
         .bus_id = request->on_gpu ? worker->gpu.bus_id : NULL,
         .timeout_s = request->timeout_s,

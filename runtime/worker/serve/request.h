@@ -32,3 +32,4 @@ RequestHandler request_inspect;
 RequestHandler request_assembly;
 RequestHandler request_grade;
 RequestHandler request_doctor;
+RequestHandler request_calibrate;

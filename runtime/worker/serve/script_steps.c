@@ -70,6 +70,7 @@ static json_t *inspect(Job *job) {
     admit_simulator(job->children, job->plan);
     if (!inspecting_first_look(job)) return NULL;
     PolicyId policy = request->every_block ? POLICY_EVERY_BLOCK : POLICY_USUAL;
+    if (json_flag(request->json, "only_estimates")) policy = POLICY_ESTIMATES;
     json_t *inspection = json_incref(inspecting_run(job, policy));
     if (!inspection && !job->error)
         error_set(&job->error, ERROR_UNAVAILABLE, "%s", job->measurement.check.fault.text);

@@ -20,14 +20,15 @@ static const struct {
     const char *op;
     RequestHandler *handle;
 } handlers[] = {
-    {"open", request_open},         //
-    {"compile", request_compile},   //
-    {"measure", request_measure},   //
-    {"prepare", request_prepare},   //
-    {"inspect", request_inspect},   //
-    {"assembly", request_assembly}, //
-    {"doctor", request_doctor},     //
-    {"grade", request_grade},       //
+    {"open", request_open},           //
+    {"compile", request_compile},     //
+    {"measure", request_measure},     //
+    {"prepare", request_prepare},     //
+    {"inspect", request_inspect},     //
+    {"assembly", request_assembly},   //
+    {"doctor", request_doctor},       //
+    {"grade", request_grade},         //
+    {"calibrate", request_calibrate}, //
     {"cancel", request_cancel},
 };
 
@@ -66,6 +67,7 @@ static void handle_next(Worker *worker) {
     Request request = parse_request(link->request, build);
     g_autoptr(GError) error = NULL;
     worker_trim(worker);
+    worker_choose_card(worker, json_object_get(link->request, "card"));
     json_t *reply = answer(worker, &request, &error);
     turn_leave(&worker->children.turn);
     if (reply || !link_interrupted_by(error))

@@ -88,6 +88,7 @@ static const struct {
     {"verify", task_verify},       //
     {"reference", task_reference}, //
     {"bus", task_bus},             //
+    {"calibrate", task_calibrate}, //
     {"kernels", task_kernels},     //
     {"ready", task_ready},         //
     {"ptx", task_ptx},             //

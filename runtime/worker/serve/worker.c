@@ -34,6 +34,7 @@ void worker_clear(Worker *worker) {
     builds_clear(&worker->builds);
     link_clear(&worker->link);
     json_decref(worker->prepared);
+    json_decref(worker->card);
     json_decref(worker->program);
     json_decref(worker->measured_program);
     blob_free(worker->expected);
@@ -92,8 +93,15 @@ bool worker_open_gpu(Worker *worker, ChildId id, GError **error) {
                      failure->code == CHILD_DIED ? "crashed" : "did not answer", failure->message);
 }
 
+void worker_choose_card(Worker *worker, json_t *message) {
+    if (!message || json_equal(message, worker->card)) return;
+    g_autoptr(CardProfile) card = card_profile_from_message(message);
+    json_replace(&worker->card, card ? json_incref(message) : NULL);
+    worker->card_arch = card && card->arch != DEVICE_DEFAULT_ARCH ? card->arch : 0;
+}
+
 int worker_arch(const Worker *worker, bool for_gpu) {
-    return for_gpu ? worker->gpu.device.arch : 0;
+    return for_gpu ? worker->gpu.device.arch : worker->card_arch;
 }
 
 const Blob *worker_kernels(Worker *worker, const Build *build, bool for_gpu, GError **error) {

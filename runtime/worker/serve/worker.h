@@ -4,6 +4,7 @@
 // its children do. It handles one request at a time, in plain sequential code.
 #pragma once
 
+#include "estimate/profile.h"
 #include "model/product/times.h"
 #include "worker/serve/builds.h"
 
@@ -26,6 +27,9 @@ typedef struct {
     double bus_mbs;   // The rate of a large pinned copy; 0 until a plan has needed it.
     json_t *prepared; // Pairs of a plan, and a reply with a first sample that was taken ahead.
     int others;       // The other programs on the GPU after the last measurement.
+
+    json_t *card;  // The last that a request named, as a message; or NULL.
+    int card_arch; // 0 for none.
 
     Blob *expected;           // The right answers for the latest data, or NULL.
     GHashTable *host_samples; // Of HostSamples, by the key of the host's work.
@@ -52,7 +56,9 @@ HostSamples *worker_host_samples(Worker *worker, const char *key);
 void worker_start_gpu(Worker *worker, ChildId id);
 // The same, and waits for its device.
 bool worker_open_gpu(Worker *worker, ChildId id, GError **error);
-// What to compile for: the GPU that has been opened, or else 0 for none.
+// Takes NULL, and then keeps the card that it has.
+void worker_choose_card(Worker *worker, json_t *message);
+// What to compile for: the GPU that has been opened, or else the card; 0 for the default one.
 int worker_arch(const Worker *worker, bool for_gpu);
 // A build's cubin and report: for the GPU, which it opens if need be, or else for none.
 const Blob *worker_kernels(Worker *worker, const Build *build, bool for_gpu, GError **error);

@@ -1,5 +1,6 @@
 #include "preload/standin/core/execute.h"
 
+#include "estimate/cubin.h"
 #include "preload/standin/core/launch.h"
 #include "preload/standin/core/notes.h"
 #include "preload/standin/core/options.h"
@@ -9,9 +10,20 @@
 
 #include <stdio.h>
 
+static GBytes *find_cubin(const char *symbol) {
+    for (char **path = options_get()->cubins; *path; path++) {
+        g_autoptr(GMappedFile) file = g_mapped_file_new(*path, false, NULL);
+        g_autoptr(GBytes) both = file ? g_mapped_file_get_bytes(file) : NULL;
+        g_autoptr(GBytes) cubin = cubin_behind(both);
+        if (cubin && cubin_has_kernel(cubin, symbol)) return g_steal_pointer(&cubin);
+    }
+    return NULL;
+}
+
 static void prepare(Function *function) {
     function->name = g_strdup(json_text(options_get()->names, function->symbol));
     if (!function->name) function->name = symbol_source_name(function->symbol);
+    function->cubin = find_cubin(function->optimised.kernel->name);
     function->is_toolkits = symbol_is_toolkits(function->symbol);
     if (!function->is_toolkits) function->debug = function_debug_build(function).module;
 }
@@ -75,6 +87,7 @@ const SimReport *execute_launch(Function *function, const SimLaunch *given, int6
         .symbol = function->optimised.kernel->name,
         .optimised = function->optimised.module,
         .debug = function->debug,
+        .cubin = function->cubin,
         .sim = *given,
         .queued = queue_running(),
         .is_toolkits = function->is_toolkits,

@@ -22,7 +22,8 @@ SimMemory *memory_simulated(void) {
     if (!state.simulated) {
         state.simulated = sim_memory_new();
         state.regions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-        state.survey = survey_new(state.simulated, NULL, options_get()->policy);
+        state.survey =
+            survey_new(state.simulated, NULL, options_get()->policy, options_get()->profile);
     }
     return state.simulated;
 }

@@ -20,9 +20,10 @@ typedef struct CUfunc_st {
     LaunchNeeds needs; // Those of all its launches, which add their shapes.
     int carveout;
     bool large_clusters; // It has been allowed more than the portable size.
-    // These three are set at its first launch.
+    // These four are set at its first launch.
     char *name;
     SimModule *debug; // Or NULL.
+    GBytes *cubin;    // Or NULL.
     bool is_toolkits;
 } Function;
 

@@ -37,7 +37,7 @@ static Policy read_policy(const json_t *json, const char *path) {
                                                           : POLICY_USUAL_TIMEOUT_S;
     Policy policy = policy_of(id, timeout_s);
     if (json_whole(json, "budget") > 0) policy = policy_with_limit(id, json_whole(json, "budget"));
-    if (json_flag(json, "watch_unwritten")) policy.searching = 0;
+    if (json_flag(json, "watch_unwritten")) policy.searching = policy.tracing = 0;
     if (json_int(json, "threads") > 0) policy.threads = (unsigned)json_int(json, "threads");
     return policy;
 }
@@ -55,10 +55,13 @@ static Options read_options(const char *path) {
         .files = strings_of(json_object_get(json, "files")),
         .debug_ptx = strings_of(json_object_get(json, "debug_ptx")),
         .ptx = strings_of(json_object_get(json, "ptx")),
+        .cubins = strings_of(json_object_get(json, "cubins")),
+        .profile = card_profile_from_message(json_object_get(json, "profile")),
         .watches_unwritten = json_flag(json, "watch_unwritten"),
         .policy = read_policy(json, path),
         .card = card_of(json_object_get(json, "card"), path),
     };
+    if (options.profile) options.card = device_from_json(options.profile->device);
     json_decref(json);
     return options;
 }

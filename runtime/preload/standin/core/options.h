@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "estimate/profile.h"
 #include "model/plan/device.h"
 #include "survey/policy.h"
 
@@ -9,10 +10,11 @@ typedef struct {
     const char *report; // Or NULL.
     json_t *names;      // Or NULL.
     json_t *registers;  // Or NULL.
-    GStrv files, debug_ptx, ptx;
+    GStrv files, debug_ptx, ptx, cubins;
     Policy policy;
     bool watches_unwritten;
     Device card;
+    CardProfile *profile; // Or NULL.
 } Options;
 
 // Options that cannot be read end the process with a message, since nothing could report them.

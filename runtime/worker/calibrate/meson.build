@@ -1,0 +1,6 @@
+worker_sources += files(
+  'calls.c',
+  'copies.c',
+  'kernels.c',
+  'micro.c',
+)
