@@ -2,11 +2,13 @@
 
 #include "explain/verdict.h"
 #include "model/plan/waits.h"
+#include "model/route_estimate.h"
 
 #include <math.h>
 
 bool bars_has(const Run *run, int watch) {
     if (watch == WATCH_STARTUP) return run->plan->cold;
+    if (watch >= WATCH_ALLOCATION) return run_shown_stats(run, COLUMN_STOPWATCH, watch).count > 0;
     if (watch == WATCH_HOST)
         return ops_find(run->plan->native, OP_HOST) ||
                run_stats(run, COLUMN_BUSY, WATCH_HOST).count;
@@ -78,13 +80,16 @@ GArray *bars_of(const Run *run) {
     if (has_unlabelled_work(run->plan)) add_bar(bars, run, WATCH_KERNEL);
     for (int watch = WATCH_LABEL; watch < plan_watch_count(run->plan); watch++)
         add_bar(bars, run, watch);
-    for (int watch = WATCH_COPY_OUT; watch <= WATCH_STARTUP; watch++) add_bar(bars, run, watch);
+    static const int last[] = {WATCH_COPY_OUT, WATCH_ALLOCATION, WATCH_OTHER_CALLS, WATCH_TOTAL,
+                               WATCH_STARTUP};
+    for (size_t i = 0; i < G_N_ELEMENTS(last); i++) add_bar(bars, run, last[i]);
     return bars;
 }
 
 bool bars_route_repeats(const Run *run) {
     return bars_has(run, WATCH_KERNEL) && plan_watch_count(run->plan) == WATCH_LABEL &&
            !bars_has(run, WATCH_COPY_IN) && !bars_has(run, WATCH_COPY_OUT) &&
+           !bars_has(run, WATCH_ALLOCATION) && !bars_has(run, WATCH_OTHER_CALLS) &&
            !json_array_size(run->plan->streams);
 }
 

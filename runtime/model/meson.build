@@ -1,4 +1,9 @@
 model_sources = files(
+  'calls/call_loop.c',
+  'calls/find_loops.c',
+  'calls/host_calls.c',
+  'calls/prices.c',
+  'calls/rounds.c',
   'expected_output.c',
   'inspection/counts.c',
   'inspection/estimates.c',

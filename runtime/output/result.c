@@ -61,6 +61,10 @@ static void add_phases(const Run *run, json_t *result) {
             watch < WATCH_LABEL ? watch_key(watch) : plan_watch_title(run->plan, watch),
             phase_json(run, watch));
     }
+    for (int watch = WATCH_ALLOCATION; watch < WATCH_COUNT; watch++) {
+        if (bars_has(run, watch))
+            json_object_set_new(phases, watch_key(watch), phase_json(run, watch));
+    }
     json_t *host = json_object_get(phases, "host");
     json_object_set_new(host, "code", json_string(run->times.host_by_kernel ? "kernel" : "host"));
     json_object_set_new(host, "flags",
@@ -78,6 +82,10 @@ static json_t *findings_json(const Run *run) {
         json_put_text(json, "file", finding->file);
         json_put_whole(json, "line", finding->line);
         json_put_whole(json, "other_line", finding->other_line);
+        if (finding->saving != SAVING_GUESSED) {
+            json_object_set_new(json, "saves_ms", json_measured(finding->saves_ms));
+            json_put_flag(json, "saves_estimated", finding->saving == SAVING_ESTIMATED);
+        }
         json_put_flag(json, "minor", finding->minor);
         json_array_append_new(list, json);
     }

@@ -6,8 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-static const char *const phases[] = {"host",  "copy_in", "kernel", "copy_out",
-                                     "total", "startup", NULL};
+static const char *const phases[] = {"host",        "copy_in", "kernel",  "copy_out", "allocation",
+                                     "other_calls", "total",   "startup", NULL};
 static const char *const phase_fields[] = {
     "stopwatch_ms", "busy_ms",  "low_ms",      "high_ms",   "spread",     "samples", "busy_samples",
     "waited",       "gb_per_s", "gflop_per_s", "driver_ms", "context_ms", "load_ms", NULL};

@@ -55,3 +55,26 @@ TEST("gpu", programs_get_a_scripts_answer_on_a_gpu_too) {
 TEST("gpu", mistakes_of_a_whole_run_are_named_on_a_gpu_too) {
     if (need_gpu()) check_cases("whole", "gpu", NULL);
 }
+
+// The saving is measured on a GPU, and marked as an estimate with none.
+static void check_savings(const char *name, Outcome outcome) {
+    bool on_gpu = g_strcmp0(json_text(outcome.json, "source"), "gpu") == 0;
+    const char *ids = "^(alloc-in-loop|tiny-copies|needless-wait|default-stream|partial-wave)$";
+    size_t index;
+    const json_t *finding;
+    json_array_foreach (json_object_get(outcome.json, "findings"), index, finding) {
+        if (!says(json_text(finding, "id"), ids)) continue;
+        g_test_message("%s: %s", name, json_text(finding, "text"));
+        if (!(json_number(finding, "saves_ms") > 0) || json_flag(finding, "minor") ||
+            json_flag(finding, "saves_estimated") == on_gpu)
+            g_test_fail_printf("%s: %s has no saving to show", name, json_text(finding, "id"));
+    }
+}
+
+TEST("calls", time_lost_between_kernels_is_named_and_needed_calls_are_left_alone) {
+    if (need_worker()) check_cases("calls", "cpu", check_savings);
+}
+
+TEST("gpu", time_lost_between_kernels_is_named_on_a_gpu_too) {
+    if (need_gpu()) check_cases("calls", "gpu", check_savings);
+}

@@ -447,3 +447,26 @@ TEST("posing", older_cards_grant_shared_memory_in_larger_units) {
     g_assert_cmpint(device_occupancy(&t4, launch_needs(&kernel, &(Op){.block = {32, 1, 1}})).blocks,
                     ==, 12);
 }
+
+static double phase_or_none(Outcome outcome, const char *phase) {
+    const json_t *phases = json_object_get(outcome.json, "phases");
+    return json_number(json_object_get(phases, phase), "stopwatch_ms");
+}
+
+// As written there is one sample of each bar, so the sum is exact.
+TEST("posing", allocation_has_a_bar_that_the_route_includes) {
+    static const char *const parts[] = {"copy_in", "kernel", "copy_out", "allocation",
+                                        "other_calls"};
+    if (!need_program("nvcc")) return;
+    pose_as("h100");
+    const char *program =
+        write_file("loop.cu", read_file(in_source("tests/cases/calls/alloc-in-a-helper.cu")));
+    Outcome written = MEASURE(program, "--set", "warmup=off"), replayed = MEASURE(program);
+    double sum_ms = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) sum_ms += phase_or_none(written, parts[i]);
+    g_assert_cmpfloat(phase_or_none(written, "allocation"), >, 0);
+    g_assert_cmpfloat_with_epsilon(sum_ms, phase_or_none(written, "total"), 1e-6 * sum_ms);
+    assert_says(replayed.out, "\"phases\": \"replayed\"");
+    g_assert_cmpfloat(phase_or_none(replayed, "allocation"), >, 0);
+    g_assert_cmpfloat(phase_or_none(replayed, "total"), >, phase_or_none(replayed, "allocation"));
+}

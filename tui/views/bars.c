@@ -24,7 +24,8 @@ typedef struct {
 
 static int rank_of(const void *row) {
     int watch = ((const BarRow *)row)->bar.watch;
-    return watch >= WATCH_LABEL ? WATCH_KERNEL : watch;
+    if (watch >= WATCH_ALLOCATION) return WATCH_COPY_OUT;
+    return watch_is_label(watch) ? WATCH_KERNEL : watch;
 }
 
 static int by_rank(const void *a, const void *b) {

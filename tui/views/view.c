@@ -40,7 +40,7 @@ bool scene_hides(const Scene *scene, const char *part) {
 }
 
 bool scene_lists(GStrv list, const Run *run, int watch) {
-    if (watch < WATCH_LABEL) return holds(list, watch_key(watch));
+    if (!watch_is_label(watch)) return holds(list, watch_key(watch));
     return holds(list, plan_watch_title(run->plan, watch)) || holds(list, watch_key(WATCH_KERNEL));
 }
 
@@ -50,6 +50,8 @@ const Run *scene_timed(const Scene *scene) {
 
 Style view_ink(int watch) {
     switch (watch) {
+    case WATCH_ALLOCATION:
+    case WATCH_OTHER_CALLS:
     case WATCH_HOST: return INK_HOST;
     case WATCH_COPY_IN: return INK_COPY_IN;
     case WATCH_COPY_OUT: return INK_COPY_OUT;

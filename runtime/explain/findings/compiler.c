@@ -1,5 +1,9 @@
 #include "explain/findings/compiler.h"
 
+#include "base/text.h"
+
+#include <math.h>
+
 static const Advice READ_ASSEMBLY = {ACTION_SHOW_ASSEMBLY, .purpose = "see its instructions"};
 
 static const Kernel *kernel_of(const Run *run, const Op *launch) {
@@ -13,16 +17,15 @@ static const Op *timed_launch_where(const Run *run, bool (*test)(const Kernel *)
     return NULL;
 }
 
-// Adds a finding at the kernel's own first line. `share` is the part of the launch's busy time that
+// A finding at the kernel's own first line. `share` is the part of the launch's busy time that
 // a cure would usually save.
-static void add_for_kernel(Findings *findings, const Run *run, const Op *launch, char *text,
-                           double share) {
+static Finding kernel_finding(const Run *run, const Op *launch, char *text, double share) {
     Finding finding = {.text = text,
                        .advice = READ_ASSEMBLY,
                        .saves_ms = share * run_ms(run, COLUMN_BUSY, launch->watch),
                        .bar_ms = run_ms(run, COLUMN_STOPWATCH, launch->watch)};
     finding.file = origin_kernel_place(run->origin, launch->name, &finding.line);
-    findings_add(findings, finding);
+    return finding;
 }
 
 // A kernel that takes no pointer was never meant to store anything.
@@ -38,7 +41,7 @@ void find_no_stores(const Run *run, Findings *findings) {
     if (!launch) return;
     char *text = g_strdup_printf(
         "%s stores nothing, so the compiler was free to drop all its work.", launch->name);
-    add_for_kernel(findings, run, launch, text, 0);
+    findings_add(findings, kernel_finding(run, launch, text, 0));
 }
 
 static bool holds_double(const Type *type) {
@@ -57,6 +60,54 @@ static bool has_stray_doubles(const Kernel *kernel) {
     return kernel->double_ops > 0;
 }
 
+// Outside a comment: the type, or a real number with no f.
+static bool mentions_double(const char *text) {
+    return g_regex_match_simple("^(?:(?!//).)*?(\\bdouble\\b|(?<![\\w.])"
+                                "(?>(\\d+\\.\\d*|\\.\\d+|\\d+(?=e))(e[-+]?\\d+)?)(?!\\w))",
+                                text, G_REGEX_CASELESS, 0);
+}
+
+// Doubles run at half the rate of floats at best, and the conversions come on top.
+static const double DOUBLES_SHARE = 0.6;
+
+// The estimate turns each instruction into a float's, but a function such as exp also needs far
+// fewer of them for a float.
+static double function_saves_ms(const InspectedKernel *kernel, const KernelLine *line) {
+    const char *functions =
+        "\\b(exp|log|pow|a?sin|a?cos|a?tan|r?sqrt|cbrt|erf)(h|c|2|10|m1|1p)?\\s*\\(";
+    TimeLimit limit = kernel->estimate.limit;
+    bool computes = limit == LIMIT_ISSUE || limit == LIMIT_DOUBLE || limit == LIMIT_SPECIAL;
+    if (!computes || !mentions_double(line->text) ||
+        !g_regex_match_simple(functions, line->text, 0, 0))
+        return 0;
+    return DOUBLES_SHARE * line->share * kernel->estimate.busy_ms;
+}
+
+typedef struct {
+    const KernelLine *line; // Whose cure saves most, or else the busiest that shows a double.
+    double saves_ms;        // Of all lines; NaN with no estimate.
+    bool is_guessed;
+} StrayDoubles;
+
+static StrayDoubles weigh_doubles(const InspectedKernel *kernel) {
+    StrayDoubles doubles = {0};
+    double most_ms = 0;
+    for (const KernelLine *line = kernel->lines; line < kernel->lines + kernel->line_count;
+         line++) {
+        double priced_ms = inspection_saves_ms(kernel, CURE_DOUBLES, line->place);
+        double ms = fmax(priced_ms, function_saves_ms(kernel, line));
+        gint64 busiest = doubles.line ? doubles.line->counts.instructions : 0;
+        bool is_busier = line->counts.instructions > busiest && mentions_double(line->text);
+        if (ms > most_ms || (most_ms == 0 && is_busier)) doubles.line = line;
+        most_ms = fmax(most_ms, ms);
+        doubles.saves_ms += ms;
+        doubles.is_guessed |= ms > priced_ms;
+    }
+    doubles.saves_ms =
+        kernel->estimate.is_known ? fmin(doubles.saves_ms, kernel->estimate.busy_ms) : NAN;
+    return doubles;
+}
+
 void find_double_math(const Run *run, Findings *findings) {
     const Op *launch = timed_launch_where(run, has_stray_doubles);
     if (!launch) return;
@@ -64,8 +115,16 @@ void find_double_math(const Run *run, Findings *findings) {
     char *text = g_strdup_printf("%s takes no doubles, yet has %d double-precision instruction%s. "
                                  "Look for a literal with no f.",
                                  launch->name, count, count == 1 ? "" : "s");
-    // Doubles run at half the rate of floats at best, and the conversions come on top.
-    add_for_kernel(findings, run, launch, text, 0.6);
+    Finding finding = kernel_finding(run, launch, text, DOUBLES_SHARE);
+    const InspectedKernel *kernel = inspection_kernel(run->inspection, launch->name);
+    StrayDoubles doubles = kernel ? weigh_doubles(kernel) : (StrayDoubles){.saves_ms = NAN};
+    if (doubles.line) {
+        text_replace(&finding.file, doubles.line->place.file);
+        finding.line = doubles.line->place.line;
+    }
+    finding_price(&finding, run, launch, doubles.saves_ms);
+    if (doubles.is_guessed) finding.saving = SAVING_GUESSED;
+    findings_add(findings, finding);
 }
 
 static bool spills(const Kernel *kernel) {
@@ -81,7 +140,7 @@ void find_register_spill(const Run *run, Findings *findings) {
         kernel->name, kernel->registers, kernel->spill_bytes);
     // The share of the thread's values that live in memory.
     double spilt = kernel->spill_bytes / (kernel->spill_bytes + 4.0 * kernel->registers);
-    add_for_kernel(findings, run, launch, text, spilt);
+    findings_add(findings, kernel_finding(run, launch, text, spilt));
 }
 
 void find_debug_build(const Run *run, Findings *findings) {

@@ -28,6 +28,13 @@ typedef enum {
     TIER_NOTE,    // How the figures were taken.
 } Tier;
 
+// What a finding's saving rests on.
+typedef enum {
+    SAVING_GUESSED,   // A rule of thumb, which only ranks findings and is never shown.
+    SAVING_MEASURED,  // This run's own times.
+    SAVING_ESTIMATED, // The card's profile.
+} SavingBasis;
+
 typedef struct Findings Findings;
 
 typedef struct {
@@ -47,9 +54,9 @@ typedef struct {
     char *file; // The file that the user edits, or NULL for a finding with no place.
     int line, other_line;
     // For TIER_SPEED: roughly what acting on it would save, and the bar that it would come off.
-    // They only rank findings and are never shown, since nothing measured the first. NaN where the
-    // run has no times.
+    // NaN where the run has no times.
     double saves_ms, bar_ms;
+    SavingBasis saving;
     bool minor;   // True, but it would not move the bar, so it is shown only on request.
     bool excused; // Of a grave kind, yet it leaves the verdict alone.
 } Finding;
@@ -63,5 +70,12 @@ struct Findings {
 void findings_add(Findings *findings, Finding finding);
 // Adds one at the place of an op, which may be NULL, in the run's own file.
 void findings_add_at(Findings *findings, const Run *run, const Op *op, Finding finding);
+// Whether its saving is known to be enough to move its bar.
+bool finding_is_worthwhile(const Finding *finding);
+// Gives it the saving that the estimate of a launch's kernel puts on a cure, unless that is NaN.
+// Where the kernel was measured, it takes the same share of the measurement.
+void finding_price(Finding *finding, const Run *run, const Op *launch, double saves_ms);
+// Words that end with a cure and no full stop, then what the cure would save. Free with g_free.
+char *finding_with_saving(const char *words, const Finding *finding);
 // The text with its advice as a setting, for where there are no keys. Free with g_free.
 char *finding_sentence(const Run *run, const Finding *finding);

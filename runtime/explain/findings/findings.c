@@ -1,10 +1,12 @@
 #include "explain/findings/findings.h"
 
+#include "explain/findings/calls.h"
 #include "explain/findings/compiler.h"
 #include "explain/findings/costs.h"
 #include "explain/findings/hazards.h"
 #include "explain/findings/inputs.h"
 #include "explain/findings/method.h"
+#include "explain/findings/occupancy.h"
 #include "explain/findings/program.h"
 #include "explain/findings/rates.h"
 #include "explain/findings/results.h"
@@ -199,6 +201,26 @@ static const FindingKind kinds[] = {
      "A thread has at most 255 registers, and fewer under __launch_bounds__. Values that do not "
      "fit go to local memory, which is as far away as global memory.",
      .untimed = true},
+    {"alloc-in-loop", TIER_SPEED, false, find_lost_calls,
+     "cudaMalloc and cudaFree change the GPU's page tables, which takes as long as many launches, "
+     "and cudaFree first waits for all queued work. Pinned memory costs more still. Where the size "
+     "varies, allocate the largest, or use cudaMallocAsync, which keeps a pool."},
+    {"tiny-copies", TIER_SPEED, false, find_lost_calls,
+     "A copy costs some microseconds however little it moves, in which the bus could have carried "
+     "a hundred kilobytes. Gather the pieces on the host and copy them once. cudaMemcpy2D takes "
+     "evenly spaced rows in one call."},
+    {"needless-wait", TIER_SPEED, false, find_lost_calls,
+     "Work in one stream runs in order, with no wait. After a wait the GPU stands idle until the "
+     "host has heard of the end and has queued the next launch. Wait only where the host needs a "
+     "result, or a stopwatch does. A kernel's fault is still reported, by the last wait."},
+    {"default-stream", TIER_SPEED, false, find_lost_calls,
+     "A call that names no stream goes to the default one. Its work starts only when all earlier "
+     "work in other streams has ended, and their later work waits for it. Only streams made with "
+     "cudaStreamNonBlocking are exempt."},
+    {"partial-wave", TIER_SPEED, false, find_partial_wave,
+     "A GPU runs as many blocks as it has room for, and starts the rest as those end. With blocks "
+     "of equal length that makes waves, and a wave of a few blocks can take as long as a full one. "
+     "cudaOccupancyMaxActiveBlocksPerMultiprocessor, times the multiprocessors, gives a wave."},
     {"copies-dominate", TIER_SPEED, false, find_copies_dominate,
      "The bus to the GPU is tens of times slower than the GPU's own memory. A kernel that does "
      "little with each byte cannot repay the trip. Do more work for each byte, make the data on "

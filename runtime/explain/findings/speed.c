@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-enum { WARP = 32 };
-
 static const int copy_watches[] = {WATCH_COPY_IN, WATCH_COPY_OUT};
 
 static double route_ms(const Run *run) {
@@ -61,73 +59,6 @@ void find_pageable_copy(const Run *run, Findings *findings) {
                            .saves_ms = saves_ms,
                            .bar_ms = bar_ms,
                            .minor = compares_kernels(run)});
-}
-
-static const Op *largest_timed_launch(const Plan *plan) {
-    const Op *largest = NULL;
-    FOR_EACH_OP (op, plan->program) {
-        if (op_is_timed_launch(op) && (!largest || op_threads(op) > op_threads(largest)))
-            largest = op;
-    }
-    return largest;
-}
-
-static char *few_threads(double threads, double capacity) {
-    double percent = 100 * threads / capacity;
-    return g_strdup_printf(
-        "%s %s %s%.*f%% of the %s that this GPU holds.", units_count((gint64)threads).text,
-        threads == 1 ? "thread fills" : "threads fill", percent < 0.1 ? "under " : "", percent < 10,
-        MAX(percent, 0.1), units_count((gint64)capacity).text);
-}
-
-// This much is true of every card, so it needs none.
-static void find_thin_blocks(const Run *run, const Op *launch, Findings *findings) {
-    double lanes = (double)launch->block[0] * (double)launch->block[1] * (double)launch->block[2];
-    if (2 * lanes > WARP || op_threads(launch) < WARP * lanes) return;
-    char *text = g_strdup_printf("A block of %.0f uses %.0f of a warp's 32 lanes, and the rest sit "
-                                 "idle. Use larger blocks.",
-                                 lanes, lanes);
-    findings_add_at(findings, run, launch, (Finding){.text = text, .saves_ms = NAN, .bar_ms = NAN});
-}
-
-void find_gpu_underfilled(const Run *run, Findings *findings) {
-    const Op *launch = largest_timed_launch(run->plan);
-    double capacity = (double)run->device.sms * run->device.threads_per_sm;
-    if (!launch || verdict_of(run) == RESULT_FAILED) return;
-    if (capacity <= 0) {
-        find_thin_blocks(run, launch, findings);
-        return;
-    }
-    Occupancy occupancy = device_occupancy(
-        &run->device, launch_needs(report_kernel(run->report, launch->name), launch));
-    double lanes = (double)launch->block[0] * (double)launch->block[1] * (double)launch->block[2];
-    double running = 0;
-    Finding finding = {.bar_ms = run_ms(run, COLUMN_STOPWATCH, launch->watch)};
-    if (op_threads(launch) < capacity / 4) {
-        running = op_threads(launch);
-        finding.text = few_threads(running, capacity);
-        finding.advice = (Advice){ACTION_GROW_SIZE, .purpose = "give it more work"};
-    } else if (lanes < WARP) {
-        running = lanes * occupancy.blocks * run->device.sms;
-        finding.text = g_strdup_printf("A block of %.0f uses %.0f of a warp's 32 lanes, so only %s "
-                                       "of this GPU's %s threads run at once. Use larger blocks.",
-                                       lanes, lanes, units_count((gint64)running).text,
-                                       units_count((gint64)capacity).text);
-    } else if (occupancy.fraction < 0.5) {
-        running = occupancy.fraction * capacity;
-        finding.text = g_strdup_printf(
-            "Occupancy is %.0f%%, limited by %s: %s of this GPU's %s threads run at once.",
-            100 * occupancy.fraction, occupancy.limiter, units_count((gint64)running).text,
-            units_count((gint64)capacity).text);
-    } else {
-        return;
-    }
-    // Half the threads are enough to hide most waits, and no kernel ends in under some
-    // microseconds.
-    const double shortest_ms = 0.003;
-    double work_ms = run_ms(run, COLUMN_BUSY, launch->watch) - shortest_ms;
-    finding.saves_ms = work_ms * (1 - 2 * running / capacity);
-    findings_add_at(findings, run, launch, finding);
 }
 
 void find_near_floor(const Run *run, Findings *findings) {

@@ -5,5 +5,4 @@
 
 void find_copies_dominate(const Run *run, Findings *findings);
 void find_pageable_copy(const Run *run, Findings *findings);
-void find_gpu_underfilled(const Run *run, Findings *findings);
 void find_near_floor(const Run *run, Findings *findings);

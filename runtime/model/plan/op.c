@@ -46,6 +46,10 @@ bool op_kind_named(const char *key, OpKind *kind) {
     return false;
 }
 
+bool watch_is_label(int watch) {
+    return watch >= WATCH_LABEL && watch < WATCH_ALLOCATION;
+}
+
 bool watch_is_kernel(int watch) {
-    return watch == WATCH_KERNEL || watch >= WATCH_LABEL;
+    return watch == WATCH_KERNEL || watch_is_label(watch);
 }

@@ -19,7 +19,10 @@ typedef enum {
     WATCH_CONTEXT, //
     WATCH_LOAD,    // Loading the module, within a cold first launch.
     WATCH_LABEL,   // The first label; the rest follow.
-    WATCH_COUNT = WATCH_LABEL + LIMIT_LABELS,
+    // A program's calls between its kernels. No op has these, and plans store the numbers above.
+    WATCH_ALLOCATION = WATCH_LABEL + LIMIT_LABELS,
+    WATCH_OTHER_CALLS,
+    WATCH_COUNT,
     WATCH_NONE = -1,
 } WatchId;
 
@@ -75,5 +78,6 @@ typedef struct {
 const OpTraits *op_traits(OpKind kind);
 // False when no kind has this key, which may be NULL.
 bool op_kind_named(const char *key, OpKind *kind);
+bool watch_is_label(int watch);
 // Whether a watch is the kernel's, or a label, which is a part of it.
 bool watch_is_kernel(int watch);

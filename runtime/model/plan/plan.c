@@ -2,17 +2,28 @@
 
 #include <string.h>
 
-static const char *const watch_keys[] = {"host",    "copy_in", "kernel",  "copy_out", "total",
-                                         "startup", "driver",  "context", "load"};
-static const char *const watch_titles[] = {
-    "host", "copy in", "kernel", "copy out", "GPU route", "start-up", "driver", "context", "load"};
+static const struct {
+    const char *key, *title;
+} watches[WATCH_COUNT] = {
+    [WATCH_HOST] = {"host", "host"},
+    [WATCH_COPY_IN] = {"copy_in", "copy in"},
+    [WATCH_KERNEL] = {"kernel", "kernel"},
+    [WATCH_COPY_OUT] = {"copy_out", "copy out"},
+    [WATCH_TOTAL] = {"total", "GPU route"},
+    [WATCH_STARTUP] = {"startup", "start-up"},
+    [WATCH_DRIVER] = {"driver", "driver"},
+    [WATCH_CONTEXT] = {"context", "context"},
+    [WATCH_LOAD] = {"load", "load"},
+    [WATCH_ALLOCATION] = {"allocation", "allocation"},
+    [WATCH_OTHER_CALLS] = {"other_calls", "other calls"},
+};
 
 const char *watch_key(int watch) {
-    return watch_keys[watch];
+    return watches[watch].key;
 }
 
 const char *plan_watch_title(const Plan *plan, int watch) {
-    if (watch < WATCH_LABEL) return watch_titles[watch];
+    if (!watch_is_label(watch)) return watches[watch].title;
     return json_string_value(json_array_get(plan->labels, (size_t)(watch - WATCH_LABEL)));
 }
 

@@ -116,7 +116,7 @@ json_t *plan_work(const Plan *plan);
 const Op *plan_work_op(const Plan *plan, gint64 nth);
 bool plan_has_in_program(const Plan *plan, const Op *op);
 
-// The name in JSON of a watch before WATCH_LABEL.
+// The name in JSON of a watch that is no label.
 const char *watch_key(int watch);
 // The name of a bar on the screen.
 const char *plan_watch_title(const Plan *plan, int watch);

@@ -15,17 +15,20 @@ static void add_mark(Schedule *s, const char *mark, int watch) {
     json_array_append_new(s->program, json_pack("{s:s, s:i}", "op", mark, "watch", watch));
 }
 
-static void add_wait(Schedule *s) {
-    if (!s->waited) json_array_append_new(s->program, json_pack("{s:s}", "op", "wait"));
+// `line` is that of the script's own wait, or 0.
+static void add_wait(Schedule *s, int line) {
+    g_autoptr(json_t) wait = json_pack("{s:s}", "op", "wait");
+    json_put_whole(wait, "line", line);
+    if (!s->waited) json_array_append(s->program, wait);
     s->waited = true;
     s->queued = false;
 }
 
 static void stop_watch(Schedule *s, int watch) {
     // An event is queued behind the work, so the wait for it comes second.
-    if (s->sync && !s->events) add_wait(s);
+    if (s->sync && !s->events) add_wait(s, 0);
     add_mark(s, "stop", watch);
-    if (s->sync && s->events) add_wait(s);
+    if (s->sync && s->events) add_wait(s, 0);
 }
 
 // Makes `watch` the running bar. Neighbouring ops of one bar share a stopwatch and a wait.
@@ -53,7 +56,7 @@ static void add_op(Schedule *s, const Op *op, int watch) {
     bool left_out = (traits->transfers && !s->transfers) || (traits->launches && !s->launch);
     if (left_out || op->kind == OP_HOST) return;
     if (op->kind == OP_WAIT) {
-        add_wait(s);
+        add_wait(s, op->file ? 0 : op->line);
     } else if (traits->works || traits->launches) {
         add_work(s, op->json, watch);
     } else {
@@ -118,7 +121,7 @@ static const Op *add_prologue(Schedule *s) {
         if (!op_traits(op->kind)->transfers) add_op(s, op, WATCH_NONE);
     }
     // The route must not pay for work that was queued ahead of the host code.
-    if (s->queued) add_wait(s);
+    if (s->queued) add_wait(s, 0);
     return route;
 }
 

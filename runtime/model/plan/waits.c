@@ -8,7 +8,7 @@ bool op_is_pageable_async(const Plan *plan, const Op *op) {
     return op_traits(op->kind)->transfers && op->stream != 0 && !is_pinned(plan, op);
 }
 
-static TransferWait wait_of_copy(const Plan *plan, const Op *op) {
+TransferWait op_transfer_wait(const Plan *plan, const Op *op) {
     MemoryKind host = is_pinned(plan, op) ? MEMORY_PINNED : MEMORY_PAGEABLE;
     Transfer transfer = {MEMORY_DEVICE, MEMORY_DEVICE, (guint64)op_copy_bytes(plan, op),
                          .async = op->stream != 0};
@@ -30,7 +30,8 @@ StreamOrder *plan_stream_order(const Plan *plan) {
             *stream = stream_order_add_stream(order, !json_flag(queued->json, "non_blocking"));
         Serial serial = stream_order_add(order, traits->works ? *stream : STREAM_HOST);
         g_assert(serial == plan_serial(plan, op));
-        if (traits->transfers) stream_order_wait_transfer(order, serial, wait_of_copy(plan, op));
+        if (traits->transfers)
+            stream_order_wait_transfer(order, serial, op_transfer_wait(plan, op));
         if (traits->blocks == BLOCKS_ALWAYS) stream_order_wait_all(order);
     }
     return order;

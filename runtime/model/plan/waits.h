@@ -15,5 +15,7 @@ bool plan_unwaited(const Plan *plan, int watch);
 // An untimed launch that is still running when this stopwatch starts, and that one of the
 // stopwatch's own calls must wait for; or NULL.
 const Op *plan_backlog(const Plan *plan, int watch);
+// How long the call of a copy holds the host.
+TransferWait op_transfer_wait(const Plan *plan, const Op *op);
 // Whether the op asks for an asynchronous copy of pageable memory, which CUDA cannot give.
 bool op_is_pageable_async(const Plan *plan, const Op *op);

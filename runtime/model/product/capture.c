@@ -136,7 +136,8 @@ void capture_init(Capture *capture) {
                          .calls = array_new(sizeof(CapturedCall), call_clear),
                          .stopwatches = array_new(sizeof(Stopwatch), stopwatch_clear),
                          .mistakes = array_new(sizeof(Mistake), mistake_clear),
-                         .files = array_new(sizeof(CapturedFile), file_clear)};
+                         .files = array_new(sizeof(CapturedFile), file_clear),
+                         .loops = call_loops_new()};
 }
 
 void capture_clear(Capture *capture) {
@@ -145,6 +146,7 @@ void capture_clear(Capture *capture) {
     g_clear_pointer(&capture->stopwatches, g_array_unref);
     g_clear_pointer(&capture->mistakes, g_array_unref);
     g_clear_pointer(&capture->files, g_array_unref);
+    g_clear_pointer(&capture->loops, g_array_unref);
     json_decref(capture->plan);
     json_decref(capture->report);
     *capture = (Capture){0};
@@ -237,6 +239,7 @@ void capture_read(Capture *capture, const json_t *measurement) {
     read_array(capture->stopwatches, stopwatch_members, json_object_get(json, "stopwatches"));
     read_array(capture->mistakes, mistake_members, json_object_get(json, "mistakes"));
     read_array(capture->files, file_members, json_object_get(json, "files"));
+    call_loops_read(capture->loops, json_object_get(json, "loops"));
     drop_damaged(capture);
     capture->plan = json_incref(json_object_get(json, "plan"));
     capture->report = json_incref(json_object_get(json, "report"));
@@ -250,6 +253,7 @@ void capture_write(const Capture *capture, json_t *measurement) {
     json_object_set_new(json, "mistakes", array_json(capture->mistakes, mistake_members));
     if (capture->files->len)
         json_object_set_new(json, "files", array_json(capture->files, file_members));
+    if (capture->loops->len) json_object_set_new(json, "loops", call_loops_to_json(capture->loops));
     json_object_set(json, "plan", capture->plan);
     json_object_set(json, "report", capture->report);
     json_object_set_new(measurement, "program", json);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "model/calls/call_loop.h"
 
 // A call in the user's source. All zeros stands for none.
 typedef struct {
@@ -111,6 +112,7 @@ typedef struct {
     gint64 files_cut;       // and how many more there were.
     char *unkept;           // Why the disk does not have those changes, as a clause; or NULL.
     bool files_elsewhere;   // They are on the far end of --via.
+    GArray *loops;          // Of CallLoop.
     json_t *plan, *report;  // What it was captured into. A run takes them as its own.
 } Capture;
 

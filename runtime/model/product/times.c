@@ -50,7 +50,7 @@ void trace_add(GArray **intervals, Interval interval) {
 // Labels go by their number, since a script may rename one and keep its recording.
 static Figure key_of(int watch) {
     Figure key;
-    if (watch < WATCH_LABEL) {
+    if (!watch_is_label(watch)) {
         g_strlcpy(key.text, watch_key(watch), sizeof key.text);
     } else {
         g_snprintf(key.text, sizeof key.text, "label%d", watch - WATCH_LABEL);

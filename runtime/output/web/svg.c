@@ -19,6 +19,7 @@ const char *svg_colour(int watch) {
         [WATCH_HOST] = "#e69f00",     [WATCH_COPY_IN] = "#0072b2", [WATCH_KERNEL] = "#009e73",
         [WATCH_COPY_OUT] = "#cc79a7", [WATCH_TOTAL] = "#777777",   [WATCH_STARTUP] = "#999999"};
     if (watch == WATCH_NONE) return "#cccccc";
+    if (watch >= WATCH_ALLOCATION) return colours[WATCH_HOST]; // It is the host that is busy.
     return colours[watch > WATCH_STARTUP ? WATCH_KERNEL : watch];
 }
 

@@ -18,7 +18,7 @@ local STEP_KEYS = {
   "line", "lines", "warp",
 }
 local VIEWS = { "bars", "timeline", "sweep", "code", "assembly", "warp", "roofline" }
-local BARS = { "host", "copy_in", "kernel", "copy_out", "total", "startup" }
+local BARS = { "host", "copy_in", "kernel", "copy_out", "allocation", "other_calls", "total", "startup" }
 local HIDDEN = { "busy", "findings", "comparison", "counts", "result", table.unpack(BARS) }
 
 ---@class Script

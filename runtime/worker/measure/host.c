@@ -14,7 +14,7 @@ typedef struct {
     OpKind kind;
     ModuleCall *function;
     void **arguments;
-} HostCall;
+} HostInvocation;
 
 struct Host {
     const Data *data;
@@ -22,7 +22,7 @@ struct Host {
     int count;
     char **buffers;
     bool *written; // Buffers that it only reads are the data's own.
-    HostCall *calls;
+    HostInvocation *calls;
     int call_count;
     bool proved_quick; // The gpu.host calls ended well within the limit.
 };
@@ -53,7 +53,7 @@ Host *host_new(const Data *data, double limit_s, GError **error) {
         .count = plan->buffer_count,
         .buffers = g_new0(char *, (gsize)plan->buffer_count + 1),
         .written = g_new0(bool, (gsize)plan->buffer_count + 1),
-        .calls = g_new0(HostCall, (gsize)plan->native.count + 1),
+        .calls = g_new0(HostInvocation, (gsize)plan->native.count + 1),
     };
     bool ready = find_written(host, error);
     for (int i = 0; i < host->count && ready; i++) {
@@ -61,7 +61,7 @@ Host *host_new(const Data *data, double limit_s, GError **error) {
         ready = host->buffers[i] || !host->written[i];
     }
     for (const Op *op = plan->native.ops; ready && host->call_count < plan->native.count; op++) {
-        host->calls[host->call_count++] = (HostCall){
+        host->calls[host->call_count++] = (HostInvocation){
             op->kind,
             call_function(&data->host, plan, op),
             call_arguments(&data->host, plan, op, host->buffers, NULL, NULL),
@@ -93,7 +93,7 @@ void host_restore(Host *host) {
 }
 
 void host_call(Host *host, int nth) {
-    for (const HostCall *call = host->calls; call < host->calls + host->call_count; call++) {
+    for (const HostInvocation *call = host->calls; call < host->calls + host->call_count; call++) {
         if (call->kind == OP_HOST && nth-- == 0) call->function(call->arguments);
     }
 }
@@ -114,7 +114,7 @@ static gint64 run_calls(Host *host, OpKind kind) {
     Pace *pace = quick ? NULL : watch_buffers(host, kind);
     host_restore(host);
     gint64 start = clock_ns();
-    for (const HostCall *call = host->calls; call < host->calls + host->call_count; call++) {
+    for (const HostInvocation *call = host->calls; call < host->calls + host->call_count; call++) {
         if (call->kind == kind) call->function(call->arguments);
     }
     gint64 ns = clock_ns() - start;

@@ -132,6 +132,12 @@ const ProgramAllocation *history_allocation(const History *history, int index) {
     return index == NOWHERE ? NULL : &g_array_index(history->allocations, ProgramAllocation, index);
 }
 
+bool site_equals(const Site *a, const Site *b) {
+    return a->function == b->function && a->log.stack.depth == b->log.stack.depth &&
+           memcmp(a->log.stack.frames, b->log.stack.frames,
+                  MIN(a->log.stack.depth, LOG_FRAMES) * sizeof(guint32)) == 0;
+}
+
 bool site_error_counts(const Site *site, int error) {
     if (site->function->kind == CALL_QUERY && error == cudaErrorNotReady) return false;
     bool from_runtime = strstr(site->function->symbol, "cuda") != NULL;

@@ -73,6 +73,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)
 
 // NULL for NOWHERE.
 const ProgramAllocation *history_allocation(const History *history, int index);
+// The two may come from different runs of one program.
+bool site_equals(const Site *a, const Site *b);
 // Whether an error is the program's. "Not ready" from a query is an answer, and the runtime refuses
 // destructors that run after it has gone.
 bool site_error_counts(const Site *site, int error);

@@ -1,4 +1,5 @@
 worker_sources += files(
+  'between.c',
   'binary.c',
   'builder.c',
   'draft.c',

@@ -199,6 +199,7 @@ static bool begin_replay(ProgramRunner *runner, json_t *reply, GError **error) {
     runner->replay = replay_new(kept->process, kept->history, runner->plan);
     g_auto(Times) times = {0};
     written_add_host(&times, runs->plain.history);
+    between_add_bars(&times, runs->costs.beside_replay);
     json_object_set_new(reply, "measurement",
                         program_runs_replayed(runs, &runner->builder, runner->plan, &times));
     // With the launches and the copies both off, there is nothing to time.
@@ -216,7 +217,9 @@ static bool give_up_replay(ProgramRunner *runner, const GError *failure, GError 
 static bool run_replay(void *self, Measurement *part, GError **error) {
     ProgramRunner *runner = self;
     g_autoptr(GError) failure = NULL;
-    return replay_run(runner->replay, part, &failure) || give_up_replay(runner, failure, error);
+    if (!replay_run(runner->replay, part, &failure)) return give_up_replay(runner, failure, error);
+    if (part) between_lengthen_route(&part->times, runner->runs.costs.beside_replay);
+    return true;
 }
 
 static bool trace_replay(void *self, Times *times, GError **error) {

@@ -62,6 +62,7 @@ static void describe_calls(ProgramRuns *runs, const Sources *sources) {
     g_array_set_size(runs->capture.stopwatches, 0);
     written_list_calls(&runs->capture, plain, traced);
     stopwatches_explain(&runs->capture, plain, traced, sources);
+    runs->costs = between_explain(&runs->capture, plain, traced, sources);
 }
 
 static void describe(ProgramRuns *runs, const ProgramBuilder *builder) {
@@ -168,7 +169,11 @@ json_t *program_runs_as_written(const ProgramRuns *runs, const ProgramBuilder *b
     g_auto(Times) times = {0};
     if (!plan) return NULL;
     written_add_host(&times, plain);
-    if (on_gpu) written_add_calls(&times, plain, plan);
+    if (on_gpu) {
+        written_add_calls(&times, plain, plan);
+        between_add_bars(&times, runs->costs.as_written);
+        between_lengthen_route(&times, runs->costs.as_written);
+    }
     if (traced) written_add_trace(&times, traced, plan);
     g_autofree char *unfaithful =
         wanted_replay && runs->obstacle

@@ -3,6 +3,7 @@
 
 #include "model/product/check.h"
 #include "model/product/times.h"
+#include "worker/program/between.h"
 #include "worker/program/builder.h"
 #include "worker/program/history.h"
 
@@ -22,6 +23,7 @@ typedef struct {
     char *obstacle; // Why the calls cannot be replayed, as a clause; or NULL.
     Check check;    // These two hold all that the runs so far have shown.
     Capture capture;
+    CallCosts costs;
 } ProgramRuns;
 
 void program_runs_clear(ProgramRuns *runs);

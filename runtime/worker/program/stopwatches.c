@@ -4,7 +4,6 @@
 #include "worker/program/pairs.h"
 
 #include <math.h>
-#include <string.h>
 #include <time.h>
 
 enum {
@@ -24,18 +23,12 @@ static void rounds_clear(void *rounds) {
     g_array_unref(((Rounds *)rounds)->readings_ns);
 }
 
-static bool is_same_site(const Site *a, const Site *b) {
-    return a->function == b->function && a->log.stack.depth == b->log.stack.depth &&
-           memcmp(a->log.stack.frames, b->log.stack.frames,
-                  MIN(a->log.stack.depth, LOG_FRAMES) * sizeof(guint32)) == 0;
-}
-
 // The pair may come from another run.
 static Rounds *find_rounds(GArray *all, const Pair *pair) {
     for (guint i = 0; all && i < all->len; i++) {
         Rounds *rounds = &g_array_index(all, Rounds, i);
-        if (is_same_site(rounds->first.start->site, pair->start->site) &&
-            is_same_site(rounds->first.stop->site, pair->stop->site))
+        if (site_equals(rounds->first.start->site, pair->start->site) &&
+            site_equals(rounds->first.stop->site, pair->stop->site))
             return rounds;
     }
     return NULL;

@@ -7,6 +7,8 @@
 // slower.
 enum { BATCH_SAMPLES = 50, BATCH_MS = 8, TURN_MS = 45, QUIET_WAIT_MS = 50 };
 enum { TRACED_SAMPLES = 7, TRACE_MS = 12 };
+// The bars from here on are those of a program's first run.
+enum { SAMPLED_WATCHES = WATCH_ALLOCATION };
 
 bool sampling_take_turn(Job *job) {
     Turn *turn = &job->children->turn;
@@ -48,7 +50,7 @@ bool sampling_is_settled(const Sampling *sampling) {
     if (count == 0 || count >= job->request->most_samples) return true;
     Stats stopwatches[WATCH_COUNT];
     int watches = 0;
-    for (int watch = sampling->first_watch; watch < WATCH_COUNT; watch++)
+    for (int watch = sampling->first_watch; watch < SAMPLED_WATCHES; watch++)
         stopwatches[watches++] = times_stats(&job->measurement.times, COLUMN_STOPWATCH, watch);
     return stats_suffice(stopwatches, watches, sampling->elapsed_ms);
 }
@@ -58,7 +60,7 @@ bool sampling_is_settled(const Sampling *sampling) {
 static bool drop_warm_up(Sampling *sampling) {
     GArray **samples = sampling->job->measurement.times.samples_ns[COLUMN_STOPWATCH];
     guint count = stats_count_warm_up(samples[WATCH_TOTAL], sampling->elapsed_ms);
-    for (int watch = sampling->first_watch; watch < WATCH_COUNT; watch++) {
+    for (int watch = sampling->first_watch; watch < SAMPLED_WATCHES; watch++) {
         if (samples[watch])
             g_array_remove_range(samples[watch], 0, MIN(count, samples[watch]->len));
     }

@@ -1,0 +1,18 @@
+-- expect: exit=0 finding=needless-wait line=15
+return {
+  host = false,
+  kernel = [=[
+    __global__ void bump(float *x, int n) {
+      int i = blockIdx.x * blockDim.x + threadIdx.x;
+      if (i < n)
+        x[i] += 1;
+    }
+  ]=],
+  program = function(gpu)
+    local x = gpu.output("x", "float", 1024, { fill = 0, want = "100" })
+    for _ = 1, 100 do
+      gpu.launch("bump", { grid = 4, block = 256 }, x, 1024)
+      gpu.wait()
+    end
+  end,
+}

@@ -1,0 +1,23 @@
+// expect: exit=0 none=alloc-in-loop|tiny-copies|needless-wait|default-stream|partial-wave
+#include <chrono>
+#include <cstdio>
+__global__ void bump(float *x, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n)
+    x[i] += 1;
+}
+int main() {
+  for (int trial = 0; trial < 20; trial++) {
+    const int n = 1024;
+    float *d_x;
+    cudaMalloc(&d_x, n * sizeof(float));
+    cudaMemset(d_x, 0, n * sizeof(float));
+    cudaDeviceSynchronize();
+    auto start = std::chrono::steady_clock::now();
+    bump<<<n / 256, 256>>>(d_x, n);
+    cudaDeviceSynchronize();
+    auto stop = std::chrono::steady_clock::now();
+    cudaFree(d_x);
+    printf("%.3f ms\n", std::chrono::duration<double, std::milli>(stop - start).count());
+  }
+}
