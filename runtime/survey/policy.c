@@ -51,7 +51,11 @@ Policy policy_with_limit(PolicyId id, gint64 results) {
     double share = (double)policy.launch_results / (double)MAX(policy.results, 1);
     policy.results = CLAMP(results, 1, ALL);
     policy.launch_results = scaled(policy.results, share);
-    if (policy.never_samples) policy.block_instructions = policy.results;
+    if (policy.never_samples) {
+        policy.block_instructions = policy.results;
+    } else {
+        policy.counting = MIN(policy.counting, policy.launch_results);
+    }
     return policy;
 }
 

@@ -439,6 +439,7 @@ TEST("posing", nvrtc_finds_its_builtins_outside_the_loaders_path) {
 
 TEST("posing", older_cards_grant_shared_memory_in_larger_units) {
     Device t4 = {.arch = 75,
+                 .sms = 40,
                  .threads_per_sm = 1024,
                  .blocks_per_sm = 16,
                  .registers_per_sm = 65536,

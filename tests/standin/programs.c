@@ -188,7 +188,7 @@ TEST("standin", what_is_lost_or_missing_is_named) {
     assert_outcome(habit("missing"), 0, "cudaErrorNotSupported");
     assert_says(report(),
                 "\"missing-function\".*\"name\":\"cudaIpcGetMemHandle\".*cannot be trusted");
-    const char *bare = build("habits", "-code=sm_80");
+    const char *bare = build("habits", "-code=sm_90");
     assert_outcome(run_with("", bare, "race"), 0, "");
     assert_says(report(), "no readable PTX.*cannot be trusted");
 }
