@@ -203,6 +203,7 @@ typedef struct {
     const TypedPointer *pointers;
     unsigned pointer_count;
     SimAxes axes;
+    bool fences_system;
     bool calls_by_address;
     const char *problem; // The first thing in it that cannot be run.
 } Code;

@@ -254,6 +254,7 @@ static void find_reachable(SimModule *module, Reachable *reachable, unsigned ker
             by_address |= code->calls_by_address;
             reachable->axes.block |= code->axes.block;
             reachable->axes.thread |= code->axes.thread;
+            reachable->fences_system |= code->fences_system;
         }
         // A pointer may have been made by any kernel, so every function's address must be known.
         for (unsigned i = 0; by_address && next + 1 == left->len && i < program->function_count;

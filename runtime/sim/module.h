@@ -9,6 +9,7 @@ typedef struct {
     GArray *shared; // Of uint32_t: among the program's shared arrays.
     uint64_t shared_bytes;
     SimAxes axes;
+    bool fences_system;
     bool by_address; // It calls through pointers.
 } Reachable;
 

@@ -230,6 +230,7 @@ typedef struct {
     SimFootprint *footprints;
     unsigned footprint_count;
     SimAxes axes;
+    bool fences_system; // Its code has a fence that orders its stores for the host too.
     SimStep *steps;
     unsigned step_count;
     char *output; // What printf and assert wrote, in block order. Never NULL.

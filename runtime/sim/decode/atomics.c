@@ -156,12 +156,13 @@ bool decode_fence(SimDecoder *decoder, G_GNUC_UNUSED const PtxInstruction *instr
     static const char *const proxies[] = {"proxy",  "mbarrier_init", "async", "alias",
                                           "shared", "global",        NULL};
     int scope = sim_take_one(decoder, scopes);
-    enum { ACQUIRE = 2, RELEASE };
+    enum { SYSTEM = 4, ACQUIRE = 2, RELEASE };
     int order = sim_take_one(decoder, orders);
     if (decoder_take_prefixes(decoder, proxies)) return true;
     uint32_t modifiers = scope == 0 ? SIGNAL_BLOCK_ONLY : 0;
     if (order != ACQUIRE) modifiers |= SIGNAL_RELEASES;
     if (order != RELEASE) modifiers |= SIGNAL_ACQUIRES;
+    decoder->code->fences_system |= scope == SYSTEM;
     sim_decode_emit(decoder, &fence)->mode = modifiers;
     return scope >= 0;
 }

@@ -201,6 +201,7 @@ SimReport *sim_launch(SimModule *module, const SimKernel *kernel, const SimLaunc
     pack_arguments(&job, kernel);
     report->blocks = (uint64_t)launch->grid.x * launch->grid.y * launch->grid.z;
     report->axes = reachable->axes;
+    report->fences_system = reachable->fences_system;
     run_until_sound(&attempt, &job, report->blocks);
     try_extremes(&attempt, &job);
 

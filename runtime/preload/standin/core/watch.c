@@ -278,10 +278,21 @@ static bool is_judged_by(const WatchedRange *watch, Serial serial) {
            !watch->is_changed;
 }
 
+// A kernel that fences for the host, and stores a word or two here, means them to be polled.
+static bool is_flag_for_host(const SimReport *report, const SimFootprint *footprint) {
+    uint64_t bytes = sim_bytes_count(footprint->written.bytes);
+    return report->fences_system && !footprint->updated.bytes && bytes > 0 && bytes <= FLAG_BYTES;
+}
+
 void watch_after_launch(const SimReport *report, Serial serial, int64_t call) {
     FOR_EACH_WATCH(watch) {
         const SimFootprint *footprint = footprint_at(report, watch->range.start);
-        if (footprint && is_judged_by(watch, serial)) judge_for_launch(watch, footprint, call);
+        if (!footprint || !is_judged_by(watch, serial)) continue;
+        if (is_flag_for_host(report, footprint)) {
+            watch->is_changed = true;
+        } else {
+            judge_for_launch(watch, footprint, call);
+        }
     }
 }
 
