@@ -10,10 +10,11 @@ test_sources = files(
   'program/terminals.c', 'program/walk.c', 'program/warps.c', 'program/lectures.c',
   'program/inputs.c', 'program/verdicts.c', 'program/worker.c', 'unit/ptx.c', 'unit/queue.c', 'unit/stream_order.c',
   'program/cases.c', 'program/inspect.c', 'program/kernels.c', 'program/macros.c',
+  'program/estimated_bars.c', 'program/route_errors.c',
   'program/one_path.c', 'program/values.c', 'program/whole_cures.c', 'program/call_cures.c',
 )
 # Parts of the worker that have unit tests, and need no toolkit.
-test_sources += contain_sources + files('../runtime/worker/measure/queue.c', '../runtime/worker/measure/turn.c')
+test_sources += contain_sources + files('../runtime/worker/measure/turn.c')
 tests = executable('warpwatch-tests', test_sources, support_sources, dependencies: test_dependencies, build_by_default: false)
 bench = executable('warpwatch-bench', 'bench/accuracy.c', 'bench/latency.c', 'bench/load.c', 'bench/main.c', 'bench/recording.c', support_sources,
                    'bench/grading.c', 'bench/inspection.c', 'bench/programs.c', 'bench/simulator.c',
@@ -22,7 +23,7 @@ rungs = executable('warpwatch-rungs', 'bench/rungs.c', dependencies: core, build
 test_programs = [tests, bench, rungs]
 
 test_environment = {'WARPWATCH_TEST_SOURCE': meson.project_source_root(), 'WARPWATCH_TEST_BUILD': meson.project_build_root()}
-foreach group : ['cases', 'one-path', 'whole', 'calls', 'kernels', 'inspect',
+foreach group : ['cases', 'one-path', 'whole', 'calls', 'route', 'kernels', 'inspect',
                  'exercises', 'grading', 'confinement', 'practice',
                  'unit', 'container', 'fuzz', 'commands', 'mistakes', 'scripts', 'export', 'course', 'released', 'screen', 'walk', 'warp', 'remote', 'inputs', 'verdicts', 'worker', 'docs', 'soak', 'gpu']
   test(group, tests, args: ['--tap', '--keep-going', '-p', '/' + group], protocol: 'tap', env: test_environment, depends: programs,

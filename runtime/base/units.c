@@ -40,6 +40,18 @@ Figure units_time(double ms) {
                                  : figure("%s ns", units_number(ms * 1e6).text);
 }
 
+Figure units_estimate(double ms) {
+    static const char *const units[] = {"ns", "µs", "ms", "s"};
+    if (isnan(ms)) return units_time(ms);
+    double value = 1e6 * ms;
+    size_t unit = 0;
+    for (; unit + 1 < G_N_ELEMENTS(units) && value >= 995; unit++) value /= 1000;
+    double step = value >= 100 ? pow(10, floor(log10(value)) - 1) : 1;
+    if (value >= 9.95 || unit == 0)
+        return figure("≈ %.0f %s", step * round(value / step), units[unit]);
+    return figure("≈ %.1f %s", value, units[unit]);
+}
+
 static Figure scaled(double value, double step, const char *const units[5]) {
     int unit = 0;
     for (; unit < 4 && value >= step; unit++) value /= step;

@@ -9,6 +9,7 @@ typedef struct {
 } Figure;
 
 Figure units_time(double ms);        // "13.2 µs"; a dash for NaN
+Figure units_estimate(double ms);    // "≈ 13 µs", with two digits
 Figure units_count(gint64 count);    // "1,000,000"
 Figure units_brief(double count);    // "16K", "1.5M"
 Figure units_bytes(double bytes);    // "4 MB", in powers of 1,024

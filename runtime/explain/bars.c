@@ -38,11 +38,15 @@ static void add_rates(const Run *run, Bar *bar) {
     bar->gflop_per_s = sound && flops > 0 ? flops / bar->busy.median_ms / 1e6 : NAN;
 }
 
+static Bar bar_from(const Run *run, int watch, Stats (*stats)(const Run *, Column, int)) {
+    Bar bar = {watch, plan_watch_title(run->plan, watch), stats(run, COLUMN_STOPWATCH, watch),
+               stats(run, COLUMN_BUSY, watch)};
+    add_rates(run, &bar);
+    return bar;
+}
+
 Bar bars_one(const Run *run, int watch) {
-    Bar bar = {.watch = watch,
-               .title = plan_watch_title(run->plan, watch),
-               .stopwatch = run_stats(run, COLUMN_STOPWATCH, watch),
-               .busy = run_stats(run, COLUMN_BUSY, watch)};
+    Bar bar = bar_from(run, watch, run_shown_stats);
     const Op *refused = verdict_refused(run);
     if (watch == WATCH_HOST) {
         bool by_kernel = run->times.host_by_kernel;
@@ -56,8 +60,15 @@ Bar bars_one(const Run *run, int watch) {
     } else if (plan_backlog(run->plan, watch) && bar.stopwatch.count) {
         bar.caveat = "behind other work";
     }
-    add_rates(run, &bar);
     return bar;
+}
+
+Bar bars_measured(const Run *run, int watch) {
+    return bar_from(run, watch, run_stats);
+}
+
+Bar bars_estimated(const Run *run, int watch) {
+    return bar_from(run, watch, run_estimated_stats);
 }
 
 static bool has_unlabelled_work(const Plan *plan) {
@@ -93,12 +104,33 @@ bool bars_route_repeats(const Run *run) {
            !json_array_size(run->plan->streams);
 }
 
+Stats bar_stats(const Bar *bar) {
+    return bar->stopwatch.count ? bar->stopwatch : bar->busy;
+}
+
 double bar_ms(const Bar *bar) {
-    return bar->stopwatch.count ? bar->stopwatch.median_ms : bar->busy.median_ms;
+    return bar_stats(bar).median_ms;
+}
+
+double bar_reach_ms(Stats stats) {
+    const double most = 1.5; // A wider range runs off the scale.
+    return stats.estimated ? fmin(stats.high_ms, most * stats.median_ms) : stats.median_ms;
+}
+
+bool bars_may_overrun(const Run *run, int watch) {
+    if (watch != WATCH_HOST || isnan(run_shown_ms(run, COLUMN_STOPWATCH, WATCH_TOTAL)))
+        return false;
+    return run_is_estimated(run) && (run->times.host_by_kernel || run->plan->captured);
 }
 
 double bars_bus_gbs(const Run *run) {
     return run->times.bus_mbs > 0 ? run->times.bus_mbs / 1000 : NAN;
+}
+
+double bars_shown_bus_gbs(const Run *run) {
+    const double bytes = 64.0 * MIB;
+    if (!run_is_estimated(run)) return bars_bus_gbs(run);
+    return bytes / run_card_figure(run, "in_pinned_busy_us_by_bytes", bytes) / 1e3;
 }
 
 static void append_ceiling(GString *text, double ceiling, const char *unit, const char *whose) {
@@ -116,19 +148,21 @@ char *bars_rates(const Run *run) {
     if (isfinite(out.gb_per_s))
         g_string_append_printf(text, "%sout %s", text->len ? ", " : "",
                                units_number(out.gb_per_s).text);
-    if (text->len) append_ceiling(text, bars_bus_gbs(run), "GB/s", "bus");
+    if (text->len) append_ceiling(text, bars_shown_bus_gbs(run), "GB/s", "bus");
+    const Device *card = device_card(&run->device);
     bool flops = isfinite(kernel.gflop_per_s);
     if (flops || isfinite(kernel.gb_per_s)) {
         g_string_append_printf(text, "%skernel %s", text->len ? " · " : "",
                                units_number(flops ? kernel.gflop_per_s : kernel.gb_per_s).text);
-        append_ceiling(text, flops ? device_gflops(&run->device) : device_memory_gbs(&run->device),
+        append_ceiling(text, flops ? device_gflops(card) : device_memory_gbs(card),
                        flops ? "GFLOP/s" : "GB/s", "rated");
     }
-    if (text->len) g_string_prepend(text, "Busy: ");
+    if (text->len) g_string_prepend(text, run_is_estimated(run) ? "Busy, by estimate: " : "Busy: ");
     return g_string_free(text, false);
 }
 
 char *bars_method(const Run *run) {
+    if (run_is_estimated(run)) return g_strdup("");
     Stats stats = run_stats(run, COLUMN_STOPWATCH, WATCH_TOTAL);
     if (!stats.count) stats = run_stats(run, COLUMN_STOPWATCH, WATCH_HOST);
     if (stats.count <= 1) return g_strdup(stats.count ? "1 sample" : "");

@@ -24,8 +24,8 @@ static int count_calls(const Plan *plan, int watch) {
 // What its stopwatch holds beyond the GPU's work. The two come from different samples, so this
 // only decides which column is compared, and is never shown.
 static double overhead_ms(const Run *run, int watch) {
-    double busy_ms = plan_unwaited(run->plan, watch) ? 0 : run_ms(run, COLUMN_BUSY, watch);
-    return run_ms(run, COLUMN_STOPWATCH, watch) - busy_ms;
+    double busy_ms = plan_unwaited(run->plan, watch) ? 0 : run_shown_ms(run, COLUMN_BUSY, watch);
+    return run_shown_ms(run, COLUMN_STOPWATCH, watch) - busy_ms;
 }
 
 const Op *burden_after_copy(const Run *run, int *other) {
@@ -33,9 +33,9 @@ const Op *burden_after_copy(const Run *run, int *other) {
     const Op *first = launch_after_copy(plan);
     if (!first || first->watch < WATCH_LABEL || plan->cold || verdict_refused(run)) return NULL;
     // Equal launches are otherwise read well within this of each other.
-    double least_ms = fmax(1.5e-3, 0.08 * run_ms(run, COLUMN_STOPWATCH, first->watch));
+    double least_ms = fmax(1.5e-3, 0.08 * run_shown_ms(run, COLUMN_STOPWATCH, first->watch));
     for (*other = WATCH_LABEL; *other < plan_watch_count(plan); ++*other) {
-        bool alike = times_count(&run->times, COLUMN_BUSY, *other) > 0 &&
+        bool alike = run_shown_stats(run, COLUMN_BUSY, *other).count > 0 &&
                      count_calls(plan, *other) == count_calls(plan, first->watch);
         if (alike && overhead_ms(run, first->watch) - overhead_ms(run, *other) > least_ms)
             return first;

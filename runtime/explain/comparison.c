@@ -7,10 +7,10 @@
 #include <math.h>
 
 // `ratio` is one time over another: "2.0× as long" for 2, and "2.0× as fast" for a half.
-static Figure ratio_words(double ratio) {
+static Figure ratio_words(const Run *run, double ratio) {
     Figure words;
-    g_snprintf(words.text, sizeof words.text, ratio > 1 ? "%s as long" : "%s as fast",
-               units_ratio(ratio > 1 ? ratio : 1 / ratio).text);
+    g_snprintf(words.text, sizeof words.text, ratio > 1 ? "%s%s as long" : "%s%s as fast",
+               run_is_estimated(run) ? "≈ " : "", units_ratio(ratio > 1 ? ratio : 1 / ratio).text);
     return words;
 }
 
@@ -22,11 +22,13 @@ static const char *ratio_verb(double ratio) {
 static double clear_ratio(Stats own, Stats other) {
     double ratio = own.median_ms / other.median_ms;
     bool apart = !stats_overlap(own, other) && fabs(log(ratio)) > log(1.05);
+    // Two estimates err mostly in the same direction, so their ranges would say too little.
+    if (own.estimated && other.estimated) apart = fabs(log(ratio)) > log(1.15);
     return apart && isfinite(ratio) && ratio > 0 ? ratio : NAN;
 }
 
 static Stats stopwatch_of(const Run *run, int watch) {
-    return run_stats(run, COLUMN_STOPWATCH, watch);
+    return run_shown_stats(run, COLUMN_STOPWATCH, watch);
 }
 
 char *comparison_with_host(const Run *run) {
@@ -36,11 +38,14 @@ char *comparison_with_host(const Run *run) {
     if (!(host.median_ms > 0 && total.median_ms > 0)) return g_strdup("");
     double ratio = clear_ratio(total, host);
     GString *text = g_string_new(NULL);
+    const char *route = total.estimated ? "The estimated GPU route" : "The GPU route";
+    const char *other = total.estimated ? "the host, measured here" : "the host";
     if (isnan(ratio)) {
-        g_string_append(text, "The GPU route and the host are too close to call.");
+        g_string_append_printf(text, "%s and %s%s are too close to call.", route, other,
+                               total.estimated ? "," : "");
     } else {
-        g_string_append_printf(text, "The GPU route %s %s as the host.", ratio_verb(ratio),
-                               ratio_words(ratio).text);
+        g_string_append_printf(text, "%s %s %s as %s.", route, ratio_verb(ratio),
+                               ratio_words(run, ratio).text, other);
     }
     double cold_ms = total.median_ms + stopwatch_of(run, WATCH_STARTUP).median_ms;
     double kernel_ms = stopwatch_of(run, WATCH_KERNEL).median_ms;
@@ -49,10 +54,10 @@ char *comparison_with_host(const Run *run) {
         kernel_ms > 0 && host.median_ms > 1.1 * kernel_ms && total.median_ms > 1.2 * kernel_ms;
     if (isfinite(cold_ms)) {
         g_string_append_printf(text, " With start-up, %s.",
-                               ratio_words(cold_ms / host.median_ms).text);
+                               ratio_words(run, cold_ms / host.median_ms).text);
     } else if (hidden_win && !verdict_bars_claim(run, WATCH_KERNEL)) {
         g_string_append_printf(text, " Its kernel is %s.",
-                               ratio_words(kernel_ms / host.median_ms).text);
+                               ratio_words(run, kernel_ms / host.median_ms).text);
     }
     return g_string_free(text, false);
 }
@@ -60,16 +65,17 @@ char *comparison_with_host(const Run *run) {
 static char *compare_labels(const Run *run, Column column) {
     int fastest = WATCH_NONE, slowest = WATCH_NONE, count = 0;
     for (int watch = WATCH_LABEL; watch < plan_watch_count(run->plan); watch++) {
-        if (verdict_bars_claim(run, watch) || !times_count(&run->times, column, watch)) continue;
-        double ms = run_ms(run, column, watch);
-        if (count == 0 || ms < run_ms(run, column, fastest)) fastest = watch;
-        if (count == 0 || ms >= run_ms(run, column, slowest)) slowest = watch;
+        if (verdict_bars_claim(run, watch) || !run_shown_stats(run, column, watch).count) continue;
+        double ms = run_shown_ms(run, column, watch);
+        if (count == 0 || ms < run_shown_ms(run, column, fastest)) fastest = watch;
+        if (count == 0 || ms >= run_shown_ms(run, column, slowest)) slowest = watch;
         count++;
     }
     if (count < 2) return g_strdup("");
     const char *fast = plan_watch_title(run->plan, fastest);
     const char *slow = plan_watch_title(run->plan, slowest);
-    double ratio = clear_ratio(run_stats(run, column, slowest), run_stats(run, column, fastest));
+    double ratio =
+        clear_ratio(run_shown_stats(run, column, slowest), run_shown_stats(run, column, fastest));
     if (isnan(ratio) && count > 2)
         return g_strdup_printf("The %d labels are too close to call.", count);
     if (isnan(ratio))
@@ -78,7 +84,7 @@ static char *compare_labels(const Run *run, Column column) {
                                plan_watch_title(run->plan, MAX(fastest, slowest)));
     return g_strdup_printf(count == 2 ? "\"%s\" takes %s as \"%s\"."
                                       : "The slowest, \"%s\", takes %s as the fastest, \"%s\".",
-                           slow, ratio_words(ratio).text, fast);
+                           slow, ratio_words(run, ratio).text, fast);
 }
 
 char *comparison_of_labels(const Run *run) {
@@ -121,7 +127,7 @@ char *comparison_of_variants(const Run *run, const Run *other) {
         return g_strdup_printf("With %s %s the %s takes about as long as with %s.", own.name,
                                now.text, bar, was.text);
     return g_strdup_printf("With %s %s the %s %s %s as with %s.", own.name, now.text, bar,
-                           ratio_verb(ratio), ratio_words(ratio).text, was.text);
+                           ratio_verb(ratio), ratio_words(run, ratio).text, was.text);
 }
 
 char *comparison_of_runs(const Run *run, const Run *baseline, int watch) {
@@ -130,7 +136,7 @@ char *comparison_of_runs(const Run *run, const Run *baseline, int watch) {
     if (run == baseline) return g_strdup("baseline");
     if (!run_comparable(run, baseline) || verdict_bars_claim(baseline, watch)) return g_strdup("");
     double ratio = clear_ratio(stopwatch_of(run, watch), stopwatch_of(baseline, watch));
-    return g_strdup(isnan(ratio) ? "too close to call" : ratio_words(ratio).text);
+    return g_strdup(isnan(ratio) ? "too close to call" : ratio_words(run, ratio).text);
 }
 
 static double transferred_bytes(const Plan *plan) {
@@ -146,7 +152,7 @@ int comparison_watch(const Run *const *runs, guint count) {
     for (guint i = 0; i < count; i++) {
         const Run *run = runs[i];
         if (!run) continue;
-        if (run->source == SOURCE_CPU) return WATCH_HOST;
+        if (run->source == SOURCE_CPU && !run_is_estimated(run)) return WATCH_HOST;
         if (!first) first = run;
         // With streams the kernel has no stopwatch of its own.
         if (transferred_bytes(run->plan) != transferred_bytes(first->plan) ||

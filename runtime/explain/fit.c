@@ -113,11 +113,11 @@ static double crossing(Fit host, Fit gpu) {
 
 // Pageable copies are the usual reason, and they are a choice, so "never" must not hide them.
 static bool is_held_back_by_paging(const Run *run) {
-    double copies_ms = fmax(run_ms(run, COLUMN_STOPWATCH, WATCH_COPY_IN), 0) +
-                       fmax(run_ms(run, COLUMN_STOPWATCH, WATCH_COPY_OUT), 0);
-    double rest_ms = run_ms(run, COLUMN_STOPWATCH, WATCH_TOTAL) - copies_ms;
+    double copies_ms = fmax(run_shown_ms(run, COLUMN_STOPWATCH, WATCH_COPY_IN), 0) +
+                       fmax(run_shown_ms(run, COLUMN_STOPWATCH, WATCH_COPY_OUT), 0);
+    double rest_ms = run_shown_ms(run, COLUMN_STOPWATCH, WATCH_TOTAL) - copies_ms;
     return !run->plan->pinned && copies_ms > 0 &&
-           rest_ms < run_ms(run, COLUMN_STOPWATCH, WATCH_HOST);
+           rest_ms < run_shown_ms(run, COLUMN_STOPWATCH, WATCH_HOST);
 }
 
 static char *why_never(const Sweep *sweep, Race race) {
@@ -142,7 +142,8 @@ static char *why_no_race(const Sweep *sweep) {
     const char *need = "sound host and GPU times at two sizes or more";
     for (guint i = 0; i < sweep->runs->len; i++) {
         const Run *run = sweep_run(sweep, i);
-        if (!run || run->source == SOURCE_CPU || !verdict_trusts(run, WATCH_HOST)) continue;
+        bool has_times = run && (run->source != SOURCE_CPU || run_is_estimated(run));
+        if (!has_times || !verdict_trusts(run, WATCH_HOST)) continue;
         if (run->times.host_by_kernel) {
             need = "host code to compare with, and the host bar is only the kernel on the CPU";
         } else if (run->plan->captured) {
@@ -154,15 +155,15 @@ static char *why_no_race(const Sweep *sweep) {
     return g_strdup_printf("No break-even size: it needs %s.", need);
 }
 
-double sweep_break_even(const Sweep *sweep, char **reason) {
-    Race race = race_of(sweep);
+static double find_break_even(const Sweep *sweep, Race race, char **reason) {
+    bool is_estimated = sweep_is_estimated(sweep);
     if (race.compared < 2 || isinf(race.won)) {
         *reason = race.compared < 2 || !race.largest ? why_no_race(sweep) : why_never(sweep, race);
         return NAN;
     }
     if (race.lost == 0) {
-        *reason = g_strdup_printf("The GPU route wins at every size measured, from %s elements up.",
-                                  units_brief(race.won).text);
+        *reason = g_strdup_printf("The GPU route wins at every size %s, from %s elements up.",
+                                  is_estimated ? "tried" : "measured", units_brief(race.won).text);
         return race.won;
     }
     // Where the fitted lines miss the measured crossing, the two points around it decide alone.
@@ -172,8 +173,18 @@ double sweep_break_even(const Sweep *sweep, char **reason) {
         size =
             crossing(fit_within(sweep, WATCH_HOST, around), fit_within(sweep, WATCH_TOTAL, around));
     size = isnan(size) ? race.won : round(CLAMP(size, race.lost, race.won));
-    *reason = g_strdup_printf(
-        "Breaks even near %s elements by the fit; measured, between %s and %s.",
-        units_brief(size).text, units_brief(race.lost).text, units_brief(race.won).text);
+    *reason = g_strdup_printf("Breaks even near %s elements by the fit; %s, between %s and %s.",
+                              units_brief(size).text, is_estimated ? "by the points" : "measured",
+                              units_brief(race.lost).text, units_brief(race.won).text);
+    return size;
+}
+
+double sweep_break_even(const Sweep *sweep, char **reason) {
+    Race race = race_of(sweep);
+    double size = find_break_even(sweep, race, reason);
+    if (race.compared < 2 || !sweep_is_estimated(sweep)) return size;
+    g_autofree char *found = *reason;
+    *reason = g_strconcat(
+        found, " The GPU's times are estimates, and the host's were measured here.", NULL);
     return size;
 }

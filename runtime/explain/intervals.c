@@ -2,10 +2,15 @@
 
 #include "base/units.h"
 
+#include "explain/estimates.h"
 #include <math.h>
 
 // A cost under this share of a reading, or under this time, does not mislead.
 static const double NOTABLE_SHARE = 0.1, NOTABLE_MS = 0.02;
+
+static Figure time_text(const Stopwatch *watch, double ms) {
+    return watch->range.estimated ? units_estimate(ms) : units_time(ms);
+}
 
 static bool is_notable(double ms, const Stopwatch *watch) {
     return isnan(ms) || (ms >= NOTABLE_MS && ms >= NOTABLE_SHARE * watch->reading_ms);
@@ -24,19 +29,24 @@ static char *opening(const Stopwatch *watch, const char *with_reading, const cha
     if (isnan(watch->reading_ms))
         return g_strdup_printf("The stopwatch of lines %d to %d %s", watch->start.line,
                                watch->stop.line, otherwise);
-    return g_strdup_printf("Line %d %sreads %s%s", watch->stop.line,
-                           watch->count > 1 ? "first " : "", units_time(watch->reading_ms).text,
-                           with_reading);
+    return g_strdup_printf("Line %d %s%sread%s %s%s", watch->stop.line,
+                           watch->range.estimated ? "would " : "", watch->count > 1 ? "first " : "",
+                           watch->range.estimated ? "" : "s",
+                           time_text(watch, watch->reading_ms).text, with_reading);
 }
 
 static char *heading_of(const Stopwatch *watch) {
     GString *text = g_string_new(NULL);
     g_string_printf(text, "Lines %d to %d (%s)", watch->start.line, watch->stop.line, watch->clock);
+    g_autofree char *range = estimates_range(watch->range);
     if (!isnan(watch->reading_ms))
-        g_string_append_printf(text, " read %s", units_time(watch->reading_ms).text);
+        g_string_append_printf(text, " %sread %s", range ? "would " : "",
+                               time_text(watch, watch->reading_ms).text);
+    if (range) g_string_append_printf(text, " (%s)", range);
     if (watch->count > 1 && !isnan(watch->median_ms))
         g_string_append_printf(text, " at first, and a median of %s in %s rounds",
-                               units_time(watch->median_ms).text, units_count(watch->count).text);
+                               time_text(watch, watch->median_ms).text,
+                               units_count(watch->count).text);
     return g_string_free(text, false);
 }
 
@@ -52,16 +62,17 @@ static char *contents_of(const Stopwatch *watch) {
         g_string_append_printf(text, watch->launches == 1 ? " of %s" : ", the first of %s",
                                watch->work.name);
     if (watch->launches && watch->kernel_ms > 0)
-        g_string_append_printf(text, " (busy %s)", units_time(watch->kernel_ms).text);
+        g_string_append_printf(text, " (busy %s)", time_text(watch, watch->kernel_ms).text);
     if (watch->copies) add_part(text, watch->copies, "copy", "copies");
     if (watch->copies && watch->copy_ms > 0)
-        g_string_append_printf(text, " (busy %s)", units_time(watch->copy_ms).text);
+        g_string_append_printf(text, " (busy %s)", time_text(watch, watch->copy_ms).text);
     if (watch->waits) add_part(text, watch->waits, "wait", "waits");
     bool host_matters = !isnan(watch->host_ms) && is_notable(watch->host_ms, watch);
     if (isnan(watch->reading_ms)) host_matters = watch->host_ms >= 10 * NOTABLE_MS;
     if (host_matters)
-        g_string_append_printf(text, "%s%s of host code", text->len ? ", " : "",
-                               units_time(watch->host_ms).text);
+        g_string_append_printf(text, "%s%s of host code%s", text->len ? ", " : "",
+                               units_time(watch->host_ms).text,
+                               watch->range.estimated ? ", measured here" : "");
     if (!text->len) g_string_append(text, "no work for the GPU");
     return g_string_free(text, false);
 }
@@ -73,8 +84,9 @@ char *interval_unwaited(const Stopwatch *watch) {
                     *payer = line_of(&watch->payer, watch);
     GString *text = g_string_new(start);
     if (watch->overrun_ms > 0) {
-        g_string_append_printf(text, " %s, queued on %s, ran for %s more.", watch->unwaited.name,
-                               launch, units_time(watch->overrun_ms).text);
+        g_string_append_printf(text, " %s, queued on %s, %s for %s more.", watch->unwaited.name,
+                               launch, watch->range.estimated ? "would run" : "ran",
+                               time_text(watch, watch->overrun_ms).text);
     } else {
         g_string_append_printf(text, " nothing has waited for %s, queued on %s.",
                                watch->unwaited.name, launch);
@@ -94,7 +106,7 @@ char *interval_inherited(const Stopwatch *watch) {
     g_autofree char *share =
         isnan(watch->inherited_ms)
             ? g_strdup("the rest")
-            : g_strdup_printf("the last %s", units_time(watch->inherited_ms).text);
+            : g_strdup_printf("the last %s", time_text(watch, watch->inherited_ms).text);
     return g_strdup_printf(
         "%s %s of %s, queued earlier on %s. Call cudaDeviceSynchronize() before line %d.", start,
         share, watch->inherited.name, launch, watch->start.line);
@@ -110,7 +122,7 @@ char *interval_first_use(const Stopwatch *watch) {
     if (!watch->first_use || !is_notable(watch->first_use_ms, watch)) return NULL;
     g_autofree char *share =
         g_strdup_printf(", and %s of that is paid only once",
-                        units_time(fmin(watch->first_use_ms, watch->reading_ms)).text);
+                        time_text(watch, fmin(watch->first_use_ms, watch->reading_ms)).text);
     g_autofree char *start = opening(watch, share, "holds a cost that is paid only once");
     g_autofree char *place = line_of(&watch->first_user, watch);
     return g_strdup_printf("%s: %s on %s %s. %s before line %d.", start, watch->first_user.name,
@@ -130,7 +142,8 @@ char *interval_events_on_host(const Stopwatch *watch) {
                     watch->start.line, watch->stop.line);
     if (!isnan(watch->reading_ms))
         g_string_append_printf(text, " They read %s, and it took %s.",
-                               units_time(watch->reading_ms).text, units_time(watch->host_ms).text);
+                               time_text(watch, watch->reading_ms).text,
+                               units_time(watch->host_ms).text);
     if (watch->inherited.name) {
         g_string_append_printf(text, " Both wait in the GPU's queue, behind %s from %s.",
                                watch->inherited.name, launch);

@@ -4,6 +4,7 @@ explain_sources = files(
   'bounds_cures.c',
   'burden.c',
   'comparison.c',
+  'estimates.c',
   'files.c',
   'findings/calls.c',
   'findings/compiler.c',

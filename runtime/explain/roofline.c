@@ -38,7 +38,7 @@ static void set_axes(Roofline *roofline) {
 }
 
 bool roofline_of(const Run *run, Roofline *roofline) {
-    *roofline = (Roofline){0};
+    *roofline = (Roofline){.is_estimated = run_is_estimated(run)};
     for (int watch = WATCH_LABEL; run_has_data(run) && watch < plan_watch_count(run->plan);
          watch++) {
         Bar bar = bars_one(run, watch);
@@ -76,8 +76,8 @@ double roofline_y(const Roofline *roofline, double gflop_per_s) {
 }
 
 char *roofline_caption(const Roofline *roofline) {
-    return g_strdup_printf("Measured limits: %s GB/s and %s GFLOP/s. They meet at %s flops a byte.",
-                           units_number(roofline->gb_per_s).text,
-                           units_number(roofline->gflop_per_s).text,
-                           units_number(ridge(roofline)).text);
+    return g_strdup_printf(
+        "%s limits: %s GB/s and %s GFLOP/s. They meet at %s flops a byte.",
+        roofline->is_estimated ? "Estimated" : "Measured", units_number(roofline->gb_per_s).text,
+        units_number(roofline->gflop_per_s).text, units_number(ridge(roofline)).text);
 }

@@ -17,6 +17,7 @@ typedef struct {
     int point_count;
     // Powers of ten that hold every point and the ridge.
     double least_per_byte, most_per_byte, least_gflops, most_gflops;
+    bool is_estimated;
 } Roofline;
 
 // Whether a plan has both limits and a point, measured or not.

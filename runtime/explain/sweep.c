@@ -36,7 +36,7 @@ bool sweep_is_over_size(const Sweep *sweep) {
 
 double sweep_ms(const Sweep *sweep, guint index, int watch) {
     const Run *run = sweep_run(sweep, index);
-    return run && verdict_trusts(run, watch) ? run_ms(run, COLUMN_STOPWATCH, watch) : NAN;
+    return run && verdict_trusts(run, watch) ? run_shown_ms(run, COLUMN_STOPWATCH, watch) : NAN;
 }
 
 double sweep_size(const Sweep *sweep, guint index) {
@@ -63,12 +63,20 @@ Scale sweep_extent(const Sweep *sweep, double *least, double *most) {
     return times;
 }
 
+bool sweep_is_estimated(const Sweep *sweep) {
+    for (guint i = 0; i < sweep->runs->len; i++) {
+        if (run_is_estimated(sweep_run(sweep, i))) return true;
+    }
+    return false;
+}
+
 bool sweep_is_untimed(const Sweep *sweep) {
     guint complete = 0;
     for (guint i = 0; i < sweep->runs->len; i++) {
         const Run *attempt = sweep->runs->pdata[i], *run = sweep_run(sweep, i);
         if (!attempt || !attempt->done) return false;
-        if (run && (run->source != SOURCE_CPU || bars_has(run, WATCH_HOST))) return false;
+        bool has_times = run && (run->source != SOURCE_CPU || run_is_estimated(run));
+        if (has_times || (run && bars_has(run, WATCH_HOST))) return false;
         complete += run != NULL;
     }
     return complete > 0;
@@ -94,9 +102,9 @@ char *sweep_summary(const Sweep *sweep) {
     for (guint i = 0; fastest && i < sweep->runs->len; i++) {
         const Run *run = sweep_run(sweep, i);
         if (!run || verdict_bars_claim(run, watch)) continue;
-        double ms = run_ms(run, COLUMN_STOPWATCH, watch);
-        if (ms < run_ms(fastest, COLUMN_STOPWATCH, watch)) fastest = run;
-        if (ms >= run_ms(slowest, COLUMN_STOPWATCH, watch)) slowest = run;
+        double ms = run_shown_ms(run, COLUMN_STOPWATCH, watch);
+        if (ms < run_shown_ms(fastest, COLUMN_STOPWATCH, watch)) fastest = run;
+        if (ms >= run_shown_ms(slowest, COLUMN_STOPWATCH, watch)) slowest = run;
     }
     return comparison_of_variants(fastest, slowest);
 }

@@ -25,7 +25,9 @@ double sweep_size(const Sweep *sweep, guint index);
 Scale sweep_extent(const Sweep *sweep, double *least, double *most);
 // A point's time where that can be believed, or NaN.
 double sweep_ms(const Sweep *sweep, guint index, int watch);
-// Whether all its runs are over and were on the CPU, with no host function to time.
+// Whether its times for the GPU are estimates. All its runs have one source.
+bool sweep_is_estimated(const Sweep *sweep);
+// Whether all its runs are over and were on the CPU, with no estimate and no host function to time.
 bool sweep_is_untimed(const Sweep *sweep);
 
 // The bar by which its variants are compared.

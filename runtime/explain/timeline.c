@@ -17,7 +17,7 @@ static const char *call_title(const Op *op) {
 
 // A program's own stopwatch runs from the reading on its first line to the next on its last.
 static void add_own_stopwatch(GArray *spans, const Run *run, const Stopwatch *watch) {
-    const GArray *calls = run->times.trace.calls;
+    const GArray *calls = run_shown_trace(run)->calls;
     double started_ms = -1;
     for (guint i = 0; calls && i < calls->len; i++) {
         Span span;
@@ -37,7 +37,7 @@ static void add_own_stopwatch(GArray *spans, const Run *run, const Stopwatch *wa
 }
 
 static void add_calls(GArray *spans, const Run *run) {
-    const GArray *calls = run->times.trace.calls;
+    const GArray *calls = run_shown_trace(run)->calls;
     double started_ms[WATCH_COUNT] = {0};
     for (guint i = 0; calls && i < calls->len; i++) {
         Span span;
@@ -52,7 +52,7 @@ static void add_calls(GArray *spans, const Run *run) {
 }
 
 static void add_work(GArray *spans, const Run *run) {
-    const GArray *work = run->times.trace.work;
+    const GArray *work = run_shown_trace(run)->work;
     for (guint i = 0; work && i < work->len; i++) {
         Span span;
         const Op *op = read_interval(run, g_array_index(work, Interval, i), &span);

@@ -250,7 +250,7 @@ char *verdict_reason(const Run *run) {
 // Why a stopwatch's reading is not the time of its own work, or NULL.
 static const char *stopwatch_flaw(const Run *run, int watch) {
     const Plan *plan = run->plan;
-    if (!times_count(&run->times, COLUMN_STOPWATCH, watch)) return "";
+    if (!run_shown_stats(run, COLUMN_STOPWATCH, watch).count) return "";
     if (watch == WATCH_HOST) {
         // Only on a GPU do events time the host's code.
         bool by_events = plan->events && !plan->captured && !run->times.host_by_kernel &&

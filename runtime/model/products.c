@@ -93,6 +93,9 @@ Goal products_read(Run *run, Goal which, const json_t *holder) {
     if (found & 1U << PRODUCT_CAPTURE) run->output_match = judge_output(run);
     if (found & 1U << PRODUCT_ASSEMBLY) adopt_report(run, json_object_get(holder, "report"));
     run->received |= found;
+    // On a GPU each batch of samples would ask for the same walk again.
+    Goal telling = run->source == SOURCE_CPU ? GOAL_MEASURE : GOAL_INSPECT & ~(1U << PRODUCT_CHECK);
+    if (found & telling) run_update_estimate(run);
     return found;
 }
 

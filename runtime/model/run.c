@@ -1,4 +1,5 @@
 #include "model/run.h"
+#include <string.h>
 
 Run *run_new(const Origin *origin, const Settings *settings, Source source, Goal goal) {
     Run *run = g_rc_box_new(Run);
@@ -66,7 +67,9 @@ bool run_is_measured(const Run *run) {
 
 bool run_comparable(const Run *a, const Run *b) {
     return run_has_data(a) && run_has_data(b) && a->source == b->source &&
-           g_str_equal(a->device.name, b->device.name);
+           g_str_equal(a->device.name, b->device.name) &&
+           (!run_is_estimated(a) || !run_is_estimated(b) ||
+            g_str_equal(a->card->name, b->card->name));
 }
 
 Stats run_stats(const Run *run, Column column, int watch) {
@@ -84,14 +87,19 @@ const char *source_name(Source source) {
 
 char *run_source_label(const Run *run) {
     static const char *const fillers[] = {"NVIDIA ", "GeForce ", " HBM3e", " HBM3"};
-    g_autoptr(GString) card = g_string_new(run->device.name);
+    g_autoptr(GString) card =
+        g_string_new(run_is_estimated(run) ? run->card->name : run->device.name);
     for (size_t i = 0; i < G_N_ELEMENTS(fillers); i++) g_string_replace(card, fillers[i], "", 1);
     switch (run->source) {
     case SOURCE_GPU: return card->len ? g_strdup_printf("%s · live", card->str) : g_strdup("GPU");
     case SOURCE_RECORDING:
         return card->len ? g_strdup_printf("%s · recorded %s", card->str, run->date)
                          : g_strdup("recording");
-    case SOURCE_CPU: return g_strdup("CPU · no GPU");
+    case SOURCE_CPU:
+        if (!run_is_estimated(run)) return g_strdup("CPU · no GPU");
+        // A card's name is spelt out, so its article goes by the sound of its first letter.
+        return g_strdup_printf("estimate for %s %s",
+                               strchr("AEFHILMNORSX", *card->str) ? "an" : "a", card->str);
     case SOURCE_AUTO: break;
     }
     return g_strdup("");

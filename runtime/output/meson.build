@@ -4,6 +4,7 @@ output_sources = files(
   'cuda_files.c',
   'cuda_program.c',
   'cuda_variables.c',
+  'estimate.c',
   'glossary.c',
   'html.c',
   'keyless.c',

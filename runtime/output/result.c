@@ -9,10 +9,11 @@
 #include "model/plan/waits.h"
 #include "output/program.h"
 
+#include "output/estimate.h"
 #include <math.h>
 
 static json_t *phase_json(const Run *run, int watch) {
-    Bar bar = bars_one(run, watch);
+    Bar bar = bars_measured(run, watch);
     json_t *phase = json_pack(
         "{s:o, s:o, s:o, s:o, s:o, s:i, s:i, s:b, s:o, s:o}", "stopwatch_ms",
         json_measured(bar.stopwatch.median_ms), "busy_ms", json_measured(bar.busy.median_ms),
@@ -175,9 +176,7 @@ json_t *result_json(const Run *run) {
         json_object_set_new(result, "sampled",
                             json_boolean(inspection_counts_sampled(run->inspection)));
     }
-    if (run->inspection && *run->inspection->estimate.card)
-        json_put_text(json_member(result, "estimate", json_object), "card",
-                      run->inspection->estimate.card);
+    json_object_set_new(result, "estimate", estimate_of_run_json(run));
     json_object_set_new(result, "busy_by", busy_by(run));
     json_put_text(result, "compiler", run->report->by_nvcc ? "nvcc" : "nvrtc");
     json_object_set_new(result, "disturbed", json_boolean(run->times.others > 0));
@@ -186,12 +185,8 @@ json_t *result_json(const Run *run) {
     return result;
 }
 
-json_t *result_for_script(const Run *run) {
-    json_t *result = result_json(run), *found = json_object(), *finding;
-    size_t index;
-    json_array_foreach (json_object_get(result, "findings"), index, finding)
-        json_object_set_new(found, json_text(finding, "id"), json_true());
-    json_object_set_new(result, "found", found);
+// So that a script may write m.kernel for m.phases.kernel.
+static void lift_bars(json_t *result) {
     json_object_update(result, json_object_get(result, "phases"));
     // A label may take the place of a member that claims have no use for, such as "output" or
     // "compiler".
@@ -203,6 +198,16 @@ json_t *result_for_script(const Run *run) {
                        g_str_equal(label, "counts") || g_str_equal(label, "estimate");
         if (is_free && !g_str_equal(label, "result")) json_object_set(result, label, phase);
     }
+}
+
+json_t *result_for_script(const Run *run) {
+    json_t *result = result_json(run), *found = json_object(), *finding;
+    size_t index;
+    json_array_foreach (json_object_get(result, "findings"), index, finding)
+        json_object_set_new(found, json_text(finding, "id"), json_true());
+    json_object_set_new(result, "found", found);
+    lift_bars(json_object_get(result, "estimate"));
+    lift_bars(result);
     return result;
 }
 
@@ -226,6 +231,22 @@ static void add_model(const Sweep *sweep, json_t *result) {
     json_object_set_new(result, "break_even_reason", json_string(reason));
 }
 
+// What rests on estimates moves to a member of its own, and only the host's line stays.
+static void add_estimated_model(const Sweep *sweep, json_t *result) {
+    json_t *estimate = json_object_get(result, "estimate");
+    add_model(sweep, estimate);
+    json_t *fits = json_member(result, "fit", json_object),
+           *lines = json_object_get(estimate, "fit");
+    json_object_set(fits, "host", json_object_get(lines, "host"));
+    json_object_del(lines, "host");
+    for (int watch = WATCH_COPY_IN; watch <= WATCH_TOTAL; watch++)
+        json_object_set_new(fits, watch_key(watch), json_null());
+    json_object_set(result, "fit_sizes", json_object_get(estimate, "fit_sizes"));
+    json_object_set_new(result, "break_even", json_null());
+    json_put_text(result, "break_even_reason",
+                  "No break-even size: it needs a GPU's measured times.");
+}
+
 json_t *sweep_json(const Sweep *sweep) {
     json_t *result = NULL, *points = json_array();
     int watch = sweep_compared_watch(sweep);
@@ -238,6 +259,9 @@ json_t *sweep_json(const Sweep *sweep) {
             json_object_set_new(point, "error", json_from_bytes(attempt->error->message, -1));
         if (!run) continue;
         if (!result) result = result_heading(run);
+        if (run_is_estimated(run))
+            json_put_text(json_member(result, "estimate", json_object), "card",
+                          run_estimate_card(run));
 
         g_autoptr(json_t) heading = result_heading(run);
         json_object_update_new(point, result_json(run));
@@ -252,6 +276,7 @@ json_t *sweep_json(const Sweep *sweep) {
     json_object_set_new(result, "points", points);
     g_autofree char *summary = sweep_summary(sweep);
     json_put_text(result, "summary", summary);
-    if (sweep_is_over_size(sweep)) add_model(sweep, result);
+    if (sweep_is_over_size(sweep))
+        (sweep_is_estimated(sweep) ? add_estimated_model : add_model)(sweep, result);
     return result;
 }

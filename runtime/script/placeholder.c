@@ -11,9 +11,9 @@ static const char *const phases[] = {"host",        "copy_in", "kernel",  "copy_
 static const char *const phase_fields[] = {
     "stopwatch_ms", "busy_ms",  "low_ms",      "high_ms",   "spread",     "samples", "busy_samples",
     "waited",       "gb_per_s", "gflop_per_s", "driver_ms", "context_ms", "load_ms", NULL};
-static const char *const others[] = {"settings", "device", "result",  "reason", "mismatches",
-                                     "labels",   "phases", "kernels", "sweep",  "before",
-                                     "program",  "counts", NULL};
+static const char *const others[] = {"settings", "device", "result",   "reason", "mismatches",
+                                     "labels",   "phases", "kernels",  "sweep",  "before",
+                                     "program",  "counts", "estimate", NULL};
 
 // The next placeholder's inside, with `*at` moved past it and the text before it appended to
 // `plain`; or NULL.
@@ -98,8 +98,37 @@ static const json_t *look_up(const char *path, const json_t *values, char **prob
     return value;
 }
 
-static void append_value(GString *text, const char *path, const json_t *value) {
+typedef struct {
+    const json_t *value;
+    bool is_estimate;
+} Quoted;
+
+// A time that nothing measured is quoted from the estimate, if there is one.
+static Quoted quote(const char *path, const json_t *values, char **problem) {
+    static const char *const holders[] = {"before.", "sweep.", ""};
+    const json_t *value = look_up(path, values, problem);
+    g_auto(GStrv) parts = g_strsplit(path, ".", -1);
+    Quoted quoted = {value, g_strv_contains((const char *const *)parts, "estimate")};
+    bool is_figure = g_str_has_suffix(path, "_ms") || g_str_has_suffix(path, "_per_s") ||
+                     g_str_has_suffix(path, "break_even");
+    if (!json_is_null(value) || !is_figure || g_strcmp0(json_text(values, "source"), "cpu") != 0)
+        return quoted;
+    const char *const *holder = holders;
+    while (!g_str_has_prefix(path, *holder)) holder++;
+    g_autofree char *other = g_strconcat(*holder, "estimate.", path + strlen(*holder), NULL);
+    const json_t *estimate = look_up(other, values, NULL);
+    return json_is_number(estimate) ? (Quoted){estimate, true} : quoted;
+}
+
+static void append_value(GString *text, const char *path, Quoted quoted) {
+    const json_t *value = quoted.value;
     double number = json_number_value(value);
+    bool is_marked = quoted.is_estimate && json_is_number(value);
+    if (is_marked && g_str_has_suffix(path, "_ms")) {
+        g_string_append(text, units_estimate(number).text);
+        return;
+    }
+    if (is_marked) g_string_append(text, "≈ ");
     if (json_is_string(value)) {
         g_string_append(text, json_string_value(value));
     } else if (!json_is_number(value) && !json_is_boolean(value)) {
@@ -124,16 +153,19 @@ char *placeholder_fill(const char *text, const json_t *values, const char *pendi
     for (char *next; (next = next_placeholder(&text, filled));) {
         g_autofree char *inside = next;
         g_auto(GStrv) paths = g_strsplit(inside, "/", 2);
-        const json_t *value = look_up(g_strstrip(paths[0]), values, problem);
-        const json_t *divisor = paths[1] ? look_up(g_strstrip(paths[1]), values, problem) : NULL;
+        Quoted above = quote(g_strstrip(paths[0]), values, problem);
+        Quoted below = paths[1] ? quote(g_strstrip(paths[1]), values, problem) : (Quoted){0};
+        const json_t *value = above.value, *divisor = below.value;
         double ratio =
             json_is_number(value) ? json_number_value(value) / json_number_value(divisor) : NAN;
         if (pending && (!value || (paths[1] && !divisor))) {
             g_string_append(filled, pending);
         } else if (paths[1]) {
+            if (isfinite(ratio) && (above.is_estimate || below.is_estimate))
+                g_string_append(filled, "≈ ");
             g_string_append(filled, isfinite(ratio) ? units_ratio(ratio).text : "–");
         } else {
-            append_value(filled, paths[0], value);
+            append_value(filled, paths[0], above);
         }
     }
     return g_string_free(filled, false);

@@ -39,7 +39,7 @@ TEST("commands", run_prints_the_documented_json) {
                    "\"mismatches\": 64");
 }
 
-TEST("commands", the_cpu_source_shows_no_gpu_time) {
+TEST("commands", the_cpu_source_measures_no_gpu_time) {
     if (!need_worker()) return;
     Outcome run = WARPWATCH("run", "vector-add", "--source", "cpu", "--json");
     g_assert_cmpstr(json_text(run.json, "result"), ==, "ok");
@@ -49,7 +49,7 @@ TEST("commands", the_cpu_source_shows_no_gpu_time) {
     const char *alone =
         write_file("alone.lua", text_of("%s}", capture(small_script, "(?s)(.*)  host =")));
     assert_outcome(WARPWATCH("run", alone), 0,
-                   "^CPU kernel +█(?s:.*)^kernel +no GPU(?s:.*)Not checked");
+                   "^CPU kernel .*measured here(?s:.*)^kernel +╱.*≈(?s:.*)Not checked");
 }
 
 TEST("commands", csv_has_a_row_for_each_phase_and_disarms_formulas) {
@@ -71,19 +71,12 @@ TEST("commands", bad_usage_is_status_2_with_advice) {
                    2, "not recorded.*nearest that is has size 1,000,000");
 }
 
-TEST("commands", no_axis_of_time_is_drawn_where_nothing_was_timed) {
+TEST("commands", sweeps_with_no_gpu_are_of_estimates) {
     if (!need_worker()) return;
-    const Outcome outcomes[] = {
-        WARPWATCH("run", "which-thread", "--source", "cpu"),
-        WARPWATCH("sweep", "which-thread", "size", "--source", "cpu"),
-        WARPWATCH("sweep", "which-thread", "block", "--source", "cpu"),
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(outcomes); i++) {
-        assert_outcome(outcomes[i], 0, i ? "times need a GPU or a recording" : "kernel +no GPU");
-        g_assert_false(says(outcomes[i].out, "\\d [nµm]s"));
-    }
-    assert_outcome(WARPWATCH("sweep", "vector-add", "variant", "--source", "cpu"), 0,
-                   "host stopwatch by variant(?s:.*)└0 ");
+    assert_outcome(WARPWATCH("sweep", "which-thread", "size", "--source", "cpu"), 0,
+                   "≈ [\\d.]+ µs(?s:.*)all but the host estimated(?s:.*)□");
+    assert_outcome(WARPWATCH("sweep", "which-thread", "block", "--source", "cpu"), 0,
+                   "kernel stopwatch by block(?s:.*)╱.*≈ [\\d.]+ µs +baseline(?s:.*)└0 ");
 }
 
 TEST("commands", sweep_finds_the_crossing_or_says_why_there_is_none) {
@@ -212,8 +205,10 @@ TEST("commands", a_report_sets_each_question_up_and_names_no_key) {
 
 TEST("commands", publish_names_what_it_cannot_do_and_replaces_only_its_own_files) {
     assert_outcome(WARPWATCH("publish"), 2, "name the folder");
-    assert_outcome(WARPWATCH("publish", write_file("add.lua", small_script), "-o", "site"), 2,
-                   "add.lua.*step 1 is not recorded");
+    assert_outcome(WARPWATCH("publish",
+                             write_file("add.lua", replace(small_script, "a[i] +", "a[i] + +;")),
+                             "-o", "site"),
+                   2, "add.lua");
     g_assert_false(g_file_test("site", G_FILE_TEST_EXISTS));
     write_file("mine/index.html", "My own page");
     assert_outcome(WARPWATCH("publish", "warm-up", "-o", "mine"), 2, "index.html: .*left as it is");

@@ -16,7 +16,8 @@ TEST("screen", a_save_reloads_and_keeps_the_step_and_settings) {
     screen_wait(screen, RIGHT_ANSWER);
     screen_press(screen, RIGHT "+", "All 2,000 results match");
     write_file("add.lua", replace(script, "sum[i] =", "summ[i] ="));
-    screen_wait(screen, "^ host +░(?s:.*)add.lua:6: .*summ.*\\n.* 6 │ if \\(i < n\\) summ\\[i\\]");
+    screen_wait(screen,
+                "^ kernel +░(?s:.*)add.lua:6: .*summ.*\\n.* 6 │ if \\(i < n\\) summ\\[i\\]");
     write_file("add.lua", replace(script, "steps =", "stepz ="));
     screen_wait(screen, "did you mean steps");
     write_file("add.lua",

@@ -158,7 +158,7 @@ TEST("inputs", mistakes_in_the_calls_are_named) {
 TEST("inputs", a_yardstick_is_left_unchecked_with_no_gpu) {
     if (!need_worker()) return;
     assert_outcome(WARPWATCH("run", in_source("tests/yardsticks/sum.lua"), "--set", "size=1024"), 0,
-                   "cuBLAS +no GPU(?s:.*)result matches.* is not checked");
+                   "cuBLAS +no estimate(?s:.*)result matches.* is not checked");
 }
 
 TEST("gpu", yardsticks_are_timed_and_checked) {

@@ -17,7 +17,7 @@ TEST("inspect", the_margin_and_the_json_agree) {
     const char *path = in_source("tests/cases/causes/stride-8.lua");
     Outcome text = WARPWATCH("inspect", path, "--ascii");
     assert_outcome(text, 0,
-                   "^! +7 .* 32 +36 sectors +8 +if \\(i < n\\) y\\[i\\] = x\\[8 \\* i\\];$");
+                   "^! +7 .* 32 +36 sectors +8 +\\d+% +if \\(i < n\\) y\\[i\\] = x\\[8 \\* i\\];$");
     assert_says(text.out, "Neighbouring\\s+threads\\s+are\\s+8\\s+elements\\s+apart");
     g_assert_true(g_str_is_ascii(text.out));
     g_assert_cmpstr(text.err, ==, "");

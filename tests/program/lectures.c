@@ -113,7 +113,7 @@ TEST("screen", a_program_shows_its_own_file_with_its_calls_and_findings) {
     // This fills the cache, since nvcc may take longer than a screen is waited for.
     assert_outcome(WARPWATCH("run", NO_WAIT), 0, "last = 200");
     g_autoptr(Screen) screen = SIZED(100, 36, NO_WAIT);
-    screen_wait(screen, "! The stopwatch of lines 15 to 17(?s:.*)last = 200");
+    screen_wait(screen, "! Line 17 would read ≈(?s:.*)last = 200");
     screen_press(
         screen, "\t\t\t",
         "calls +bytes(?s:.*)12 +cudaMalloc.* 1 +256 KB(?s:.*)15 ┌ .*\\n +16 │ .* 1\\s(?s:.*)"

@@ -82,7 +82,7 @@ TEST("screen", an_unrecorded_setting_gets_a_verdict_from_the_cpu) {
     g_autoptr(Screen) screen = EXPLORE("vector-add", "--set", "size=1000");
     screen_wait(screen, BARS);
     screen_press(screen, DOWN "+",
-                 "CPU · no GPU(?s:.*)^ kernel +no GPU(?s:.*)results match(?s:.*)"
+                 "estimate for an H100 80GB(?s:.*)^ kernel +╱(?s:.*)results match(?s:.*)"
                  "n goes to the nearest: block 256");
     screen_press(screen, "n", "· recorded(?s:.*)^ kernel +[█▉▊▋▌▍▎▏](?s:.*)block 256");
 }
@@ -150,7 +150,7 @@ TEST("screen", assembly_is_side_by_side) {
 TEST("screen", ptx_needs_no_gpu) {
     if (!need_worker()) return;
     g_autoptr(Screen) screen = EXPLORE(write_file("add.lua", small_script));
-    screen_wait(screen, "CPU · no GPU" BARS);
+    screen_wait(screen, "estimate for an H100 80GB" BARS);
     screen_press(screen, "\033[Z\033[Zz", "PTX for sm_90(?s:.*)ld\\.param");
 }
 

@@ -41,13 +41,13 @@ TEST("warp", a_stride_is_drawn_over_its_sectors_and_an_edit_shows_what_it_was) {
     g_autoptr(Screen) screen = EXPLORE(kernel("y[i] = x[8 * i];", 2, ""));
     screen_wait(screen, "Counted, not timed: a warp pays 36 sectors on line 6, and the least is 8");
     screen_press(screen, BACK_TAB,
-                 "counted, not timed(?s:.*)▸ 6 ! .* 36 sectors +8 +32\\n(?s:.*)"
+                 "counted, not timed(?s:.*)▸ 6 ! .* 36 sectors +8 +32 +\\d+%\\n(?s:.*)"
                  "Block 0, warp 0 loads x: 32 sectors of 32 bytes, where 4 would do.\\n"
                  " lane +0 +1 +2 .*\\n x +│▉·······│▉·······│.*\\n index 0 +8 +16 (?s:.*)! Line 6");
     screen_press(screen, "a", "stores y: 4 sectors.*\\n lane +0-7 +8-15");
     screen_press(screen, "W", "warp 1 stores y.*\\n.*\\n.*\\n index 32 +40");
     kernel("y[i] = x[i];", 2, "");
-    screen_wait(screen, "least +was lanes(?s:.*) 8 sectors +8 +36 +32\\n");
+    screen_wait(screen, "least +was lanes(?s:.*) 8 sectors +8 +36 +32 +\\d+%\\n");
 }
 
 TEST("warp", a_bank_conflict_is_a_tower) {

@@ -1,5 +1,5 @@
 // Finding a full launch queue, in made-up calls.
-#include "worker/measure/queue.h"
+#include "model/product/queue.h"
 #include "support/support.h"
 
 enum { CALLS = 3000, CALL_NS = 5000, DEPTH = 1024 };

@@ -13,6 +13,7 @@ int command_publish(const Options *options, GError **error) {
     recorded.source = SOURCE_RECORDING;
     g_autoptr(Lab) lab = paths ? options_lab(&recorded, 0, error) : NULL;
     if (!lab) return EXIT_TROUBLE;
+    lab_never_ask(lab);
     g_autoptr(Website) site = site_new();
     guint published = 0;
     for (guint i = 0; i < paths->len; i++) {
@@ -24,6 +25,11 @@ int command_publish(const Options *options, GError **error) {
         if (problem) print_error(problem);
     }
     if (!published || !site_write(site, options->output, error)) return EXIT_TROUBLE;
+    if (site_count_estimated(site))
+        print_line(stdout,
+                   "Not recorded in full, so published with estimates: %u. For measurements, run "
+                   "`warpwatch record` on a GPU.",
+                   site_count_estimated(site));
     g_autofree char *index = g_build_filename(options->output, "index.html", NULL);
     print_line(stdout, "Wrote %u of %u lesson%s. Open %s", published, paths->len,
                paths->len == 1 ? "" : "s", index);

@@ -27,7 +27,7 @@ static int title_columns(const Tour *tour) {
 char *heading_overflow(const State *state, int width) {
     const Run *run = shown_run(state);
     g_autofree char *label = run ? run_source_label(run) : NULL;
-    if (!label || !strstr(label, " · ")) return NULL;
+    if (!label || !(strstr(label, " · ") || run_is_estimated(run))) return NULL;
     int needed = title_columns(&state->tour) + SHORT_STEP_COLUMNS + glyphs_width(label) + 3 * GAP;
     return needed > width ? g_steal_pointer(&label) : NULL;
 }
@@ -44,7 +44,8 @@ static int draw_source(const State *state, Pane row) {
     g_autofree char *overflow = heading_overflow(state, row.width + 2);
     Style style = run->source == SOURCE_GPU ? INK_GOOD : INK_WARN;
     if (measuring_is_lost(&state->measuring)) style = INK_BAD;
-    int start = pane_right(row, row.width, 0, style, overflow ? briefly[run->source] : label);
+    const char *brief = run_is_estimated(run) ? "estimate" : briefly[run->source];
+    int start = pane_right(row, row.width, 0, style, overflow ? brief : label);
     pane_button(row, start, row.width, 0, 'g');
     return start;
 }

@@ -11,7 +11,8 @@ static char *how_to(const Scene *scene, const Advice *advice) {
     case ACTION_GROW_SIZE:
         if (!scene->size_can_grow) return NULL;
         return g_strdup(scene->size_is_chosen ? "Press +" : "Choose size and press +");
-    case ACTION_SHOW_TIMELINE: return scene->run->times.trace.calls ? open_view("timeline") : NULL;
+    case ACTION_SHOW_TIMELINE:
+        return run_shown_trace(scene->run)->calls ? open_view("timeline") : NULL;
     case ACTION_SHOW_ASSEMBLY: return open_view("assembly");
     case ACTION_SHOW_WARP: return scene->paired ? NULL : open_view("warp");
     case ACTION_NONE: break;

@@ -82,13 +82,13 @@ static Scale scale_of(const Scene *scene, const GArray *rows, const char **name)
     double most = 0, focused = 0, least = INFINITY, longest = 0, small = 0;
     for (guint i = 0; i < rows->len; i++) {
         const BarRow *row = &g_array_index(rows, BarRow, i);
-        if (row->bar.watch == WATCH_STARTUP) continue;
-        double both = fmax(row->ms, row->ghost_ms);
+        const Run *run = row->present ? scene->run : scene->ghost;
+        if (row->bar.watch == WATCH_STARTUP || bars_may_overrun(run, row->bar.watch)) continue;
+        double both = fmax(row->present ? bar_reach_ms(bar_stats(&row->bar)) : NAN, row->ghost_ms);
         most = fmax(most, both);
         longest = fmax(longest, row->ms);
         least = fmin(least, fmin(row->ms, row->ghost_ms));
-        if (scene_lists(scene->focus, row->present ? scene->run : scene->ghost, row->bar.watch))
-            focused = fmax(focused, both);
+        if (scene_lists(scene->focus, run, row->bar.watch)) focused = fmax(focused, both);
     }
     for (guint i = 0; i < rows->len; i++) {
         const BarRow *row = &g_array_index(rows, BarRow, i);
@@ -126,6 +126,8 @@ static const char *why_no_bar(const Scene *scene, const BarRow *row) {
     if (!run_has_data(run) || !isnan(row->ms)) return NULL;
     // A program's phases are known only once it has run.
     if (!row->present) return run->plan->captured && !run->capture.present ? NULL : "left out";
+    if (run_is_estimated(run) && row->bar.watch != WATCH_HOST)
+        return run_awaits(run, PRODUCT_INSPECTION) || row->bar.caveat ? NULL : "no estimate";
     if (run->source == SOURCE_CPU && row->bar.watch != WATCH_HOST) return "no GPU";
     return run_awaits(run, PRODUCT_TIMES) ? NULL : "not measured";
 }
@@ -138,7 +140,7 @@ static void draw_track(const Scene *scene, const BarRow *row, Pane track, Scale 
                   glyphs_width(whole) <= track.width ? whole : "off the scale");
         return;
     }
-    if (!isnan(row->ms)) chart_bar(track, scale_place(scale, row->ms), view_ink(row->bar.watch));
+    if (!isnan(row->ms)) chart_time(track, scale, bar_stats(&row->bar), view_ink(row->bar.watch));
     bool whole = scale.tick_ms > 0 && row->ms <= scale.high_ms && track.height > 0;
     if (row->bar.watch == WATCH_TOTAL && whole) shade_route(scene_timed(scene), track);
     int end = 0;
@@ -147,10 +149,13 @@ static void draw_track(const Scene *scene, const BarRow *row, Pane track, Scale 
     if (!remark && row->present) remark = row->bar.caveat;
     if (!remark && row->present && !row->bar.stopwatch.count && row->bar.busy.count)
         remark = "busy time";
+    if (!remark && row->bar.watch == WATCH_HOST && run_is_estimated(scene->run) && !isnan(row->ms))
+        remark = "measured here";
     if (!remark) return;
+    bool is_cut = row->bar.watch == WATCH_HOST && row->ms > scale.high_ms; // Its arrow stays.
     Style style = row->present && row->bar.caveat ? INK_BAD : INK_DIM;
-    pane_print(track, MIN(end, track.width - glyphs_width(remark) - 2), (track.height - 1) / 2,
-               style, end ? " %s " : "%s ", remark);
+    pane_print(track, MIN(end, track.width - glyphs_width(remark) - 2 - is_cut),
+               (track.height - 1) / 2, style, end ? " %s " : "%s ", remark);
 }
 
 typedef struct {
@@ -195,21 +200,23 @@ static void draw_column(Pane pane, int end, int y, Style style, const char *text
 
 static void draw_figures(const Scene *scene, const BarRow *row, Pane pane, Columns columns) {
     int y = (pane.height - 1) / 2;
-    Figure stopwatch = units_time(row->present ? row->bar.stopwatch.median_ms : NAN);
+    Figure stopwatch = row->present ? stats_text(row->bar.stopwatch) : units_time(NAN);
     bool pending = row->present ? !row->bar.stopwatch.count && run_awaits(scene->run, PRODUCT_TIMES)
                                 : !run_has_data(scene->run);
     if (pending) stopwatch = units_word("…");
     Style ink = view_ink(row->bar.watch);
-    if (columns.digits) {
+    if (columns.digits && !row->bar.stopwatch.estimated) {
         int top = (pane.height - DIGITS_ROWS + 1) / 2;
         digits_draw(pane_part(pane, 0, top, columns.stopwatch, DIGITS_ROWS), ink, stopwatch.text);
     } else {
         pane_right(pane, columns.stopwatch, y, STYLE_BOLD, stopwatch.text);
     }
     if (row->present && row->bar.busy.count && !scene_hides(scene, "busy"))
-        draw_column(pane, columns.busy, y, INK_PLAIN, units_time(row->bar.busy.median_ms).text);
-    if (!isnan(row->ghost_ms))
-        draw_column(pane, columns.was, y, INK_DIM, units_time(row->ghost_ms).text);
+        draw_column(pane, columns.busy, y, INK_PLAIN, stats_text(row->bar.busy).text);
+    if (!isnan(row->ghost_ms)) {
+        const Run *ghost = row->bar.watch == WATCH_HOST ? NULL : scene->ghost;
+        draw_column(pane, columns.was, y, INK_DIM, run_time_text(ghost, row->ghost_ms).text);
+    }
     if (columns.history && row->present) {
         Pane place = pane_part(pane, columns.title + columns.track + 1, y, columns.history, 1);
         history_draw(scene->history, row->bar.watch, place, ink);
@@ -219,7 +226,7 @@ static void draw_figures(const Scene *scene, const BarRow *row, Pane pane, Colum
 static void draw_heading(const Scene *scene, Pane pane, Columns columns) {
     bool events = run_has_data(scene->run) && scene->run->plan->events;
     const Capture *capture = scene->run ? &scene->run->capture : NULL;
-    if (capture && capture->present && !capture->on_standin)
+    if (capture && capture->present && (!capture->on_standin || run_is_estimated(scene->run)))
         pane_text(pane, 0, 0, INK_DIM, capture->as_written ? "as written" : "its calls, replayed");
     pane_right(pane, columns.stopwatch, 0, INK_DIM, events ? "events" : "stopwatch");
     if (!scene_hides(scene, "busy")) draw_column(pane, columns.busy, 0, INK_DIM, "busy");
@@ -243,7 +250,8 @@ static void draw_row(const Scene *scene, const BarRow *row, Pane line, Columns c
 static void draw_axis(const Scene *scene, Pane axis, Columns columns, Scale scale) {
     bool tells = run_has_data(scene->run) && !scene->large;
     g_autofree char *method = tells ? bars_method(scene_timed(scene)) : g_strdup("");
-    int free_end = pane_right(axis, axis.width, 0, INK_DIM, method) - 1;
+    const char *legend = tells && run_is_estimated(scene->run) ? "├─┤ likely range" : method;
+    int free_end = pane_right(axis, axis.width, 0, INK_DIM, legend) - 1;
     chart_axis(pane_part(axis, columns.title, 0, columns.track, 1), scale,
                free_end - columns.title);
 }
@@ -251,7 +259,7 @@ static void draw_axis(const Scene *scene, Pane axis, Columns columns, Scale scal
 // The rows from one bar to the next.
 static int pitch_of(const Scene *scene, int count, Pane pane) {
     int height = pane.height, note_rows = notes_least_rows(scene, pane.width);
-    // With no GPU there is one bar at most, and the words need the rows.
+    // Estimates come with more words, which need the rows.
     bool sparse = scene->run && scene->run->source == SOURCE_CPU && !scene->large;
     if (scene->still || !count || (sparse && height < 6 * NOTE_ROWS)) return 1;
     // Large figures need three rows, and are worth the axis and all but the first notes.

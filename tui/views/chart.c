@@ -12,6 +12,28 @@ void chart_bar(Pane pane, double fraction, Style style) {
         pane_fill(pane_part(pane, pane.width - 1, 0, 1, pane.height), style, U'▶');
 }
 
+static int cells_to(Pane pane, Scale scale, double ms) {
+    return MAX((int)lround(CLAMP(scale_place(scale, ms), 0, 2) * pane.width), 1);
+}
+
+void chart_time(Pane pane, Scale scale, Stats stats, Style style) {
+    if (!stats.estimated) {
+        chart_bar(pane, scale_place(scale, stats.median_ms), style);
+        return;
+    }
+    int end = cells_to(pane, scale, stats.median_ms), y = (pane.height - 1) / 2;
+    int low = MIN(cells_to(pane, scale, stats.low_ms), end - 1),
+        high = cells_to(pane, scale, stats.high_ms);
+    pane_fill(pane_part(pane, 0, 0, end, pane.height), style, U'╱');
+    if (end > pane.width) {
+        pane_fill(pane_part(pane, pane.width - 1, 0, 1, pane.height), style, U'▶');
+    } else if (high > end && low > 0) {
+        pane_fill(pane_part(pane, end, y, high - end, 1), style, U'─');
+        pane_put(pane, low, y, style, U'├');
+        pane_put(pane, high - 1, y, style, U'┤');
+    }
+}
+
 void chart_ghost(Pane pane, double fraction) {
     int end = (int)lround(MIN(fraction, 1) * pane.width);
     for (int y = 0; y < pane.height; y++) {

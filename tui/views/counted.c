@@ -5,12 +5,20 @@
 #include "explain/words.h"
 #include "views/notes.h"
 
+#include "explain/estimates.h"
 #include <string.h>
 
 // Prose wraps at a terminal's usual width, and source runs on so that none of it is lost.
 enum { PROSE_COLUMNS = 80, MOST_COLUMNS = 400 };
 // Where each column of the margin ends.
-enum { LINE_END = 6, INSTRUCTIONS_END = 15, LANES_END = 21, COST_END = 36, LEAST_END = 42 };
+enum {
+    LINE_END = 6,
+    INSTRUCTIONS_END = 15,
+    LANES_END = 21,
+    COST_END = 36,
+    LEAST_END = 42,
+    SHARE_END = 48
+};
 
 static void append_sheet(GString *page, const Sheet *sheet, bool ascii) {
     g_autoptr(Canvas) canvas = canvas_new(PROSE_COLUMNS, sheet_height(sheet) + 1);
@@ -59,6 +67,8 @@ static void draw_margin(Pane pane, int y, const InspectedKernel *kernel, const K
     pane_right(pane, COST_END, y, INK_PLAIN, cost_text(cost).text);
     if (cost.unit != UNIT_NONE)
         pane_right(pane, LEAST_END, y, INK_PLAIN, cost_number(cost.least).text);
+    if (line->share >= 0.005)
+        pane_print(pane, LEAST_END + 2, y, INK_PLAIN, "%3.0f%%", 100 * line->share);
 }
 
 static void append_listing(GString *page, const InspectedKernel *kernel, const GArray *findings,
@@ -71,17 +81,19 @@ static void append_listing(GString *page, const InspectedKernel *kernel, const G
     pane_right(pane, LANES_END, 0, INK_PLAIN, "lanes");
     pane_right(pane, COST_END, 0, INK_PLAIN, "a warp pays");
     pane_right(pane, LEAST_END, 0, INK_PLAIN, "least");
+    if (kernel->estimate.is_known) pane_right(pane, SHARE_END, 0, INK_PLAIN, "≈time");
+    int source_x = (kernel->estimate.is_known ? SHARE_END : LEAST_END) + 2;
     for (int i = 0, y = 0; i < kernel->line_count; i++, y++) {
         const KernelLine *line = &kernel->lines[i];
         if (i == 0 || !g_str_equal(line->place.file, line[-1].place.file)) {
             g_autofree char *file = g_path_get_basename(line->place.file);
-            pane_text(pane, LEAST_END + 2, y++, INK_PLAIN, file);
+            pane_text(pane, source_x, y++, INK_PLAIN, file);
         } else if (line->place.line != line[-1].place.line + 1) {
             y++;
         }
         if (is_named(findings, line->place)) pane_text(pane, 0, y, INK_PLAIN, "!");
         draw_margin(pane, y, kernel, line);
-        pane_text(pane, LEAST_END + 2, y, INK_PLAIN, line->text + MIN(indent, strlen(line->text)));
+        pane_text(pane, source_x, y, INK_PLAIN, line->text + MIN(indent, strlen(line->text)));
     }
     g_autofree char *text = canvas_text(canvas, ascii);
     g_string_append(page, text);
@@ -110,6 +122,16 @@ static void add_summary(Sheet *sheet, const InspectedKernel *kernel) {
     sheet_say(sheet, INK_PLAIN, "%s", text->str);
 }
 
+static void add_estimate(Sheet *sheet, const Run *run, const InspectedKernel *kernel) {
+    const TimeEstimate *time = &kernel->estimate;
+    if (*time->declined) sheet_say(sheet, INK_PLAIN, "It has no estimate: %s.", time->declined);
+    if (!time->is_known) return;
+    Stats busy = {time->busy_ms, time->low_ms, time->high_ms, 1, .estimated = true};
+    g_autofree char *range = estimates_range(busy), *limit = estimates_limit(kernel);
+    sheet_say(sheet, INK_PLAIN, "Estimate for the %s: busy %s (%s). %s",
+              run->inspection->estimate.card, stats_text(busy).text, range, limit);
+}
+
 char *counted_page(const Run *run, bool ascii) {
     GString *page = g_string_new(NULL);
     g_autoptr(GArray) findings = findings_of(run);
@@ -119,6 +141,7 @@ char *counted_page(const Run *run, bool ascii) {
     for (int i = 0; i < run->inspection->kernel_count; i++) {
         g_auto(Sheet) summary = sheet_new(PROSE_COLUMNS);
         add_summary(&summary, &run->inspection->kernels[i]);
+        add_estimate(&summary, run, &run->inspection->kernels[i]);
         append_sheet(g_string_append_c(page, '\n'), &summary, ascii);
         append_listing(g_string_append_c(page, '\n'), &run->inspection->kernels[i], findings,
                        ascii);

@@ -11,12 +11,13 @@ enum { LABEL_COLUMNS = 7, LEGEND_COLUMNS = 28, BRAILLE = 0x2800 };
 static const struct {
     int watch;
     const char *title;
-    gunichar mark; // A blank for a phase that is fitted and not drawn.
-} series[] = {{WATCH_HOST, "host", U'●'},
-              {WATCH_TOTAL, "GPU route", U'■'},
-              {WATCH_KERNEL, "kernel", U'▲'},
-              {WATCH_COPY_IN, "copy in", ' '},
-              {WATCH_COPY_OUT, "copy out", ' '}};
+    gunichar
+        marks[2]; // Measured, and in a sweep of estimates. Blank for a phase that is only fitted.
+} series[] = {{WATCH_HOST, "host", {U'●', U'●'}},
+              {WATCH_TOTAL, "GPU route", {U'■', U'□'}},
+              {WATCH_KERNEL, "kernel", {U'▲', U'△'}},
+              {WATCH_COPY_IN, "copy in", {' ', ' '}},
+              {WATCH_COPY_OUT, "copy out", {' ', ' '}}};
 
 typedef struct {
     Pane pane;
@@ -60,7 +61,7 @@ static double cache_size(const Sweep *sweep) {
         double bytes = 0;
         for (int b = 0; b < run->plan->buffer_count; b++)
             bytes += (double)buffer_bytes(&run->plan->buffers[b]);
-        if (bytes > 0) return sweep_size(sweep, i) * run->device.l2_bytes / bytes;
+        if (bytes > 0) return sweep_size(sweep, i) * device_card(&run->device)->l2_bytes / bytes;
     }
     return NAN;
 }
@@ -101,7 +102,7 @@ static void draw_legend(const Sweep *sweep, Pane pane) {
         Fit fit = sweep_fit(sweep, series[s].watch);
         if (isnan(fit.each_ms)) continue;
         Style ink = view_ink(series[s].watch);
-        pane_put(pane, 0, y, ink, series[s].mark);
+        pane_put(pane, 0, y, ink, series[s].marks[sweep_is_estimated(sweep)]);
         bool two_rows = pane.height > 2 * (int)G_N_ELEMENTS(series);
         pane_text(pane, 2, y, ink,
                   two_rows                        ? series[s].title
@@ -122,7 +123,9 @@ void view_curves(const Scene *scene, Pane pane) {
     g_auto(Sheet) verdict = sheet_new(pane.width);
     sheet_say(&verdict, whole ? STYLE_BOLD : INK_DIM, "%s",
               whole ? reason : "Measuring each size…");
-    pane_right(pane_take_top(&pane, 1), pane.width, 0, INK_DIM, "stopwatch by size, log axes");
+    pane_right(pane_take_top(&pane, 1), pane.width, 0, INK_DIM,
+               sweep_is_estimated(sweep) ? "stopwatch by size, log axes; all but the host estimated"
+                                         : "stopwatch by size, log axes");
     sheet_draw(&verdict, pane_take_foot(&pane, sheet_height(&verdict)));
     int legend = pane.width >= 70 ? LEGEND_COLUMNS + 1 : 0;
     if (legend) draw_legend(sweep, pane_part(pane, pane.width - legend, 0, legend, pane.height));
@@ -132,14 +135,15 @@ void view_curves(const Scene *scene, Pane pane) {
     draw_axes(scene, &plot, pane);
     draw_marker(&plot, cache_size(sweep), INK_DIM, "L2 ", plot.pane.height - 1);
     if (whole) draw_marker(&plot, break_even, INK_ACCENT, "break-even ", 0);
-    for (size_t s = 0; s < G_N_ELEMENTS(series) && series[s].mark != ' '; s++)
+    for (size_t s = 0; s < G_N_ELEMENTS(series) && series[s].marks[0] != ' '; s++)
         draw_fit(&plot, sweep_fit(sweep, series[s].watch), view_ink(series[s].watch));
     for (size_t s = G_N_ELEMENTS(series); s-- > 0;) {
-        for (guint i = 0; i < sweep->runs->len && series[s].mark != ' '; i++) {
+        for (guint i = 0; i < sweep->runs->len && series[s].marks[0] != ' '; i++) {
             double ms = sweep_ms(sweep, i, series[s].watch);
             if (!isnan(ms))
                 pane_put(plot.pane, (int)plot_x(&plot, sweep_size(sweep, i)),
-                         (int)plot_y(&plot, ms), view_ink(series[s].watch), series[s].mark);
+                         (int)plot_y(&plot, ms), view_ink(series[s].watch),
+                         series[s].marks[sweep_is_estimated(sweep)]);
         }
     }
 }

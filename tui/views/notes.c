@@ -11,6 +11,7 @@
 #include "views/advice.h"
 #include "views/jotter.h"
 
+#include "explain/estimates.h"
 #include <string.h>
 
 enum { OFFER_COLUMNS = sizeof "i: 9 more" - 1 };
@@ -71,8 +72,8 @@ static void add_stopwatches(Sheet *sheet, const Run *run) {
     sheet_gap(sheet);
     sheet_say(sheet, STYLE_BOLD, "Its own stopwatches, as written:");
     for (guint i = 0; i < run->capture.stopwatches->len; i++) {
-        g_autofree char *text =
-            interval_summary(&g_array_index(run->capture.stopwatches, Stopwatch, i));
+        Stopwatch watch = run_shown_stopwatch(run, i);
+        g_autofree char *text = interval_summary(&watch);
         sheet_add(sheet, INK_PLAIN, "  ", INK_PLAIN, text);
     }
 }
@@ -81,7 +82,8 @@ static void add_stopwatches(Sheet *sheet, const Run *run) {
 static void jot_program(GArray *jotter, const Run *run) {
     enum { MOST_PRINTED = 6 };
     for (guint i = 0; i < run->capture.stopwatches->len; i++) {
-        char *text = interval_summary(&g_array_index(run->capture.stopwatches, Stopwatch, i));
+        Stopwatch watch = run_shown_stopwatch(run, i);
+        char *text = interval_summary(&watch);
         jotter_add(jotter, (Jotting){RANK_STOPWATCH, "├ ", INK_ACCENT, INK_PLAIN, text});
     }
     g_autofree char *output = g_strchomp(check_printed(&run->check));
@@ -132,7 +134,7 @@ static int jot_findings(GArray *jotter, const Scene *scene) {
 }
 
 static char *against_baseline(const Run *run, const Run *baseline) {
-    int watch = run->source == SOURCE_CPU ? WATCH_HOST : WATCH_TOTAL;
+    int watch = run->source == SOURCE_CPU && !run_is_estimated(run) ? WATCH_HOST : WATCH_TOTAL;
     g_autofree char *route = comparison_of_runs(run, baseline, watch);
     g_autofree char *kernel = comparison_of_runs(run, baseline, WATCH_KERNEL);
     return g_strdup_printf("Against the baseline: %s %s%s%s.", plan_watch_title(run->plan, watch),
@@ -151,10 +153,19 @@ static char *comparison_of(const Scene *scene) {
     return variants && *variants ? g_steal_pointer(&variants) : comparison_summary(run);
 }
 
-// With no GPU there are no kernel times, and the costliest line's counts stand in their place.
+static char *limit_of(const Scene *scene) {
+    bool is_held = scene_hides(scene, "findings") || scene_hides(scene, "counts") ||
+                   scene_hides(scene, "busy");
+    if (is_held || verdict_of(scene->run) == RESULT_FAILED) return NULL;
+    return estimates_limit(estimates_main_kernel(scene->run));
+}
+
+// With no GPU, the costliest line's counts stand in for a time that says nothing of the lines.
 static char *counts_of(const Scene *scene) {
     Focus focus = focus_of(scene->inspection, (Aim){0}, (Cue){0});
     if (scene->run->source != SOURCE_CPU || scene->paired || !focus.line) return NULL;
+    if (focus.kernel->estimate.is_known && focus.kernel->estimate.limit != LIMIT_LAUNCH)
+        return NULL;
     Cost cost = cost_of(focus.kernel, focus.line);
     if (!cost.unit || scene_hides(scene, "counts")) return NULL;
     g_autofree char *sample = caption_sample(focus.kernel);
@@ -199,6 +210,11 @@ void notes_draw(const Scene *scene, Pane pane) {
     if (!scene_hides(scene, "result") && !plain_good) jotter_add(jotter, verdict_note(run));
     jotter_add(jotter, (Jotting){RANK_VERDICT, "! ", INK_WARN | STYLE_BOLD, INK_WARN,
                                  throttling_of(scene_timed(scene))});
+    jotter_add(jotter,
+               (Jotting){RANK_VERDICT, "! ", INK_WARN | STYLE_BOLD, INK_PLAIN, estimates_gap(run)});
+    char *limit = limit_of(scene);
+    jotter_add(jotter, (Jotting){run_is_estimated(run) ? RANK_LECTURE_RATES : RANK_RATES, "  ",
+                                 .text = limit});
     int left_out = jot_findings(jotter, scene);
     Jotting figures = {RANK_RATES, "  ", INK_DIM, INK_DIM};
     if (scene->large) figures = (Jotting){RANK_LECTURE_RATES};
@@ -264,12 +280,43 @@ void notes_list(Sheet *sheet, const Scene *scene) {
     add_output(sheet, scene->run);
 }
 
+static void add_ranges(Sheet *sheet, const Run *run) {
+    g_autofree char *method = estimates_method(run);
+    g_autoptr(GArray) bars = bars_of(run);
+    sheet_say(sheet, INK_PLAIN, "%s", method);
+    for (guint i = 0; i < bars->len; i++) {
+        const Bar *bar = &g_array_index(bars, Bar, i);
+        g_autofree char *range = estimates_range(bar_stats(bar));
+        if (range) sheet_say(sheet, INK_PLAIN, "  %s: %s", bar->title, range);
+    }
+}
+
+static void add_limits(Sheet *sheet, const Run *run) {
+    unsigned told = 0; // A bit for each limit.
+    for (int i = 0; run->inspection && i < run->inspection->kernel_count; i++) {
+        const InspectedKernel *kernel = &run->inspection->kernels[i];
+        if (!estimates_explain(run, kernel)) continue;
+        g_autofree char *text = estimates_limit(kernel);
+        TimeLimit limit = kernel->estimate.limit;
+        sheet_gap(sheet);
+        sheet_add(sheet, INK_PLAIN, "  ", INK_PLAIN, text);
+        if (!(told & 1U << limit))
+            sheet_add(sheet, INK_DIM, "  ", INK_DIM, estimates_limit_background(limit));
+        told |= 1U << limit;
+    }
+}
+
 static void add_method(Sheet *sheet, const Run *run) {
     g_autofree char *source = run_source_label(run), *method = bars_method(run);
     g_autofree char *rates = bars_rates(run), *throttling = throttling_of(run);
     const char *flags = run->times.host_flags;
     sheet_say(sheet, STYLE_BOLD, "How these times were taken");
-    sheet_say(sheet, INK_PLAIN, "%s. Each is a median%s%s.", source, *method ? ": " : "", method);
+    if (run_is_estimated(run)) {
+        add_ranges(sheet, run);
+    } else {
+        sheet_say(sheet, INK_PLAIN, "%s. Each is a median%s%s.", source, *method ? ": " : "",
+                  method);
+    }
     if (throttling) sheet_say(sheet, INK_WARN, "%s", throttling);
     if (*rates) sheet_say(sheet, INK_PLAIN, "%s.", rates);
     sheet_say(sheet, INK_PLAIN,
@@ -299,6 +346,7 @@ void notes_explain(Sheet *sheet, const Scene *scene) {
         add_whole(sheet, finding_note(scene, finding, RANK_FINDING));
         sheet_add(sheet, INK_DIM, "  ", INK_DIM, finding->kind->background);
     }
+    add_limits(sheet, run);
     sheet_gap(sheet);
     add_method(sheet, run);
 }

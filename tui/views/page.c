@@ -66,8 +66,9 @@ static void draw_table(const Sweep *sweep, Pane pane) {
         for (int watch = WATCH_HOST; run && watch <= WATCH_TOTAL; watch++) {
             pane_right(pane, COLUMN * (watch + 2), 0, INK_PLAIN,
                        plan_watch_title(run->plan, watch));
-            pane_right(pane, COLUMN * (watch + 2), (int)i + 1, INK_PLAIN,
-                       units_time(sweep_ms(sweep, i, watch)).text);
+            pane_right(
+                pane, COLUMN * (watch + 2), (int)i + 1, INK_PLAIN,
+                run_time_text(watch == WATCH_HOST ? NULL : run, sweep_ms(sweep, i, watch)).text);
         }
     }
 }

@@ -38,15 +38,16 @@ static double add_known(double sum, double part) {
     return isnan(sum) ? part : sum + part;
 }
 
-static LineCalls sum_at(const Capture *capture, Place place) {
+static LineCalls sum_at(const Run *run, const Capture *capture, Place place) {
     LineCalls sum = {.call_ms = NAN, .busy_ms = NAN};
     for (guint i = 0; capture->present && i < capture->calls->len; i++) {
         const CapturedCall *call = &g_array_index(capture->calls, CapturedCall, i);
         if (!is_at(&call->place, place)) continue;
         sum.count += call->count;
         sum.bytes += call->bytes;
-        sum.call_ms = add_known(sum.call_ms, call->call_ms);
-        sum.busy_ms = add_known(sum.busy_ms, call->busy_ms);
+        CapturedCall shown = run_shown_call(run, i);
+        sum.call_ms = add_known(sum.call_ms, shown.call_ms);
+        sum.busy_ms = add_known(sum.busy_ms, shown.busy_ms);
         if (!sum.error) sum.error = call->error;
     }
     return sum;
@@ -85,9 +86,10 @@ static void add_remarks(ProgramPage *page, Place place, int indent) {
     int line = (int)page->lines->len - 1;
     guint before = page->lines->len;
     for (guint i = 0; capture->present && i < capture->stopwatches->len; i++) {
-        const Stopwatch *watch = &g_array_index(capture->stopwatches, Stopwatch, i);
-        g_autofree char *text = is_at(&watch->stop, place) ? interval_summary(watch) : NULL;
-        if (text) add_remark(page, indent, 0, INK_ACCENT, text);
+        if (!is_at(&g_array_index(capture->stopwatches, Stopwatch, i).stop, place)) continue;
+        Stopwatch watch = run_shown_stopwatch(page->scene->run, i);
+        g_autofree char *text = interval_summary(&watch);
+        add_remark(page, indent, 0, INK_ACCENT, text);
     }
     bool grave = false;
     for (guint i = 0; page->findings && i < page->findings->len; i++) {
@@ -108,7 +110,7 @@ static void add_source_line(ProgramPage *page, const SourceLine *source) {
     g_autofree char *text = g_strndup(source->at, (gsize)source->length);
     if (page->cued < 0 && cue_names(scene->cue, source->place.line, text))
         page->cued = (int)page->lines->len;
-    LineCalls sum = sum_at(capture, source->place);
+    LineCalls sum = sum_at(scene->run, capture, source->place);
     ListedLine line = {source->place.line, text, bracket_at(capture, source->place), INK_ACCENT};
     add_line(page, line, sum);
     int indent = (int)strspn(text, " ");
@@ -126,7 +128,9 @@ static void fill_page(ProgramPage *page, int width) {
         file = source->place.file;
         add_source_line(page, source);
     }
-    page->bar_columns = page->timed && width >= WIDE_COLUMNS ? BAR_COLUMNS : 0;
+    page->bar_columns = page->timed && !run_is_estimated(page->scene->run) && width >= WIDE_COLUMNS
+                            ? BAR_COLUMNS
+                            : 0;
     int margin = 1 + page->bar_columns + COUNT_COLUMNS + (1 + page->timed) * FIGURE_COLUMNS;
     for (guint i = 0; i < page->lines->len; i++) {
         if (g_array_index(page->sums, LineCalls, i).count)
@@ -145,9 +149,10 @@ static void draw_margin(int line, Pane row, const void *data) {
                   sum->busy_ms > sum->call_ms ? INK_KERNEL : INK_HOST);
     }
     if (page->timed) {
-        if (sum->busy_ms > 0) pane_right(row, end, 0, INK_KERNEL, units_time(sum->busy_ms).text);
+        if (sum->busy_ms > 0)
+            pane_right(row, end, 0, INK_KERNEL, run_time_text(page->scene->run, sum->busy_ms).text);
         end -= FIGURE_COLUMNS;
-        pane_right(row, end, 0, INK_HOST, units_time(sum->call_ms).text);
+        pane_right(row, end, 0, INK_HOST, run_time_text(page->scene->run, sum->call_ms).text);
     } else if (sum->bytes) {
         pane_right(row, end, 0, INK_PLAIN, units_bytes((double)sum->bytes).text);
     }
@@ -160,7 +165,9 @@ static void draw_heading(const ProgramPage *page, Pane row) {
     pane_right(row, end, 0, INK_DIM, page->timed ? "GPU busy" : "bytes");
     if (page->timed) pane_right(row, end -= FIGURE_COLUMNS, 0, INK_DIM, "in call");
     pane_right(row, end - FIGURE_COLUMNS, 0, INK_DIM, "calls");
-    pane_text(row, 0, 0, INK_DIM, page->timed ? "one run, as written" : "counted, not timed");
+    const char *timed =
+        run_is_estimated(page->scene->run) ? "an estimate, as written" : "one run, as written";
+    pane_text(row, 0, 0, INK_DIM, page->timed ? timed : "counted, not timed");
 }
 
 // It opens on the step's line, or on what is wrong, or else on the first call.

@@ -91,7 +91,8 @@ void view_roofline(Scene *scene, Pane pane) {
     Roofline roofline;
     if (!roofline_of(scene->run, &roofline)) {
         if (scene->run && scene->run->done)
-            view_say(pane, "A roofline needs a GPU's times, and a result that is right.");
+            view_say(pane,
+                     "A roofline needs times for all its kernels, and a result that is right.");
         return;
     }
     g_autofree char *words = roofline_caption(&roofline);

@@ -5,6 +5,7 @@
 #include "views/chart.h"
 #include "views/view.h"
 
+#include "explain/bars.h"
 #include <math.h>
 
 enum { FIGURE_COLUMNS = 9, RATIO_COLUMNS = 19 };
@@ -38,11 +39,11 @@ static void draw_point(const Scene *scene, guint index, Pane line, int title_wid
         pane_text(line, title_width, y, INK_DIM, why);
         return;
     }
-    double ms = run_ms(run, COLUMN_STOPWATCH, watch);
+    Stats stats = run_shown_stats(run, COLUMN_STOPWATCH, watch);
     bool sound = verdict_trusts(run, watch);
-    if (!isnan(ms)) chart_bar(track, scale_place(scale, ms), sound ? view_ink(watch) : INK_DIM);
+    if (stats.count) chart_time(track, scale, stats, sound ? view_ink(watch) : INK_DIM);
     g_autofree char *ratio = comparison_of_runs(run, baseline_of(scene, watch), watch);
-    pane_right(line, end, y, STYLE_BOLD, units_time(ms).text);
+    pane_right(line, end, y, STYLE_BOLD, stats_text(stats).text);
     pane_text(line, end + 2, y, sound ? INK_PLAIN : INK_BAD, ratio);
 }
 
@@ -73,7 +74,9 @@ void view_sweep(Scene *scene, Pane pane) {
     double most_ms = 0;
     for (guint i = 0; i < sweep->runs->len; i++) {
         if (sweep_run(sweep, i))
-            most_ms = fmax(most_ms, run_ms(sweep_run(sweep, i), COLUMN_STOPWATCH, watch));
+            most_ms =
+                fmax(most_ms,
+                     bar_reach_ms(run_shown_stats(sweep_run(sweep, i), COLUMN_STOPWATCH, watch)));
         if (is_chosen(scene, i)) chosen = (int)i;
         title_width = MAX(title_width, glyphs_width(choice_show(sweep_value(sweep, i)).text) + 4);
     }

@@ -28,7 +28,13 @@ static Window window_of(const GArray *spans, bool zoomed) {
     return (Window){first, scale_linear((last - first) * (zoomed ? 1.15 : 1))};
 }
 
-static void draw_span(Pane track, Window window, const Span *span) {
+static gunichar shade_of(int watch, bool is_estimate) {
+    if (is_estimate) return U'╱';
+    if (watch == WATCH_COPY_IN) return U'▓';
+    return watch == WATCH_COPY_OUT ? U'▒' : U'█';
+}
+
+static void draw_span(Pane track, Window window, const Span *span, bool is_estimate) {
     double from = (span->start_ms - window.origin_ms) / window.scale.high_ms,
            to = (span->end_ms - window.origin_ms) / window.scale.high_ms;
     if (to <= 0 || from > 1) return;
@@ -45,11 +51,7 @@ static void draw_span(Pane track, Window window, const Span *span) {
         return;
     }
     bool waits = span->lane == LANE_CPU && span->watch == WATCH_NONE;
-    pane_fill(box, style,
-              waits                           ? U'░'
-              : span->watch == WATCH_COPY_IN  ? U'▓'
-              : span->watch == WATCH_COPY_OUT ? U'▒'
-                                              : U'█');
+    pane_fill(box, style, waits ? U'░' : shade_of(span->watch, is_estimate));
     if (box.width >= glyphs_width(span->title))
         pane_text(box, label_x, (box.height - 1) / 2, style | STYLE_REVERSE, span->title);
 }
@@ -75,7 +77,7 @@ static void add_story(Sheet *sheet, const Run *run, const GArray *spans) {
         int lane = MIN(span->lane, LANE_GPU);
         if (watch_is_kernel(span->watch)) last[lane] = fmax(last[lane], span->end_ms);
     }
-    if (run->times.trace.partial) {
+    if (run_shown_trace(run)->partial) {
         sheet_say(sheet, INK_DIM, "Only the start of this long program is drawn.");
     } else if (run->plan->events) {
         sheet_say(sheet, INK_PLAIN,
@@ -90,15 +92,15 @@ static void add_story(Sheet *sheet, const Run *run, const GArray *spans) {
                           "running until %s."
                         : "The launch returns after %s and its stopwatch stops after %s. The "
                           "kernel ended after %s.",
-                  units_time(last[LANE_CPU] - first).text,
-                  units_time(last[LANE_WATCHES] - first).text,
-                  units_time(last[LANE_GPU] - first).text);
+                  run_time_text(run, last[LANE_CPU] - first).text,
+                  run_time_text(run, last[LANE_WATCHES] - first).text,
+                  run_time_text(run, last[LANE_GPU] - first).text);
     }
     const char *untraced = run->times.untraced;
     if (untraced) sheet_say(sheet, INK_WARN, "There is no GPU lane: %s.", untraced);
 }
 
-static void draw_key(Pane pane) {
+static void draw_key(Pane pane, bool is_estimate) {
     static const struct {
         int watch;
         const char *text;
@@ -108,8 +110,10 @@ static void draw_key(Pane pane) {
                    {WATCH_NONE, "░ wait"},
                    {WATCH_TOTAL, "├ start  ┤ stop"}};
     int x = pane.width >= 76 ? TITLE_COLUMNS : 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(entries) && x + glyphs_width(entries[i].text) <= pane.width;
-         i++)
+    enum { SHADED_ENTRIES = 3 };
+    if (is_estimate) x = pane_text(pane, x, 0, INK_PLAIN, "╱ estimated call or work") + 3;
+    for (size_t i = is_estimate ? SHADED_ENTRIES : 0;
+         i < G_N_ELEMENTS(entries) && x + glyphs_width(entries[i].text) <= pane.width; i++)
         x = pane_text(pane, x, 0, view_ink(entries[i].watch), entries[i].text) + 3;
 }
 
@@ -137,14 +141,18 @@ void view_timeline(Scene *scene, Pane pane) {
     g_autoptr(GArray) spans = run_has_data(run) ? timeline_spans(run) : NULL;
     if (!spans || !spans->len) {
         if (run && run->done)
-            view_say(pane, run->source == SOURCE_CPU ? "A timeline needs a GPU or a recording."
-                                                     : "This run has no trace.");
+            view_say(pane,
+                     run->source == SOURCE_CPU
+                         ? "A timeline needs a GPU, a recording, or an estimate of every kernel."
+                         : "This run has no trace.");
         return;
     }
     bool zoomed = (scene->zoom % 2 == 1) != scene_lists(scene->focus, run, WATCH_KERNEL);
     Window window = window_of(spans, zoomed);
-    pane_right(pane_take_top(&pane, 1), pane.width, 0, INK_DIM,
-               zoomed ? "one traced sample, zoomed" : "one traced sample");
+    g_autofree char *heading =
+        g_strconcat(run_is_estimated(run) ? "an estimate" : "one traced sample",
+                    zoomed ? ", zoomed" : "", NULL);
+    pane_right(pane_take_top(&pane, 1), pane.width, 0, INK_DIM, heading);
     bool used[MOST_ROWS] = {false};
     int count = find_rows(spans, used);
     int pitch = CLAMP((pane.height - 4) / count, 1, 4), shown = MIN(count, pane.height - 1);
@@ -163,7 +171,8 @@ void view_timeline(Scene *scene, Pane pane) {
         for (guint i = 0; i < spans->len; i++) {
             const Span *span = &g_array_index(spans, Span, i);
             if (row_of(span) == row)
-                draw_span(pane_part(lane, TITLE_COLUMNS, 0, lane.width, lane.height), window, span);
+                draw_span(pane_part(lane, TITLE_COLUMNS, 0, lane.width, lane.height), window, span,
+                          run_is_estimated(run));
         }
     }
     Pane axis = pane_take_top(&pane, 1);
@@ -172,6 +181,7 @@ void view_timeline(Scene *scene, Pane pane) {
     g_auto(Sheet) story = sheet_new(pane.width);
     add_story(&story, run, spans);
     if (pane.height > sheet_height(&story))
-        draw_key(pane_take_top(&pane, pane.height > sheet_height(&story) + 1 ? 2 : 1));
+        draw_key(pane_take_top(&pane, pane.height > sheet_height(&story) + 1 ? 2 : 1),
+                 run_is_estimated(run));
     sheet_draw(&story, pane);
 }

@@ -1,5 +1,6 @@
 // The Warp view: a kernel's source with its costs in the margin, and for the chosen line a picture
 // of one warp's lanes.
+#include "explain/estimates.h"
 #include "explain/lanes/caption.h"
 #include "explain/lanes/shapes.h"
 #include "screen/glyphs.h"
@@ -91,7 +92,8 @@ static char *provenance_of(const Scene *scene, const Focus *focus) {
 
 // The source keeps its height from line to line, so that the eye can stay on it.
 static void draw_source(const Scene *scene, const Focus *focus, bool stale, Pane *pane) {
-    Sourced sourced = {focus, scene->inspection_before, is_hushed(scene) || stale, scene->cue};
+    Sourced sourced = {focus, scene->inspection_before, is_hushed(scene) || stale, scene->cue,
+                       !stale && estimates_explain(scene->run, focus->kernel)};
     g_autofree char *provenance = stale ? g_strdup("counting…") : provenance_of(scene, focus);
     int name_end = glyphs_width(focus->kernel->name) + 2, width = glyphs_width(provenance);
     bool shares = name_end + width < pane->width - margin_titles_width(sourced, pane->width);

@@ -3,6 +3,7 @@
 #include "explain/findings/cost_words.h"
 #include "explain/words.h"
 
+#include "explain/estimates.h"
 #include <math.h>
 
 // A kernel's work is weighed in warp instructions, only to tell waste that matters from waste that
@@ -101,25 +102,48 @@ static bool is_judged(const Run *run, const InspectedKernel *kernel) {
     return !kernel->doubtful && !never_ends && bar_of(run, kernel) != WATCH_NONE;
 }
 
-// Takes the story. `share` is the part of the kernel's work that a cure would spare.
-static void add(const Run *run, Findings *findings, const InspectedKernel *kernel,
-                const KernelLine *line, double share, char *story) {
-    g_autofree char *told = story;
-    g_autofree char *sampling = words_sampling(kernel);
-    double busy_ms = run_ms(run, COLUMN_BUSY, bar_of(run, kernel));
-    findings_add(findings,
-                 (Finding){
-                     .text = sampling ? g_strdup_printf("%s (%s.)", told, words_capital(sampling))
-                                      : g_steal_pointer(&told),
-                     .advice = {ACTION_SHOW_WARP, .purpose = "see its lanes"},
-                     .file = g_strdup(line->place.file),
-                     .line = line->place.line,
-                     .saves_ms = MIN(share, 1) * busy_ms,
-                     .bar_ms = run_ms(run, COLUMN_STOPWATCH, WATCH_KERNEL),
-                 });
+// A finding names the worst line, and its cure is meant for all that are like it.
+static double priced_ms(const InspectedKernel *kernel, CureKind cure) {
+    const double most_share = 0.95;
+    double saves_ms = 0;
+    for (int i = 0; i < kernel->saving_count; i++) {
+        if (kernel->savings[i].cure == cure) saves_ms += kernel->savings[i].saves_ms;
+    }
+    return fmin(saves_ms, most_share * kernel->estimate.busy_ms);
 }
 
-static void find_waste(const Run *run, Findings *findings, Waste *waste_of, AccessWords *tell) {
+// Takes the story. `share` is the part of the kernel's work that a cure would spare, which ranks it
+// where no estimate explains the kernel's bar.
+static void add(const Run *run, Findings *findings, const InspectedKernel *kernel,
+                const KernelLine *line, CureKind cure, double share, char *story) {
+    g_autofree char *told = story;
+    g_autofree char *sampling = words_sampling(kernel);
+    Finding finding = {
+        .advice = {ACTION_SHOW_WARP, .purpose = "see its lanes"},
+        .file = g_strdup(line->place.file),
+        .line = line->place.line,
+        .saves_ms = MIN(share, 1) * run_ms(run, COLUMN_BUSY, bar_of(run, kernel)),
+        .bar_ms = run_ms(run, COLUMN_STOPWATCH, WATCH_KERNEL),
+    };
+    const Op *launch = estimates_timed_launch(run, kernel);
+    // Most of what is written with no GPU is small, so that it can be simulated whole. Its waste is
+    // judged by the kernel's own time, and is not judged at all where starting it takes longer.
+    bool is_untimed = run->source == SOURCE_CPU;
+    bool is_tiny = is_untimed && kernel->estimate.limit == LIMIT_LAUNCH;
+    if (launch && estimates_explain(run, kernel) && !is_tiny)
+        finding_price(&finding, run, launch, priced_ms(kernel, cure));
+    if (is_untimed && finding.saving) finding.bar_ms = kernel->estimate.busy_ms;
+    GString *text = g_string_new(told);
+    if (sampling) g_string_append_printf(text, " (%s.)", words_capital(sampling));
+    if (finding.saving && finding.saves_ms > 0)
+        g_string_append_printf(text, " A cure would save %s.",
+                               units_estimate(finding.saves_ms).text);
+    finding.text = g_string_free(text, false);
+    findings_add(findings, finding);
+}
+
+static void find_waste(const Run *run, Findings *findings, CureKind cure, Waste *waste_of,
+                       AccessWords *tell) {
     for (int k = 0; run->inspection && k < run->inspection->kernel_count; k++) {
         const InspectedKernel *kernel = &run->inspection->kernels[k];
         const KernelLine *worst_line = NULL;
@@ -138,24 +162,24 @@ static void find_waste(const Run *run, Findings *findings, Waste *waste_of, Acce
         }
         double share = total / work_of(&kernel->counts);
         if (worst && share >= NOTABLE_SHARE && is_judged(run, kernel))
-            add(run, findings, kernel, worst_line, share, tell(kernel, worst_line, worst));
+            add(run, findings, kernel, worst_line, cure, share, tell(kernel, worst_line, worst));
     }
 }
 
 void find_uncoalesced(const Run *run, Findings *findings) {
-    find_waste(run, findings, uncoalesced_waste, tell_uncoalesced);
+    find_waste(run, findings, CURE_UNCOALESCED, uncoalesced_waste, tell_uncoalesced);
 }
 
 void find_bank_conflicts(const Run *run, Findings *findings) {
-    find_waste(run, findings, conflict_waste, tell_bank_conflicts);
+    find_waste(run, findings, CURE_BANK_CONFLICTS, conflict_waste, tell_bank_conflicts);
 }
 
 void find_atomic_contention(const Run *run, Findings *findings) {
-    find_waste(run, findings, queue_waste, tell_atomic_contention);
+    find_waste(run, findings, CURE_CONTENTION, queue_waste, tell_atomic_contention);
 }
 
 void find_local_memory(const Run *run, Findings *findings) {
-    find_waste(run, findings, local_waste, tell_local_memory);
+    find_waste(run, findings, CURE_LOCAL, local_waste, tell_local_memory);
 }
 
 // A guard such as `if (i < n)` parts one warp of a launch, which in a tiny launch may be most of
@@ -203,6 +227,7 @@ void find_divergence(const Run *run, Findings *findings) {
         bool notable = share >= NOTABLE_SHARE &&
                        idle >= NOTABLE_IDLE_SHARE * (double)kernel->counts.instructions;
         if (worst && notable && is_judged(run, kernel))
-            add(run, findings, kernel, worst, share, tell_divergence(kernel, worst));
+            add(run, findings, kernel, worst, CURE_DIVERGENCE, share,
+                tell_divergence(kernel, worst));
     }
 }

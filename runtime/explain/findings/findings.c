@@ -246,8 +246,8 @@ static const FindingKind kinds[] = {
      "ratings are those of the card's memory and of its float arithmetic, and caches and tensor "
      "cores are faster than both."},
     {"not-a-gpu", TIER_NOTE, false, find_not_a_gpu,
-     "The simulator gives results, counts and hazards, and never a time. A clock in the program "
-     "measures how long the simulation took, which says nothing of a GPU."},
+     "A clock in the program measures how long the simulation took, which says nothing of a GPU. "
+     "What it would read on one is estimated apart from that, and marked with ≈."},
     {"as-written", TIER_NOTE, false, find_as_written,
      "The toggles work by making the program's CUDA calls again after its main() has ended, with "
      "the same data. Where that would not do what the program did, the bars are its one real run."},

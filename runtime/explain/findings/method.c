@@ -59,7 +59,7 @@ void find_kernel_as_host(const Run *run, Findings *findings) {
     if (!run->times.host_by_kernel) return;
     char *text = g_strdup("The CPU bar is only this kernel's source built for one core, so no "
                           "speed-up is claimed over it. Give the script a host function for that.");
-    // With no GPU's times beside it, nobody is tempted to compare.
+    // With no GPU, most scripts that have no host code are only being tried out.
     findings_add(findings, (Finding){.text = text, .minor = run->source == SOURCE_CPU});
 }
 

@@ -3,6 +3,7 @@
 #include "explain/files.h"
 #include "explain/intervals.h"
 
+#include "base/text.h"
 #include <math.h>
 
 // A program that times twenty kernels in the same wrong way needs telling only a few times.
@@ -42,6 +43,10 @@ static void add_for_each(const Run *run, Findings *findings, char *(*explain)(co
                         *to = G_STRUCT_MEMBER_P(watch, other);
         char *text = explain(watch);
         if (!text) continue;
+        // An estimate adds its figures, and never decides whether a stopwatch misleads.
+        Stopwatch shown = run_shown_stopwatch(run, i);
+        g_autofree char *figured = shown.range.estimated ? explain(&shown) : NULL;
+        if (figured) text_replace(&text, figured);
         findings_add(findings, (Finding){.text = text,
                                          .file = g_strdup(at->file),
                                          .line = at->line,
@@ -126,15 +131,15 @@ void find_stopwatches_cut(const Run *run, Findings *findings) {
 
 void find_as_written(const Run *run, Findings *findings) {
     const Capture *capture = &run->capture;
-    if (!capture->present || capture->on_standin) return;
+    if (!capture->present || (capture->on_standin && !run_is_estimated(run))) return;
     g_autoptr(Settings) usual = settings_new(NULL, 0);
     bool toggled = false;
     for (ToggleId id = 0; id < TOGGLE_COUNT; id++)
         toggled |= id != TOGGLE_WARMUP && settings_on(run->settings, id) != settings_on(usual, id);
     if (capture->unfaithful) {
         bool failed = run->check.fault.kind != FAULT_NONE;
-        findings_add(findings,
-                     (Finding){.text = g_strdup(capture->unfaithful), .minor = failed && !toggled});
+        findings_add(findings, (Finding){.text = g_strdup(capture->unfaithful),
+                                         .minor = (failed || capture->on_standin) && !toggled});
     } else if (capture->as_written && toggled && !settings_on(run->settings, TOGGLE_WARMUP)) {
         findings_add(findings,
                      (Finding){.text = g_strdup("With warm-up off the bars are the program as "

@@ -28,9 +28,9 @@ static bool is_refilled(const Plan *plan) {
 
 // The kernel's bar, or the label's, that moves the most bytes or does the most sums in a second.
 static Bar fastest_bar(const Run *run, bool by_flops) {
-    Bar fastest = bars_one(run, WATCH_KERNEL);
+    Bar fastest = bars_measured(run, WATCH_KERNEL);
     for (int watch = WATCH_LABEL; watch < plan_watch_count(run->plan); watch++) {
-        Bar bar = bars_one(run, watch);
+        Bar bar = bars_measured(run, watch);
         double rate = by_flops ? bar.gflop_per_s : bar.gb_per_s;
         double best = by_flops ? fastest.gflop_per_s : fastest.gb_per_s;
         if (rate > best || isnan(best)) fastest = bar;

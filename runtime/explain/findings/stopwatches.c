@@ -9,11 +9,11 @@
 #include <math.h>
 
 static Figure shown(const Run *run, Column column, int watch) {
-    return units_time(run_ms(run, column, watch));
+    return stats_text(run_shown_stats(run, column, watch));
 }
 
 static bool was_timed(const Run *run, Column column, int watch) {
-    return times_count(&run->times, column, watch) > 0;
+    return run_shown_stats(run, column, watch).count > 0;
 }
 
 void find_events_on_host(const Run *run, Findings *findings) {
@@ -47,13 +47,13 @@ static int unwaited_watch(const Run *run) {
 static const Advice WAIT = {ACTION_FLIP, TOGGLE_SYNC, "wait"};
 
 void find_queue_full(const Run *run, Findings *findings) {
-    FullQueue queue = run->times.trace.queue;
+    FullQueue queue = run_shown_trace(run)->queue;
     if (queue.launches <= 0) return;
     char *text = g_strdup_printf(
         "The first %s launches returned in %s each. Then the GPU's queue was full, and each later "
         "one took %s, waiting for an earlier kernel to end.",
-        units_count(queue.launches).text, units_time((double)queue.usual_ns / 1e6).text,
-        units_time((double)queue.held_ns / 1e6).text);
+        units_count(queue.launches).text, run_time_text(run, (double)queue.usual_ns / 1e6).text,
+        run_time_text(run, (double)queue.held_ns / 1e6).text);
     // A stopwatch that waits for the last kernel reads the same either way.
     bool misleads = unwaited_watch(run) != WATCH_NONE;
     findings_add_at(findings, run, op_at(run, queue.op),
@@ -81,11 +81,13 @@ static const Op *next_blocking_copy(const Plan *plan) {
 static void add_early_stop(const Run *run, int watch, Findings *findings) {
     bool kernel = watch == WATCH_KERNEL;
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "%s is %sthe time to queue the %s",
-                    shown(run, COLUMN_STOPWATCH, watch).text,
-                    run->times.trace.queue.launches > 0 ? "" : "only ", kernel ? "kernel" : "work");
+    g_string_printf(
+        text, "%s is %sthe time to queue the %s", shown(run, COLUMN_STOPWATCH, watch).text,
+        run_shown_trace(run)->queue.launches > 0 ? "" : "only ", kernel ? "kernel" : "work");
     if (was_timed(run, COLUMN_BUSY, watch))
-        g_string_append_printf(text, ", which ran for %s", shown(run, COLUMN_BUSY, watch).text);
+        g_string_append_printf(text, ", which %s for %s",
+                               run_is_estimated(run) ? "would run" : "ran",
+                               shown(run, COLUMN_BUSY, watch).text);
     const Op *payer = kernel ? next_blocking_copy(run->plan) : NULL;
     if (payer && payer->watch != WATCH_NONE) {
         g_string_append_printf(text, ". The %s paid for it.",
@@ -101,9 +103,11 @@ static void add_early_stop(const Run *run, int watch, Findings *findings) {
 static void add_backlog(const Run *run, int watch, const Op *launch, Findings *findings) {
     Bar bar = bars_one(run, watch);
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "The %s reads %s", bar.title, units_time(bar.stopwatch.median_ms).text);
+    g_string_printf(text, "The %s reads %s", bar.title,
+                    run_time_text(run, bar.stopwatch.median_ms).text);
     if (bar.busy.count)
-        g_string_append_printf(text, ", but was busy for %s", units_time(bar.busy.median_ms).text);
+        g_string_append_printf(text, ", but was busy for %s",
+                               run_time_text(run, bar.busy.median_ms).text);
     g_string_append_printf(text,
                            ": it first waited for %s, which is untimed and was still running. Put "
                            "gpu.wait() after that launch.",
@@ -134,7 +138,7 @@ void find_not_waited(const Run *run, Findings *findings) {
 void find_copy_blocked(const Run *run, Findings *findings) {
     // A call that only queues a copy returns well within this.
     const double queued_ms = 0.05;
-    const GArray *calls = run->times.trace.calls;
+    const GArray *calls = run_shown_trace(run)->calls;
     const Op *longest = NULL;
     double longest_ms = queued_ms, held_ms = 0;
     for (guint i = 0; calls && i < calls->len; i++) {
@@ -151,22 +155,25 @@ void find_copy_blocked(const Run *run, Findings *findings) {
         "The %s of %s is asynchronous, yet its call held the CPU for %s, because the host's buffer "
         "is pageable.",
         op_traits(longest->kind)->title, run->plan->buffers[longest->values[0].buffer].name,
-        units_time(longest_ms).text);
-    findings_add_at(findings, run, longest,
-                    (Finding){.text = text,
-                              .advice = {ACTION_FLIP, TOGGLE_PINNED, "pin it"},
-                              .minor = held_ms < 0.1 * run_ms(run, COLUMN_STOPWATCH, WATCH_TOTAL)});
+        run_time_text(run, longest_ms).text);
+    findings_add_at(
+        findings, run, longest,
+        (Finding){.text = text,
+                  .advice = {ACTION_FLIP, TOGGLE_PINNED, "pin it"},
+                  .minor = held_ms < 0.1 * run_shown_ms(run, COLUMN_STOPWATCH, WATCH_TOTAL)});
 }
 
 void find_first_use(const Run *run, Findings *findings) {
     find_program_first_use(run, findings);
     if (run->plan->captured || !was_timed(run, COLUMN_STOPWATCH, WATCH_STARTUP)) return;
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "A new process paid %s for the driver and %s for a context",
+    g_string_printf(text, "A new process %s %s for the driver and %s for a context",
+                    run_is_estimated(run) ? "would pay" : "paid",
                     shown(run, COLUMN_STOPWATCH, WATCH_DRIVER).text,
                     shown(run, COLUMN_STOPWATCH, WATCH_CONTEXT).text);
     if (was_timed(run, COLUMN_STOPWATCH, WATCH_LOAD)) {
-        g_string_append_printf(text, ". Its first launch took %s to load the code",
+        g_string_append_printf(text, ". Its first launch %s %s to load the code",
+                               run_is_estimated(run) ? "would take" : "took",
                                shown(run, COLUMN_STOPWATCH, WATCH_LOAD).text);
         bool prints = false;
         for (int i = 0; i < run->report->kernel_count; i++)

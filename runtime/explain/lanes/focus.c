@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "explain/lanes/cost.h"
 
+#include "explain/estimates.h"
 #include <string.h>
 
 static bool is_party_to(const Focus *focus, const Hazard *hazard, const KernelLine *line) {
@@ -48,6 +49,20 @@ static int costliest_line(const InspectedKernel *kernel, double *waste) {
     return best;
 }
 
+// A line that takes most of the time comes before waste that takes little of it.
+static int dearest_line(const InspectedKernel *kernel) {
+    const double most = 0.5, little = 0.2;
+    double waste = 0;
+    const KernelLine *costliest = &kernel->lines[costliest_line(kernel, &waste)];
+    const KernelLine *longest = estimates_main_line(kernel);
+    bool stands_out = longest && longest->share >= most && kernel->estimate.limit != LIMIT_LAUNCH;
+    // A branch's waste shows in the lines of its paths.
+    Cost cost = cost_of(kernel, costliest);
+    bool matters =
+        cost_is_wasteful(cost) && (costliest->share >= little || cost.unit == UNIT_PATHS);
+    return (int)((stands_out && !matters ? longest : costliest) - kernel->lines);
+}
+
 static int telling_kernel(const Inspection *inspection, Cue cue) {
     int best = 0;
     double most = -1;
@@ -76,8 +91,7 @@ static int telling_line(const Focus *focus, Cue cue) {
             return (int)(line - kernel->lines);
     }
     const KernelLine *stopped = inspection_line(kernel, inspection->trouble.place);
-    double waste = 0;
-    return stopped ? (int)(stopped - kernel->lines) : costliest_line(kernel, &waste);
+    return stopped ? (int)(stopped - kernel->lines) : dearest_line(kernel);
 }
 
 static bool has_branch(const KernelLine *line) {

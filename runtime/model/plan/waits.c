@@ -8,17 +8,42 @@ bool op_is_pageable_async(const Plan *plan, const Op *op) {
     return op_traits(op->kind)->transfers && op->stream != 0 && !is_pinned(plan, op);
 }
 
-TransferWait op_transfer_wait(const Plan *plan, const Op *op) {
+Transfer op_transfer(const Plan *plan, const Op *op) {
     MemoryKind host = is_pinned(plan, op) ? MEMORY_PINNED : MEMORY_PAGEABLE;
     Transfer transfer = {MEMORY_DEVICE, MEMORY_DEVICE, (guint64)op_copy_bytes(plan, op),
                          .async = op->stream != 0};
     if (op->kind == OP_COPY_IN) transfer.from = host;
     if (op->kind == OP_COPY_OUT) transfer.to = host;
-    return transfer_wait(transfer);
+    return transfer;
+}
+
+TransferWait op_transfer_wait(const Plan *plan, const Op *op) {
+    return transfer_wait(op_transfer(plan, op));
+}
+
+Ordering op_ordering(const Op *op) {
+    int ordering = op->kind == OP_CALL ? json_int(op->json, "ordering") : ORDERING_NONE;
+    return ordering > 0 && ordering <= ORDERING_AWAIT_ALL ? (Ordering)ordering : ORDERING_NONE;
+}
+
+// `events` has the last recording of each.
+static Serial add_ordering(StreamOrder *order, const Op *op, StreamId stream, GHashTable *events) {
+    Ordering ordering = op_ordering(op);
+    void *event = GINT_TO_POINTER(json_int(op->json, "event"));
+    Serial recorded = GPOINTER_TO_UINT(g_hash_table_lookup(events, event));
+    if (ordering == ORDERING_FOLLOW) return stream_order_add_after(order, stream, recorded);
+    bool queues = ordering == ORDERING_RECORD || ordering == ORDERING_AWAIT_STREAM;
+    Serial serial = stream_order_add(order, queues ? stream : STREAM_HOST);
+    if (ordering == ORDERING_RECORD) g_hash_table_insert(events, event, GUINT_TO_POINTER(serial));
+    if (ordering == ORDERING_AWAIT_EVENT) stream_order_wait(order, recorded);
+    if (ordering == ORDERING_AWAIT_STREAM) stream_order_wait(order, serial);
+    if (ordering == ORDERING_AWAIT_ALL) stream_order_wait_all(order);
+    return serial;
 }
 
 StreamOrder *plan_stream_order(const Plan *plan) {
     StreamOrder *order = stream_order_new();
+    g_autoptr(GHashTable) events = g_hash_table_new(NULL, NULL);
     StreamId streams[LIMIT_STREAMS + 1] = {STREAM_LEGACY};
     const Op *graph = NULL;
     FOR_EACH_OP (op, plan->program) {
@@ -28,7 +53,9 @@ StreamOrder *plan_stream_order(const Plan *plan) {
         StreamId *stream = &streams[queued->stream];
         if (queued->stream && *stream == STREAM_LEGACY)
             *stream = stream_order_add_stream(order, !json_flag(queued->json, "non_blocking"));
-        Serial serial = stream_order_add(order, traits->works ? *stream : STREAM_HOST);
+        bool queues = traits->works || (traits->marks && plan->events);
+        Serial serial =
+            queues ? stream_order_add(order, *stream) : add_ordering(order, op, *stream, events);
         g_assert(serial == plan_serial(plan, op));
         if (traits->transfers)
             stream_order_wait_transfer(order, serial, op_transfer_wait(plan, op));

@@ -4,6 +4,20 @@
 #include "model/plan/plan.h"
 #include "model/stream_order.h"
 
+// What a program's own call among several streams does for their order, as its op's "ordering".
+typedef enum {
+    ORDERING_NONE,
+    ORDERING_RECORD, // The op's "event".
+    ORDERING_FOLLOW, // Its stream waits for that event.
+    ORDERING_AWAIT_EVENT,
+    ORDERING_AWAIT_STREAM,
+    ORDERING_AWAIT_ALL,
+} Ordering;
+
+Ordering op_ordering(const Op *op);
+// For a copy or a memset.
+Transfer op_transfer(const Plan *plan, const Op *op);
+
 // The order of the ops of its `program`, each of which has a serial. Those that queue nothing are
 // on STREAM_HOST. `before` has ended by the first of them, and `after` follows them all.
 StreamOrder *plan_stream_order(const Plan *plan);

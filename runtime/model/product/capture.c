@@ -149,6 +149,7 @@ void capture_clear(Capture *capture) {
     g_clear_pointer(&capture->loops, g_array_unref);
     json_decref(capture->plan);
     json_decref(capture->report);
+    json_decref(capture->estimate);
     *capture = (Capture){0};
 }
 
@@ -243,6 +244,7 @@ void capture_read(Capture *capture, const json_t *measurement) {
     drop_damaged(capture);
     capture->plan = json_incref(json_object_get(json, "plan"));
     capture->report = json_incref(json_object_get(json, "report"));
+    capture->estimate = json_incref(json_object_get(json, "estimate"));
 }
 
 void capture_write(const Capture *capture, json_t *measurement) {
@@ -256,5 +258,6 @@ void capture_write(const Capture *capture, json_t *measurement) {
     if (capture->loops->len) json_object_set_new(json, "loops", call_loops_to_json(capture->loops));
     json_object_set(json, "plan", capture->plan);
     json_object_set(json, "report", capture->report);
+    json_object_set(json, "estimate", capture->estimate);
     json_object_set_new(measurement, "program", json);
 }

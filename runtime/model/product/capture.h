@@ -6,6 +6,7 @@
 
 #include "base/json.h"
 #include "model/calls/call_loop.h"
+#include "model/product/stats.h"
 
 // A call in the user's source. All zeros stands for none.
 typedef struct {
@@ -58,6 +59,8 @@ typedef struct {
     FirstUse first_use;
     CallPlace first_user;
     double first_use_ms;
+
+    Stats range; // Of the reading, in a copy whose times are estimates. It is never stored.
 } Stopwatch;
 
 // Each is shown as a finding. Recordings hold their numbers.
@@ -114,6 +117,7 @@ typedef struct {
     bool files_elsewhere;   // They are on the far end of --via.
     GArray *loops;          // Of CallLoop.
     json_t *plan, *report;  // What it was captured into. A run takes them as its own.
+    json_t *estimate;       // From the stand-in, what model/route_estimate.c reads; or NULL.
 } Capture;
 
 // Makes it present, with empty arrays, which own their elements' strings.

@@ -27,6 +27,10 @@ Stats stats_of_samples(const GArray *samples_ns) {
     return stats_of_range(samples_ns, 0, samples_ns ? samples_ns->len : 0);
 }
 
+Figure stats_text(Stats stats) {
+    return stats.estimated ? units_estimate(stats.median_ms) : units_time(stats.median_ms);
+}
+
 double stats_spread(Stats stats) {
     return stats.median_ms == 0 ? 0 : (stats.high_ms - stats.low_ms) / 2 / stats.median_ms;
 }

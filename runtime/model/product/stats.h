@@ -1,7 +1,8 @@
 // Statistics of samples, and the rule for when there are enough.
 #pragma once
 
-#include <glib.h>
+#include "base/units.h"
+
 #include <stdbool.h>
 
 typedef struct {
@@ -13,6 +14,8 @@ typedef struct {
 
 // Samples are an array of gint64 nanoseconds, which may be NULL.
 Stats stats_of_samples(const GArray *samples_ns);
+// Its median, marked if it is an estimate.
+Figure stats_text(Stats stats);
 // Half the distance between the quartiles, as a fraction of the median.
 double stats_spread(Stats stats);
 // Whether the two lie too close together to say which is faster.

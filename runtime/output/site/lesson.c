@@ -22,13 +22,14 @@ typedef struct {
     GPtrArray *recorded; // Those that are complete.
     GHashTable *warps;   // What has been made of an inspection, by its digest.
     GPtrArray *values;   // For each knob, an array of Choice.
+    Source source;       // Of all its runs, so that no page sets an estimate beside a measurement.
 } Publisher;
 
 static Run *find_run(const Settings *settings, void *data) {
     Publisher *publisher = data;
     Run *run = g_hash_table_lookup(publisher->tried, settings);
     if (run) return run;
-    run = lab_run(publisher->lab, publisher->experiment, settings, SOURCE_RECORDING, GOAL_MEASURE);
+    run = lab_run(publisher->lab, publisher->experiment, settings, publisher->source, GOAL_MEASURE);
     g_hash_table_insert(publisher->tried, run->settings, run);
     if (run_is_complete(run)) g_ptr_array_add(publisher->recorded, run);
     return run;
@@ -141,10 +142,11 @@ static json_t *sweeps_json(Publisher *publisher, const Run *run) {
 static json_t *run_json(Publisher *publisher, const Run *run) {
     Pool *pool = publisher->pool;
     g_autoptr(Run) built = lab_run(publisher->lab, publisher->experiment, run->settings,
-                                   SOURCE_RECORDING, GOAL_ASSEMBLY);
+                                   publisher->source, GOAL_ASSEMBLY);
     json_t *json = json_object();
     json_object_set_new(json, "settings", settings_json(publisher, run->settings));
     json_object_set_new(json, "source", pool_taken_text(run_source_label(run)));
+    json_put_flag(json, "estimated", run_is_estimated(run));
     json_object_set_new(json, "bars", drawn(pool, web_bars, run));
     json_object_set_new(json, "notes", drawn(pool, draw_notes, run));
     json_object_set_new(json, "timeline", drawn(pool, svg_timeline, run));
@@ -232,9 +234,11 @@ static json_t *steps_json(Publisher *publisher, GString *prose, GError **error) 
         const GError *cause = evidence.run ? evidence.run->error : NULL;
         if (cause && cause->code != ERROR_UNRECORDED) {
             g_propagate_error(error, g_error_copy(cause));
+        } else if (publisher->source == SOURCE_RECORDING) {
+            error_set(error, ERROR_UNRECORDED, "step %d is not recorded", i + 1);
         } else {
-            error_at(error, experiment->path, step->line,
-                     "step %d is not recorded; run `warpwatch record` on a GPU first", i + 1);
+            error_at(error, experiment->path, step->line, "a run that step %d needs has failed",
+                     i + 1);
         }
         return NULL;
     }
@@ -245,7 +249,7 @@ static gboolean are_equal(const void *a, const void *b) {
     return settings_equal(a, b);
 }
 
-json_t *lesson_json(Lab *lab, Experiment *experiment, GError **error) {
+static json_t *lesson_from(Lab *lab, Experiment *experiment, Source source, GError **error) {
     g_auto(Pool) pool = pool_new();
     g_autoptr(GHashTable) tried =
         g_hash_table_new_full((GHashFunc)settings_hash, are_equal, NULL, (GDestroyNotify)run_unref);
@@ -253,8 +257,10 @@ json_t *lesson_json(Lab *lab, Experiment *experiment, GError **error) {
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, json_release);
     g_autoptr(GPtrArray) recorded = g_ptr_array_new();
     g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    Publisher publisher = {lab, experiment, &pool, tried, recorded, warps, values};
-    for (Cover cover = 0; cover < COVER_COUNT; cover++) {
+    Publisher publisher = {lab, experiment, &pool, tried, recorded, warps, values, source};
+    // Each estimate takes a run of the simulator, so there are fewer of those.
+    Cover last = source == SOURCE_RECORDING ? COVER_COMBINATIONS : COVER_NEIGHBOURS;
+    for (Cover cover = 0; cover <= last; cover++) {
         g_autoptr(GPtrArray) wanted = coverage_settings(experiment, cover);
         for (guint i = 0; i < wanted->len; i++) find_run(wanted->pdata[i], &publisher);
     }
@@ -270,4 +276,13 @@ json_t *lesson_json(Lab *lab, Experiment *experiment, GError **error) {
     web_terms(terms, prose->str);
     return json_pack("{s:o, s:o, s:o, s:o, s:O}", "controls", controls_json(&publisher), "steps",
                      steps, "runs", runs, "terms", pool_markup(&pool, terms), "pool", pool.values);
+}
+
+json_t *lesson_json(Lab *lab, Experiment *experiment, GError **error) {
+    g_autoptr(GError) failure = NULL;
+    json_t *lesson = lesson_from(lab, experiment, SOURCE_RECORDING, &failure);
+    if (g_error_matches(failure, WW_ERROR, ERROR_UNRECORDED))
+        return lesson_from(lab, experiment, SOURCE_CPU, error);
+    if (failure) g_propagate_error(error, g_steal_pointer(&failure));
+    return lesson;
 }

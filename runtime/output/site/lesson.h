@@ -4,5 +4,6 @@
 
 #include "client/lab.h"
 
-// Fails if the recording is damaged, or lacks one of the steps.
+// Where the recording lacks one of the steps, all of it is run on the CPU and estimated instead.
+// Fails if the recording is damaged, or a step cannot be run.
 json_t *lesson_json(Lab *lab, Experiment *experiment, GError **error);

@@ -13,6 +13,7 @@
 typedef struct {
     char *file, *title, *source;
     int steps;
+    bool is_estimated;
     char *data; // JSON that is safe inside a script element.
 } LessonPage;
 
@@ -59,6 +60,7 @@ bool site_add(Website *site, Lab *lab, Experiment *experiment, GError **error) {
         .title = text_printable(experiment->origin->title, false),
         .source = g_strdup(json_text_or(first, "source", "")),
         .steps = experiment->step_count,
+        .is_estimated = json_flag(first, "estimated"),
         .data = inert_json(lesson),
     };
     g_array_append_val(site->pages, page);
@@ -67,6 +69,12 @@ bool site_add(Website *site, Lab *lab, Experiment *experiment, GError **error) {
 
 static const LessonPage *page_at(const Website *site, guint index) {
     return index < site->pages->len ? &g_array_index(site->pages, LessonPage, index) : NULL;
+}
+
+guint site_count_estimated(const Website *site) {
+    guint count = 0;
+    for (guint i = 0; i < site->pages->len; i++) count += page_at(site, i)->is_estimated;
+    return count;
 }
 
 static GString *open_page(const char *title) {

@@ -9,8 +9,10 @@ typedef struct Website Website;
 Website *site_new(void);
 void site_free(Website *site);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Website, site_free)
-// Works out a lesson's page from its recording. Lessons follow one another in the order added.
+// Works out a lesson's page, as lesson.h says. Lessons follow one another in the order added.
 bool site_add(Website *site, Lab *lab, Experiment *experiment, GError **error);
 // Makes the folder if need be. It writes nothing if that would replace a file that is not from an
 // earlier site.
 bool site_write(const Website *site, const char *folder, GError **error);
+// The lessons whose recordings lack a step, and which show estimates instead.
+guint site_count_estimated(const Website *site);

@@ -68,16 +68,16 @@ void web_kernel_source(GString *page, const Focus *focus, bool marked) {
     g_string_append(page, "</tbody></table>\n");
 }
 
-static char *calls_at(const Capture *capture, Place place) {
+static char *calls_at(const Run *run, Place place) {
+    const Capture *capture = &run->capture;
     GString *text = g_string_new(NULL);
     for (guint i = 0; capture->present && i < capture->calls->len; i++) {
-        const CapturedCall *call = &g_array_index(capture->calls, CapturedCall, i);
-        if (call->place.line != place.line || g_strcmp0(call->place.file, place.file) != 0)
-            continue;
+        CapturedCall call = run_shown_call(run, i);
+        if (call.place.line != place.line || g_strcmp0(call.place.file, place.file) != 0) continue;
         g_string_append_printf(text, "%s%s× %s in the call", text->len ? "; " : "",
-                               units_count(call->count).text, units_time(call->call_ms).text);
-        if (call->busy_ms > 0)
-            g_string_append_printf(text, ", GPU busy %s", units_time(call->busy_ms).text);
+                               units_count(call.count).text, run_time_text(run, call.call_ms).text);
+        if (call.busy_ms > 0)
+            g_string_append_printf(text, ", GPU busy %s", run_time_text(run, call.busy_ms).text);
     }
     return g_string_free(text, false);
 }
@@ -93,7 +93,7 @@ static void add_own_lines(GString *page, const Run *run) {
     for (guint number = 1; number <= lines->lines->len; number++) {
         const SourceLine *line = source_lines_get(lines, number);
         g_autofree char *text = g_strndup(line->at, (gsize)line->length);
-        g_autofree char *calls = calls_at(&run->capture, line->place);
+        g_autofree char *calls = calls_at(run, line->place);
         add_program_line(page, line->place.line, text, calls);
     }
 }

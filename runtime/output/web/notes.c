@@ -2,6 +2,7 @@
 
 #include "explain/bars.h"
 #include "explain/comparison.h"
+#include "explain/estimates.h"
 #include "explain/files.h"
 #include "explain/findings/findings.h"
 #include "explain/intervals.h"
@@ -56,6 +57,7 @@ static void add_findings(GString *page, const Run *run, const GArray *findings, 
 }
 
 static void add_remark(GString *page, const char *text) {
+    if (!text) return;
     g_string_append(page, "<li data-mark=\"·\">");
     markup_plain(page, text);
     g_string_append(page, "</li>\n");
@@ -64,12 +66,12 @@ static void add_remark(GString *page, const char *text) {
 static void add_program(GString *page, const Run *run) {
     const Capture *capture = &run->capture;
     for (guint i = 0; i < capture->stopwatches->len; i++) {
-        g_autofree char *text =
-            interval_summary(&g_array_index(capture->stopwatches, Stopwatch, i));
+        Stopwatch watch = run_shown_stopwatch(run, i);
+        g_autofree char *text = interval_summary(&watch);
         add_remark(page, text);
     }
     g_autofree char *files = files_kept(run);
-    if (files) add_remark(page, files);
+    add_remark(page, files);
     if (capture->on_standin) return;
     add_remark(page,
                capture->as_written
@@ -83,6 +85,8 @@ static void add_rates(GString *page, const Run *run) {
     g_string_append(page, "<p class=\"quiet\">");
     if (*rates) markup_append(page, "<span class=\"busy\">%s. </span>", rates);
     if (*method) markup_append(page, "Medians; %s.", method);
+    g_autofree char *estimated = estimates_method(run);
+    if (estimated) markup_plain(page, estimated);
     g_string_append(page, "</p>\n");
 }
 
@@ -93,6 +97,9 @@ void web_notes(GString *page, const Run *run, NotesOptions options) {
     g_string_append(page, "<ul class=\"notes\">\n");
     add_verdict(page, run);
     add_findings(page, run, findings, false, options);
+    g_autofree char *gap = estimates_gap(run), *limit = estimates_limit(estimates_main_kernel(run));
+    add_remark(page, gap);
+    if (limit) markup_append(page, "<li class=\"findings\" data-mark=\"·\">%s</li>\n", limit);
     if (run->capture.present) add_program(page, run);
     g_string_append(page, "</ul>\n");
     add_rates(page, run);

@@ -41,8 +41,16 @@ static void add_text(GString *page, double x, double y, const char *classes, con
                   printable);
 }
 
+// An estimate is hollow, with a broken outline.
 static void add_box(GString *page, double x, int y, double width, int height, int watch,
-                    const char *title) {
+                    const char *title, bool is_estimate) {
+    if (is_estimate) {
+        markup_append(page,
+                      "<rect x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\" class=\"estimated\" "
+                      "fill=\"%s\" stroke=\"%s\"><title>%s, an estimate</title></rect>\n",
+                      x, y, MAX(width, 1.5), height, svg_colour(watch), svg_colour(watch), title);
+        return;
+    }
     markup_append(page,
                   "<rect x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\" "
                   "fill=\"%s\"><title>%s</title></rect>\n",
@@ -74,7 +82,9 @@ void svg_timeline(GString *page, const Run *run) {
     for (size_t lane = 0; lane < G_N_ELEMENTS(rows); lane++) rows[lane] = rows[lane] ? count++ : -1;
     if (!count) return;
     Scale scale = scale_linear(last_ms);
-    open_chart(page, ROW * (count + 1), "The timeline of one traced sample");
+    open_chart(page, ROW * (count + 1),
+               run_is_estimated(run) ? "An estimated timeline"
+                                     : "The timeline of one traced sample");
     add_axis(page, scale, SPAN_WIDTH, 0, ROW * count);
     for (int lane = 0; lane < (int)G_N_ELEMENTS(rows); lane++) {
         g_autofree char *title = rows[lane] < 0 ? NULL : timeline_lane_title(run, lane);
@@ -87,7 +97,8 @@ void svg_timeline(GString *page, const Run *run) {
         bool thin = span->lane == LANE_WATCHES;
         int y = ROW * rows[span->lane];
         if (thin) y += span->watch == WATCH_TOTAL ? 3 : 10;
-        add_box(page, LEFT + x, y, end - x, thin ? 4 : BAR, span->watch, span->title);
+        add_box(page, LEFT + x, y, end - x, thin ? 4 : BAR, span->watch, span->title,
+                run_is_estimated(run));
     }
     close_chart(page);
 }
@@ -98,7 +109,7 @@ static void add_variants(GString *page, const Sweep *sweep) {
     double most_ms = 0;
     for (guint i = 0; i < sweep->runs->len; i++) {
         if (sweep_run(sweep, i))
-            most_ms = fmax(most_ms, run_ms(sweep_run(sweep, i), COLUMN_STOPWATCH, watch));
+            most_ms = fmax(most_ms, run_shown_ms(sweep_run(sweep, i), COLUMN_STOPWATCH, watch));
     }
     Scale scale = scale_linear(most_ms);
     open_chart(page, ROW * (count + 2), "A sweep");
@@ -107,17 +118,19 @@ static void add_variants(GString *page, const Sweep *sweep) {
     add_axis(page, scale, TRACK, ROW - 4, ROW * (count + 1));
     for (int i = 0; i < count; i++) {
         const Run *run = sweep_run(sweep, (guint)i);
-        double ms = run ? run_ms(run, COLUMN_STOPWATCH, watch) : NAN;
+        double ms = run ? run_shown_ms(run, COLUMN_STOPWATCH, watch) : NAN;
         int y = ROW * (i + 1);
         g_autofree char *ratio = run ? comparison_of_runs(run, baseline, watch) : g_strdup("");
         Figure title = choice_show(sweep_value(sweep, (guint)i));
         add_text(page, LEFT - 10, y + BAR - 3, "end", title.text);
         if (isnan(ms)) {
-            add_text(page, LEFT + 8, y + BAR - 3, "quiet", "not measured");
+            add_text(page, LEFT + 8, y + BAR - 3, "quiet",
+                     run_is_estimated(run) ? "no estimate" : "not measured");
         } else {
-            add_box(page, LEFT, y, TRACK * scale_place(scale, ms), BAR, watch, title.text);
+            add_box(page, LEFT, y, TRACK * scale_place(scale, ms), BAR, watch, title.text,
+                    run_is_estimated(run));
         }
-        add_text(page, WIDTH - 130, y + BAR - 3, "end", units_time(ms).text);
+        add_text(page, WIDTH - 130, y + BAR - 3, "end", run_time_text(run, ms).text);
         add_text(page, WIDTH - 120, y + BAR - 3, "quiet", ratio);
     }
 }
@@ -172,8 +185,13 @@ static void add_curves(GString *page, const Sweep *sweep) {
                  units_brief(sweep_size(sweep, i)).text);
     }
     add_series(page, sweep, plot, WATCH_HOST, "●", "host", 0);
-    add_series(page, sweep, plot, WATCH_TOTAL, "■", "GPU route", 1);
-    add_series(page, sweep, plot, WATCH_KERNEL, "▲", "kernel", 2);
+    if (sweep_is_estimated(sweep)) {
+        add_series(page, sweep, plot, WATCH_TOTAL, "□", "GPU route, estimated", 1);
+        add_series(page, sweep, plot, WATCH_KERNEL, "△", "kernel, estimated", 2);
+    } else {
+        add_series(page, sweep, plot, WATCH_TOTAL, "■", "GPU route", 1);
+        add_series(page, sweep, plot, WATCH_KERNEL, "▲", "kernel", 2);
+    }
     add_text(page, LEFT + TRACK + 20, 24 + 44 * 3, "quiet", "dotted: fitted a + b·n");
 }
 
@@ -221,7 +239,7 @@ void svg_roofline(GString *page, const Run *run) {
                y = roof_y(&roofline, point->gflop_per_s);
         g_autofree char *label =
             g_strdup_printf("%s: %.0f%% of its roof", point->title, 100 * point->share);
-        add_box(page, x - 4, (int)y - 4, 8, 8, WATCH_KERNEL, point->title);
+        add_box(page, x - 4, (int)y - 4, 8, 8, WATCH_KERNEL, point->title, roofline.is_estimated);
         add_text(page, x + 8, y + 12, "", label);
         add_text(page, x, PLOT_HEIGHT + 28, "quiet middle",
                  units_number(point->flops_per_byte).text);

@@ -17,7 +17,7 @@ static void add_table(GString *page, const Sweep *sweep) {
         g_string_append(page, "<tr><th scope=\"row\">");
         markup_plain(page, choice_show(sweep_value(sweep, i)).text);
         markup_append(page, "</th><td>%s</td></tr>\n",
-                      units_time(run_ms(run, COLUMN_STOPWATCH, watch)).text);
+                      stats_text(run_shown_stats(run, COLUMN_STOPWATCH, watch)).text);
     }
     g_string_append(page, "</table></details>\n");
 }

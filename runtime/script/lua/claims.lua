@@ -3,9 +3,10 @@ local check = require("check")
 
 local claims = {}
 
--- The members of a result that hold no time, and mean the same with no GPU.
+-- The members of a result that hold no measured time, and mean the same with no GPU.
 local UNTIMED = {
   result = true, reason = true, mismatches = true, settings = true, output = true, kernels = true, counts = true,
+  estimate = true,
 }
 
 ---A view of `source` that calls `on_timed` when it is asked for a key that `untimed` lacks.

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "model/plan/device.h"
+#include "model/product/execution.h"
 #include "source/modules.h"
-#include "worker/measure/execution.h"
 #include "worker/measure/host.h"
 #include "worker/measure/machine.h"
 

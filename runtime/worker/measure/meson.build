@@ -1,10 +1,8 @@
 worker_sources += files(
-  'busy.c',
   'call.c',
   'compare.c',
   'cpu.c',
   'data.c',
-  'execution.c',
   'gpu.c',
   'gpu_busy.c',
   'gpu_code.c',
@@ -20,7 +18,6 @@ worker_sources += files(
   'neighbours.c',
   'pace.c',
   'plan_memory.c',
-  'queue.c',
   'runner.c',
   'sampler.c',
   'simulator.c',

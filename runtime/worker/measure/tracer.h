@@ -4,14 +4,7 @@
 // alone. CUPTI's callbacks take no argument of ours, so a process has one tracer.
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-
-typedef struct {
-    uint64_t tag; // That of the call which asked for it.
-    bool is_kernel;
-    int64_t start_ns, end_ns; // On the monotonic clock.
-} TracedWork;
+#include "model/product/traced_work.h"
 
 // It may be called from a thread of CUPTI's own.
 typedef void TracerSink(const TracedWork *work, void *data);

@@ -4,6 +4,7 @@
 #include "worker/program/memory.h"
 #include "worker/program/mistakes.h"
 
+#include "model/plan/waits.h"
 #include <string.h>
 
 // The buffer for symbols, and for allocations past the limit.
@@ -40,6 +41,7 @@ Draft draft_begin(const History *history, const Sources *sources) {
     Draft draft = {history, .program = json_array(), .labels = json_array(),
                    .uses = g_array_new(false, true, sizeof(BufferUse))};
     int first_lane = NOWHERE;
+    draft.has_plain_graph = history_has_plain_graph(history);
     g_array_append_val(draft.uses, ((BufferUse){.bytes = 1, .allocation = NOWHERE}));
     FOR_EACH_CALL(call, history) {
         if (!call->works) continue;
@@ -116,6 +118,7 @@ void draft_add_work(Draft *draft, const Call *call) {
     json_object_set_new(op, "args", arguments_of(draft, call));
     int host_side = call->op == OP_COPY_IN ? call->source : call->target;
     json_put_flag(op, "pinned", op_traits(call->op)->transfers && host_side != NOWHERE);
+    json_put_flag(op, "graph", call->kind == CALL_GRAPH && draft->has_plain_graph);
     if (call->op != OP_LAUNCH) return;
     json_put_flag(op, "refused",
                   call->log.error && !mistakes_is_kernel_fault(call->site, call->log.error));
@@ -145,18 +148,37 @@ json_t *draft_end(Draft *draft, const Sources *sources) {
     return draft->json;
 }
 
+static Ordering ordering_of(const Call *call) {
+    if (call->kind == CALL_RECORD) return ORDERING_RECORD;
+    if (call->kind == CALL_ORDER) return call_takes(call, 'e') ? ORDERING_FOLLOW : ORDERING_NONE;
+    if (call_takes(call, 'e')) return ORDERING_AWAIT_EVENT;
+    return call_takes(call, 'q') ? ORDERING_AWAIT_STREAM : ORDERING_AWAIT_ALL;
+}
+
+// An event goes by the order of its first use, which is the same in every run.
+static void add_ordering(Draft *draft, const Call *call, GHashTable *events) {
+    // A query that once succeeded might not this time, so a wait for everything stands in.
+    json_t *op = draft_add_op(draft, call->kind == CALL_QUERY ? OP_WAIT : OP_CALL, call);
+    json_put_whole(op, "ordering", ordering_of(call));
+    if (!call_takes(call, 'e')) return;
+    void *event = (void *)&call->log.event;
+    if (!g_hash_table_contains(events, event))
+        g_hash_table_insert(events, event, GUINT_TO_POINTER(g_hash_table_size(events) + 1));
+    json_put_whole(op, "event", GPOINTER_TO_UINT(g_hash_table_lookup(events, event)));
+}
+
 // With one stream, the schedule puts a wait at the end of each phase, and the program's own waits
 // are kept only within one. With several, the waits and events are what orders the work, so they
 // are made just as they were.
 static void add_route(Draft *draft, bool sync) {
+    g_autoptr(GHashTable) events = g_hash_table_new(g_int64_hash, g_int64_equal);
     const Call *wait = NULL;
     int running = WATCH_NONE;
     FOR_EACH_CALL(call, draft->history) {
         bool orders = (call->kind == CALL_ORDER || call->kind == CALL_RECORD) && !call->log.error &&
                       !call->log.capturing;
         if (draft->has_streams && (orders || (call_is_wait(call) && running != WATCH_NONE))) {
-            // A query that once succeeded might not this time, so a wait for everything stands in.
-            draft_add_op(draft, call->kind == CALL_QUERY ? OP_WAIT : OP_CALL, call);
+            add_ordering(draft, call, events);
         } else if (orders && call_takes(call, 'H')) {
             draft_add_op(draft, OP_CALL, call);
         } else if (call_is_wait(call)) {

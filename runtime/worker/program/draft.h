@@ -10,7 +10,7 @@ typedef struct {
     const History *history;
     json_t *json, *program, *labels;
     GArray *uses; // Of its buffers.
-    bool has_streams;
+    bool has_streams, has_plain_graph;
 } Draft;
 
 Draft draft_begin(const History *history, const Sources *sources);

@@ -49,9 +49,9 @@ static void read_sites(History *history, const Log *log, Binary *binary, const S
 }
 
 // These are answered by the driver alone, so the call after them still has the context to make.
-static bool needs_no_context(const Call *call) {
-    return call->kind == CALL_LAST_ERROR || strstr(call->site->spelling, "cudaGetDevice") ||
-           call->site->log.function == FUNCTION_cudaDeviceGetAttribute;
+bool call_needs_context(const Call *call) {
+    return call->kind != CALL_LAST_ERROR && !strstr(call->site->spelling, "cudaGetDevice") &&
+           call->site->log.function != FUNCTION_cudaDeviceGetAttribute;
 }
 
 static void read_calls(History *history, const Log *log) {
@@ -70,7 +70,7 @@ static void read_calls(History *history, const Log *log) {
         if (!call->log.whole) call->log.end_ns = history->end_ns;
         call->log.end_ns = MAX(call->log.end_ns, call->log.start_ns);
         if (call->kind == CALL_CLOCK || has_context) continue;
-        has_context = !needs_no_context(call);
+        has_context = call_needs_context(call);
         call->starts_up = has_context || !has_driver;
         has_driver = true;
     }
@@ -125,7 +125,21 @@ void history_free(History *history) {
     g_clear_pointer(&history->allocations, g_array_unref);
     g_array_unref(history->works);
     g_array_unref(history->host_memory);
+    g_clear_pointer(&history->order, stream_order_unref);
     g_free(history);
+}
+
+bool history_has_plain_graph(const History *history) {
+    const Call *first = NULL;
+    FOR_EACH_CALL(call, history) {
+        bool is_other_work =
+            call->kind == CALL_COPY || call->kind == CALL_LIBRARY || call->kind == CALL_OPAQUE;
+        if (call->log.capturing && is_other_work) return false;
+        if (call->kind != CALL_GRAPH) continue;
+        if (!first) first = call;
+        if (call->log.handle != first->log.handle) return false;
+    }
+    return first != NULL;
 }
 
 const ProgramAllocation *history_allocation(const History *history, int index) {

@@ -4,6 +4,7 @@
 
 #include "model/plan/op.h"
 #include "model/product/capture.h"
+#include "model/stream_order.h"
 #include "worker/program/process.h"
 
 enum { NOWHERE = -1 }; // For an index of a call or an allocation.
@@ -54,6 +55,7 @@ typedef struct {
     GArray *works;       // Of LogWork, whose call is checked.
     GArray *host_memory; // Of LogHostMemory, whose call is checked.
     Binary *binary;
+    StreamOrder *order; // A call's serial is its index plus 1. NULL until queues_follow.
     int lane_count;
     gint64 start_ns, end_ns; // Of main().
     bool whole;              // No call was left out of the log.
@@ -71,6 +73,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)
     for (Call *call = (history)->calls; call < (history)->calls + (history)->call_count; call++)
 // NOLINTEND(bugprone-macro-parentheses)
 
+// Whether the program launches just one graph, and captures no copy or library's call into any.
+bool history_has_plain_graph(const History *history);
 // NULL for NOWHERE.
 const ProgramAllocation *history_allocation(const History *history, int index);
 // The two may come from different runs of one program.
@@ -82,6 +86,7 @@ bool site_error_counts(const Site *site, int error);
 bool call_takes(const Call *call, char meaning);
 // Whether it waited for the GPU, or found that there was no need to.
 bool call_is_wait(const Call *call);
+bool call_needs_context(const Call *call);
 gint64 call_ns(const Call *call);
 // Empty for NULL. The caller owns its strings.
 CallPlace call_place(const Call *call);

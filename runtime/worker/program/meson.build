@@ -4,6 +4,7 @@ worker_sources += files(
   'builder.c',
   'draft.c',
   'effects.c',
+  'estimated.c',
   'flaws.c',
   'history.c',
   'host_variables.c',

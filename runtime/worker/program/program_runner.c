@@ -97,7 +97,8 @@ static ProcessOptions options_of(const ProgramRunner *runner) {
 }
 
 static bool wants_replay(const ProgramRunner *runner) {
-    return runner->load.on_gpu && settings_on(runner->settings, TOGGLE_WARMUP);
+    bool has_times = runner->load.on_gpu || runner->runs.capture.estimate;
+    return has_times && settings_on(runner->settings, TOGGLE_WARMUP);
 }
 
 static bool publish_as_written(ProgramRunner *runner, json_t *reply, GError **error) {
@@ -150,6 +151,8 @@ static bool run_as_written(ProgramRunner *runner, GError **error) {
                            : simulate(runner, options, &report, error);
     if (!process) return false;
     program_runs_add_plain(&runner->runs, builder, process, report, &runner->load.device);
+    g_autoptr(CardProfile) card = report ? card_profile_from_message(runner->load.card) : NULL;
+    if (card) program_runs_estimate(&runner->runs, builder, card);
     effects_settle(&runner->effects, process, builder->sources, &runner->runs.capture);
     if (report && !runner->inspection) {
         g_free(runner->uninspected);
@@ -160,8 +163,13 @@ static bool run_as_written(ProgramRunner *runner, GError **error) {
 
 static bool run(ProgramRunner *runner, json_t *reply, GError **error) {
     if (!runner->runs.plain.history && !run_as_written(runner, error)) return false;
-    if (!runner->load.on_gpu) json_object_set(reply, "inspection", runner->inspection);
-    return publish_as_written(runner, reply, error);
+    if (runner->load.on_gpu) return publish_as_written(runner, reply, error);
+    json_object_set(reply, "inspection", runner->inspection);
+    if (!wants_replay(runner) || runner->runs.obstacle)
+        return publish_as_written(runner, reply, error);
+    json_t *measurement =
+        program_runs_scheduled(&runner->runs, &runner->builder, runner->settings, error);
+    return json_object_set_new(reply, "measurement", measurement) == 0;
 }
 
 // A program that crashed or hung would only do so again, and CUPTI's records would be lost.

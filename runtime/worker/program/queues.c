@@ -157,7 +157,7 @@ static void take_call(Follower *follower, Call *call) {
 }
 
 void queues_follow(History *history) {
-    g_autoptr(StreamOrder) order = stream_order_new();
+    StreamOrder *order = history->order = stream_order_new();
     g_autoptr(GHashTable) streams = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) libraries = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) on_device = g_hash_table_new(NULL, NULL);

@@ -4,6 +4,6 @@
 
 #include "worker/program/history.h"
 
-// Fills in each call's `lane`, `non_blocking`, `staged` and `waited_by`. It needs memory_follow to
-// have run.
+// Fills in the `order`, and each call's `lane`, `non_blocking`, `staged` and `waited_by`. It needs
+// memory_follow to have run.
 void queues_follow(History *history);

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "worker/measure/execution.h"
+#include "model/product/execution.h"
 #include "worker/measure/tracer.h"
 #include "worker/program/draft.h"
 #include "worker/program/memory.h"

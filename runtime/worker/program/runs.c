@@ -1,6 +1,8 @@
 #include "worker/program/runs.h"
 
 #include "base/text.h"
+#include "worker/program/draft.h"
+#include "worker/program/estimated.h"
 #include "worker/program/memory.h"
 #include "worker/program/mistakes.h"
 #include "worker/program/outcome.h"
@@ -26,6 +28,7 @@ void program_runs_clear(ProgramRuns *runs) {
     }
     json_decref(runs->report);
     g_free(runs->obstacle);
+    plan_free(runs->estimated_plan);
     check_clear(&runs->check);
     capture_clear(&runs->capture);
     *runs = (ProgramRuns){0};
@@ -97,6 +100,15 @@ void program_runs_add_plain(ProgramRuns *runs, const ProgramBuilder *builder, Pr
     describe(runs, builder);
 }
 
+void program_runs_estimate(ProgramRuns *runs, const ProgramBuilder *builder,
+                           const CardProfile *card) {
+    json_t *stored = json_object_get(runs->report, "inspection");
+    g_autoptr(Inspection) inspection =
+        stored ? inspection_from_json(stored, "", builder->binary->report, NULL) : NULL;
+    runs->capture.estimate = estimated_program(runs->plain.history, builder->sources, inspection,
+                                               card, &runs->estimated_plan);
+}
+
 void program_runs_add_traced(ProgramRuns *runs, const ProgramBuilder *builder, Process *process) {
     *(process->options.keep ? &runs->kept : &runs->traced) = run_of(process, builder);
     describe_calls(runs, builder->sources);
@@ -165,7 +177,9 @@ json_t *program_runs_as_written(const ProgramRuns *runs, const ProgramBuilder *b
                                 bool wanted_replay, GError **error) {
     const History *plain = runs->plain.history, *traced = traced_history(runs);
     bool on_gpu = !runs->capture.on_standin;
-    g_autoptr(Plan) plan = written_plan(traced ? traced : plain, builder->sources, on_gpu, error);
+    g_autoptr(Plan) plan = runs->estimated_plan ? plan_parse(runs->estimated_plan->json, error)
+                                                : written_plan(traced ? traced : plain,
+                                                               builder->sources, on_gpu, error);
     g_auto(Times) times = {0};
     if (!plan) return NULL;
     written_add_host(&times, plain);
@@ -188,4 +202,14 @@ json_t *program_runs_replayed(const ProgramRuns *runs, const ProgramBuilder *bui
                               const Plan *plan, const Times *times) {
     return measurement_of(runs, builder, plan, times, false,
                           replay_caveat(runs->kept.history, plan));
+}
+
+json_t *program_runs_scheduled(const ProgramRuns *runs, const ProgramBuilder *builder,
+                               const Settings *settings, GError **error) {
+    const History *plain = runs->plain.history;
+    g_autoptr(Plan) plan = draft_scheduled(plain, builder->sources, settings, error);
+    g_auto(Times) times = {0};
+    if (!plan) return NULL;
+    written_add_host(&times, plain);
+    return measurement_of(runs, builder, plan, &times, false, NULL);
 }

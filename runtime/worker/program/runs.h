@@ -1,6 +1,8 @@
 // The runs that have been made of one program, and the measurements that they add up to.
 #pragma once
 
+#include "estimate/profile.h"
+#include "model/plan/settings.h"
 #include "model/product/check.h"
 #include "model/product/times.h"
 #include "worker/program/between.h"
@@ -24,12 +26,16 @@ typedef struct {
     Check check;    // These two hold all that the runs so far have shown.
     Capture capture;
     CallCosts costs;
+    Plan *estimated_plan; // As written, with the calls that would take long on the card; or NULL.
 } ProgramRuns;
 
 void program_runs_clear(ProgramRuns *runs);
 // Both take the process. `report` is NULL on a GPU.
 void program_runs_add_plain(ProgramRuns *runs, const ProgramBuilder *builder, Process *process,
                             json_t *report, const Device *device);
+// For a plain run that was made on the stand-in.
+void program_runs_estimate(ProgramRuns *runs, const ProgramBuilder *builder,
+                           const CardProfile *card);
 void program_runs_add_traced(ProgramRuns *runs, const ProgramBuilder *builder, Process *process);
 void program_runs_give_up_replay(ProgramRuns *runs, const char *why);
 
@@ -38,3 +44,6 @@ json_t *program_runs_as_written(const ProgramRuns *runs, const ProgramBuilder *b
                                 bool wanted_replay, GError **error);
 json_t *program_runs_replayed(const ProgramRuns *runs, const ProgramBuilder *builder,
                               const Plan *plan, const Times *times);
+// With no GPU nothing is replayed, and the plan under the toggles is there to be estimated.
+json_t *program_runs_scheduled(const ProgramRuns *runs, const ProgramBuilder *builder,
+                               const Settings *settings, GError **error);

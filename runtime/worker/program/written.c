@@ -1,6 +1,6 @@
 #include "worker/program/written.h"
 
-#include "worker/measure/busy.h"
+#include "model/product/busy.h"
 #include "worker/program/draft.h"
 #include "worker/program/mistakes.h"
 

@@ -8,13 +8,20 @@
 #include <math.h>
 #include <string.h>
 
-enum { LANES_COLUMNS = 7, LEAST_COLUMNS = 6, WAS_COLUMNS = 5, NARROWEST_BAR = 4, WIDEST_BAR = 12 };
+enum {
+    LANES_COLUMNS = 7,
+    LEAST_COLUMNS = 6,
+    WAS_COLUMNS = 5,
+    SHARE_COLUMNS = 6,
+    NARROWEST_BAR = 4,
+    WIDEST_BAR = 12
+};
 
 // The widths of the columns from left to right, each with the gap before it; 0 for one left out.
-// The lanes come last, so that a line with no cost can run on as far as them.
+// The lanes and the share come last, so that a line with no cost can run on as far as them.
 typedef struct {
     Sourced sourced;
-    int bar, cost, least, was, lanes;
+    int bar, cost, least, was, lanes, share;
     double most_paid; // What a whole bar stands for.
     ListedLine *lines;
     Listing listing;
@@ -31,6 +38,11 @@ static void draw_costs(int index, Pane row, const void *data) {
     const Margin *margin = data;
     const InspectedKernel *kernel = margin->sourced.focus->kernel;
     const KernelLine *line = &kernel->lines[index];
+    if (margin->share && line->share >= 0.005) {
+        Style style = line->share >= 0.3 ? INK_KERNEL | STYLE_BOLD : INK_DIM;
+        pane_print(row, row.width - margin->share + 1, 0, style, "%3.0f%%", 100 * line->share);
+    }
+    row.width -= margin->share;
     double lanes = counts_active_lanes(&line->counts);
     if (!isnan(lanes)) {
         Style style = lanes < 0.75 * WARP_LANES ? INK_WARN : INK_DIM;
@@ -74,7 +86,7 @@ static void list_line(Margin *margin, int index) {
 // The bar gets what the longest line with a cost leaves free.
 static void fit_columns(Margin *margin, int width) {
     const InspectedKernel *kernel = margin->sourced.focus->kernel;
-    int figures = margin->cost + margin->least + margin->was + margin->lanes;
+    int figures = margin->cost + margin->least + margin->was + margin->lanes + margin->share;
     int free = listing_room(&margin->listing, width) + listing_indent(&margin->listing) - figures;
     int bar = margin->cost ? WIDEST_BAR + 1 : 0;
     for (int i = 0; i < kernel->line_count; i++) {
@@ -85,7 +97,7 @@ static void fit_columns(Margin *margin, int width) {
     for (int i = 0; i < kernel->line_count; i++) {
         const KernelLine *line = &kernel->lines[i];
         // The title is wider than the figures under it, which leaves the source a little more room.
-        int lanes = line->counts.instructions ? LANES_COLUMNS - 2 : 0;
+        int lanes = line->counts.instructions ? LANES_COLUMNS - 2 + margin->share : 0;
         margin->lines[i].margin_columns =
             cost_of(kernel, line).unit ? margin->bar + figures : lanes;
     }
@@ -103,6 +115,7 @@ static void margin_init(Margin *margin, Sourced sourced, int width) {
     if (sourced.bare) return;
     margin->listing.margin = draw_costs;
     margin->lanes = LANES_COLUMNS;
+    margin->share = sourced.has_shares ? SHARE_COLUMNS : 0;
     fit_columns(margin, width);
 }
 
@@ -120,7 +133,8 @@ int margin_rows(Sourced sourced, int width) {
 int margin_titles_width(Sourced sourced, int width) {
     g_auto(Margin) margin;
     margin_init(&margin, sourced, width);
-    return (margin.cost ? (int)sizeof "cost" : 0) + margin.least + margin.was + margin.lanes + 1;
+    return (margin.cost ? (int)sizeof "cost" : 0) + margin.least + margin.was + margin.lanes +
+           margin.share + 1;
 }
 
 int margin_draw(Sourced sourced, Pane heading, Pane pane) {
@@ -130,14 +144,15 @@ int margin_draw(Sourced sourced, Pane heading, Pane pane) {
     const struct {
         int width;
         const char *title;
-    } columns[] = {{margin.lanes, "lanes"},
+    } columns[] = {{margin.share, "≈time"},
+                   {margin.lanes, "lanes"},
                    {margin.was, "was"},
                    {margin.least, "least"},
                    {margin.cost, "cost"}};
     int end = heading.width - 1, start = end;
     for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
         if (columns[i].width)
-            start = pane_right(heading, end - (i == 0), 0, INK_DIM, columns[i].title);
+            start = pane_right(heading, end - (i <= 1), 0, INK_DIM, columns[i].title);
         end -= columns[i].width;
     }
     return start;

@@ -9,6 +9,7 @@ typedef struct {
     const Inspection *before; // Gives the column "was"; may be NULL.
     bool bare;                // The source alone, since the costs would give an answer away.
     Cue cue;
+    bool has_shares; // Each line's share of the estimated time may be shown.
 } Sourced;
 
 // The rows that the whole source takes, less the heading's.

@@ -13,7 +13,9 @@ function notes(scene) {
 function barsIn(table) {
   return all(table, "tbody tr").map((row) => {
     const box = row.querySelector(".bar");
-    return { row, box, ms: box ? Number(box.dataset.ms) : 0, title: row.cells[0].textContent, phase: row.dataset.phase };
+    const ms = box ? Number(box.dataset.ms) : 0;
+    const reach = box && box.dataset.reach ? Number(box.dataset.reach) : ms;
+    return { row, box, ms, reach, title: row.cells[0].textContent, phase: row.dataset.phase };
   });
 }
 
@@ -40,7 +42,7 @@ function barsView(scene) {
     if (isListed(step.hide, bar) || (repeats(bar) && !step.hide.includes("kernel"))) bar.row.remove();
   }
   const bars = barsIn(table);
-  const span = (list) => Math.max(0, ...list.map((bar) => Math.max(bar.ms, before(bar) ? before(bar).ms : 0)));
+  const span = (list) => Math.max(0, ...list.map((bar) => Math.max(bar.reach, before(bar) ? before(bar).ms : 0)));
   const focused = bars.filter((bar) => isListed(step.focus.length ? step.focus : ["kernel"], bar));
   const zoomed = scene.zoomed !== step.focus.length > 0;
   const longest = (zoomed && span(focused)) || span(bars);
@@ -55,7 +57,8 @@ function barsView(scene) {
 
 function timelineView(scene) {
   if (scene.run.timeline === null) return [element("p", {}, "This run has no trace.")];
-  return [markup(scene.run.timeline), element("p", { class: "quiet" }, "One traced sample."), notes(scene)];
+  const caption = scene.run.estimated ? "An estimate, not a measurement." : "One traced sample.";
+  return [markup(scene.run.timeline), element("p", { class: "quiet" }, caption), notes(scene)];
 }
 
 function rooflineView(scene) {

@@ -1,7 +1,7 @@
-#include "worker/measure/execution.h"
+#include "model/product/execution.h"
 
-#include "worker/measure/queue.h"
-#include "worker/measure/tracer.h"
+#include "model/product/queue.h"
+#include "model/product/traced_work.h"
 
 static const OpTiming *timing_of(const Execution *execution, const Op *op) {
     return &execution->ops[op - execution->plan->program.ops];

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "model/plan/plan.h"
+#include "model/product/busy.h"
 #include "model/product/times.h"
-#include "worker/measure/busy.h"
 
 typedef struct {
     gint64 began_ns, ended_ns; // Of its call. A graph's body has none.

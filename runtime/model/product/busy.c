@@ -1,4 +1,4 @@
-#include "worker/measure/busy.h"
+#include "model/product/busy.h"
 
 // A timeline shows no more than a screen can tell apart.
 enum { TIMELINE_CALLS = 96 };

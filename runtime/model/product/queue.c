@@ -1,4 +1,4 @@
-#include "worker/measure/queue.h"
+#include "model/product/queue.h"
 
 // A queue holds about a thousand launches on current cards, and no driver's is as short as this.
 enum { LEAST_DEPTH = 256 };
