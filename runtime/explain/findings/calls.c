@@ -47,7 +47,7 @@ static char *tell_tiny_copies(const Run *run, const CallLoop *loop) {
 }
 
 static char *tell_waits(const Run *run, const CallLoop *loop) {
-    return g_strdup_printf("After %s waits the host only queues more work, which its stream keeps "
+    return g_strdup_printf("after %s waits the host only queues more work, which its stream keeps "
                            "in order anyway. Wait once, after the loop%s",
                            count_of(loop, 0).text,
                            run->plan->captured ? ", and check launches by cudaGetLastError()" : "");
@@ -68,7 +68,7 @@ static const char *default_stream_cure(const Run *run, const LoopCalls *calls) {
 static char *tell_default_stream(const Run *run, const CallLoop *loop) {
     const LoopCalls *calls = &loop->spared;
     GString *text = g_string_new(calls->name);
-    if (!text->len) g_string_printf(text, "This %s", op_traits(calls->kind)->title);
+    if (!text->len) g_string_printf(text, "this %s", op_traits(calls->kind)->title);
     g_string_append_printf(text,
                            " is in the default stream, which waits for the others and holds them "
                            "up, so they take turns. %s",
@@ -125,7 +125,8 @@ void find_lost_calls(const Run *run, Findings *findings) {
         const CallLoop *loop = loss->loop;
         if (!g_str_equal(loop_kinds[loop->kind].id, findings->kind->id) || !is_worth_a_word(loss))
             continue;
-        g_autofree char *words = loop_kinds[loop->kind].tell(run, loop);
+        g_autofree char *story = loop_kinds[loop->kind].tell(run, loop);
+        g_autofree char *words = g_strdup_printf("Line %d: %s", loop->line, story);
         Finding finding = {
             .file = g_strdup(loop->file ? loop->file : run->plan->script),
             .line = loop->line,

@@ -121,6 +121,8 @@ void find_double_math(const Run *run, Findings *findings) {
     if (doubles.line) {
         text_replace(&finding.file, doubles.line->place.file);
         finding.line = doubles.line->place.line;
+        finding.text = g_strdup_printf("%s Line %d costs most.", text, finding.line);
+        g_free(text);
     }
     finding_price(&finding, run, launch, doubles.saves_ms);
     if (doubles.is_guessed) finding.saving = SAVING_GUESSED;

@@ -138,12 +138,12 @@ static void find_low_occupancy(const Run *run, const Op *launch, Findings *findi
     const InspectedKernel *kernel = inspection_kernel(run->inspection, launch->name);
     finding_price(&finding, run, launch, inspection_saves_ms(kernel, CURE_OCCUPANCY, (Place){0}));
     if (run->source == SOURCE_CPU && !finding.saving) return;
+    place_occupancy(run, launch, occupancy.limiter, &finding);
     g_autofree char *cure = occupancy_cure(run, needs);
     finding.text = g_strdup_printf(
-        "Occupancy is %.0f%%, limited by %s: %s of this GPU's %s threads run at once.%s",
-        100 * occupancy.fraction, occupancy.limiter, units_count((gint64)running).text,
-        units_count((gint64)capacity).text, cure);
-    place_occupancy(run, launch, occupancy.limiter, &finding);
+        "Occupancy is %.0f%%, limited by %s (line %d): %s of this GPU's %s threads run at once.%s",
+        100 * occupancy.fraction, occupancy.limiter, finding.line,
+        units_count((gint64)running).text, units_count((gint64)capacity).text, cure);
     findings_add(findings, finding);
 }
 
@@ -215,10 +215,12 @@ static void find_last_wave(const Run *run, const InspectedKernel *kernel, Findin
     if (saves_ms < least_share * kernel->estimate.busy_ms) return;
     if (saves_ms < least_ms * (double)estimate->launches) return;
     g_autofree char *words = g_strdup_printf(
-        "%s's %s blocks run in waves of %s, so the last wave has only %s and leaves most of the "
+        "Line %d: %s's %s blocks run in waves of %s, so the last wave has only %s and leaves most "
+        "of the "
         "GPU idle. Share the work evenly among %s blocks, or among many times as many",
-        kernel->name, units_count((gint64)blocks).text, units_count((gint64)wave).text,
-        units_count((gint64)last).text, units_count((gint64)(blocks - last)).text);
+        launch->line, kernel->name, units_count((gint64)blocks).text,
+        units_count((gint64)wave).text, units_count((gint64)last).text,
+        units_count((gint64)(blocks - last)).text);
     Finding finding = {0};
     finding_price(&finding, run, launch, saves_ms);
     finding.text = finding_with_saving(words, &finding);
