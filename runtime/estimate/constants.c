@@ -60,6 +60,8 @@ static void derive_pipes(FigureReader *reader) {
     // The benchmark's own loop takes a few slots, and these pipes take whole cycles.
     for (SassKind kind = SASS_INTEGER; kind <= SASS_SPECIAL; kind++)
         ops[kind].issue_cycles = round(ops[kind].issue_cycles);
+    double with_floats = SCHEDULERS * figure(reader, "high_multiply_and_3_floats_issue_cycles");
+    card->wide_multiply_slots = round(with_floats - 3 * ops[SASS_FLOAT].issue_cycles);
     ops[SASS_UNKNOWN] = ops[SASS_INTEGER];
     ops[SASS_LIGHT_ADD] = ops[SASS_FLOAT];
     // A card that lacks one of these runs no code that has it.
@@ -177,6 +179,7 @@ static void derive_l2(FigureReader *reader) {
     card->l2_atomic_ns = at(reader, "float_atomic_ns_by_stride", LINE) / LANES;
     card->atomic_latency_cycles = figure(reader, "atomic_latency_cycles");
     card->atomic_turn_ns = figure(reader, "atomic_one_lane_ns");
+    card->atomic_line_ns = figure(reader, "atomic_line_ns");
     card->float_atomic_turn_ns = figure(reader, "float_atomic_one_lane_ns");
     card->ops[SASS_FENCE].latency_cycles = card->atomic_latency_cycles;
 }

@@ -34,7 +34,8 @@ typedef struct {
     double block_start_ns; // Between blocks.
     double block_turnaround_cycles, warp_start_cycles;
     PipeTiming ops[SASS_KIND_COUNT];
-    double branch_cycles; // Of one that is taken.
+    double wide_multiply_slots; // That it takes from its scheduler.
+    double branch_cycles;       // Of one that is taken.
     double barrier_cycles, barrier_warp_cycles;
 
     CacheReach l1;
@@ -46,6 +47,7 @@ typedef struct {
     double l2_random_read_bytes, l2_random_write_bytes; // What it holds of data that all may want.
     double l2_latency_cycles, l2_line_ns, l2_sector_ns, l2_flit_ns, l2_atomic_ns;
     double atomic_latency_cycles, atomic_turn_ns, float_atomic_turn_ns;
+    double atomic_line_ns; // For the four sectors of a line together.
 
     double dram_latency_cycles, dram_spread_cycles;
     double dram_byte_ns, dram_copy_byte_ns; // In one direction, and in both at once.

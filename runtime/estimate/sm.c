@@ -123,6 +123,8 @@ static void start_block(Multiprocessor *sm, unsigned slot, double earliest) {
     sm->next_start = start + gap / sm->last_weight;
     sm->outcome.starts[sm->started] = sm->outcome.cycles + (start - sm->now) * sm->last_weight;
     sm->slots[slot] = (SmSlot){.number = sm->started};
+    // Blocks that fill the schedulers evenly do not all have their first warp on the same one.
+    unsigned turn = sm->warps_a_block % SCHEDULERS ? 0 : slot;
     const WarpReplay *replays = &work->replays[work->blocks[sm->started++] * sm->warps_a_block];
     for (unsigned i = 0; i < sm->warps_a_block; i++) {
         const ReplayStep *steps = (const ReplayStep *)replays[i].steps->data;
@@ -133,7 +135,7 @@ static void start_block(Multiprocessor *sm, unsigned slot, double earliest) {
                                      .op = steps->block->ops,
                                      .request = (const RequestCost *)replays[i].requests->data,
                                      .slot = slot,
-                                     .scheduler = number % SCHEDULERS};
+                                     .scheduler = (number + turn) % SCHEDULERS};
         sm->slots[slot].live++;
         make_ready(sm, &sm->warps[number], start + i * card->warp_start_cycles);
     }
@@ -337,7 +339,9 @@ static void issue_next(Multiprocessor *sm) {
     const BasicBlock *block = warp->step->block;
     pass_time(sm, ready);
     set_weight(sm, warp, warp->step->weight);
-    double issued = occupy(sm, warp, UNIT_ISSUE, ready, op->sass.issue_cycles);
+    double slots = op->sass.issue_cycles;
+    if (op->sass.kind == SASS_WIDE_MULTIPLY) slots = MAX(slots, sm->card->wide_multiply_slots);
+    double issued = occupy(sm, warp, UNIT_ISSUE, ready, slots);
     OpTimes times = execute(sm, warp, issued);
     hold_board(warp, op->sass.operand_board, times.read);
     hold_board(warp, op->sass.result_board, times.done);

@@ -469,7 +469,8 @@ KernelTrace *kernel_trace_new(SimMemory *memory, SimModule *module, const SimKer
                        .cancelled = launch->cancelled,
                        .data = launch->data,
                        .threads = 1,
-                       .sm_count = launch->sm_count};
+                       .sm_count = launch->sm_count,
+                       .blocks_per_sm = launch->blocks_per_sm};
     trace_sample(&recorder, module, kernel, &alone);
     g_array_sort(trace->sampled, by_index);
     g_array_sort(trace->lines, by_ptx_line);

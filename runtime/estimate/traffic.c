@@ -212,7 +212,10 @@ static void queue_atomic(CacheWalk *walk, const LineVisit *visit) {
     uint16_t array = visit->request->array;
     double turns = (double)touch->turns * visit->ordered->weight;
     walk->atomic_turns[array] += turns;
-    add_heat(walk, touch->line / LINES_A_SLICE << 4, array, turns * walk->card->atomic_turn_ns);
+    bool is_plain_line = touch->sectors == ALL_SECTORS && touch->turns == LINE_SECTORS;
+    double turn_ns =
+        is_plain_line ? walk->card->atomic_line_ns / LINE_SECTORS : walk->card->atomic_turn_ns;
+    add_heat(walk, touch->line / LINES_A_SLICE << 4, array, turns * turn_ns);
     if (visit->request->floating && count_sectors(touch->sectors) == 1)
         add_heat(walk, touch->line << 4 | touch->sectors, array,
                  turns * walk->card->float_atomic_turn_ns);
@@ -347,14 +350,16 @@ static void finish_costs(const CacheWalk *walk) {
 LaunchTraffic *launch_traffic_new(const KernelTrace *trace, const GridFootprint *footprint,
                                   Placement placement) {
     double stack_bytes = (double)trace->code->stack_bytes * trace->threads * placement.resident;
+    // A stack is used in no fixed order, so L2 keeps as much of them as it has room for.
+    double all_stacks = MAX(stack_bytes * placement.sharers, 1);
     LaunchTraffic *traffic = g_new(LaunchTraffic, 1);
-    *traffic = (LaunchTraffic){
-        .trace = trace,
-        .placement = placement,
-        .sharing = grid_sharing(trace, footprint, &placement),
-        .costs = g_new0(RequestCost, trace->request_count + 1),
-        .local_l1_miss = cache_miss_share(placement_l1(&placement), stack_bytes),
-        .local_l2_miss = cache_miss_share(placement.card->l2, stack_bytes * placement.sharers)};
+    *traffic =
+        (LaunchTraffic){.trace = trace,
+                        .placement = placement,
+                        .sharing = grid_sharing(trace, footprint, &placement),
+                        .costs = g_new0(RequestCost, trace->request_count + 1),
+                        .local_l1_miss = cache_miss_share(placement_l1(&placement), stack_bytes),
+                        .local_l2_miss = MAX(1 - placement.card->l2.loses_bytes / all_stacks, 0)};
     g_autoptr(GHashTable) hot_spots = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autofree double *atomic_turns = g_new0(double, trace->arrays->len + 1);
     CacheWalk walk = {traffic, placement.card, placement_l1(&placement), hot_spots, atomic_turns};
