@@ -2,7 +2,7 @@ support_sources = files('support/cases.c', 'support/screen.c', 'support/stalls.c
 test_dependencies = [front, vterm, cc.find_library('util', required: false)]
 
 test_sources = files(
-  'main.c',
+  'main.c', 'program/estimates.c',
   'exercises/confinement.c', 'exercises/exercises.c', 'exercises/instructor.c', 'exercises/shipped.c', 'exercises/student.c',
   'unit/analysis.c', 'unit/container.c', 'unit/findings.c', 'unit/fuzz.c', 'unit/plans.c', 'unit/protocol.c', 'unit/ranking.c', 'unit/tables.c',
   'program/commands.c', 'program/course.c', 'program/cures.c', 'program/docs.c', 'program/editing.c', 'program/gpu.c',
@@ -24,7 +24,7 @@ test_programs = [tests, bench, rungs]
 
 test_environment = {'WARPWATCH_TEST_SOURCE': meson.project_source_root(), 'WARPWATCH_TEST_BUILD': meson.project_build_root()}
 foreach group : ['cases', 'one-path', 'whole', 'calls', 'route', 'kernels', 'inspect',
-                 'exercises', 'grading', 'confinement', 'practice',
+                 'exercises', 'grading', 'confinement', 'practice', 'estimates',
                  'unit', 'container', 'fuzz', 'commands', 'mistakes', 'scripts', 'export', 'course', 'released', 'screen', 'walk', 'warp', 'remote', 'inputs', 'verdicts', 'worker', 'docs', 'soak', 'gpu']
   test(group, tests, args: ['--tap', '--keep-going', '-p', '/' + group], protocol: 'tap', env: test_environment, depends: programs,
        timeout: 900, is_parallel: group != 'gpu')
