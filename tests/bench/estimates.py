@@ -56,7 +56,8 @@ def estimate(build: Path, group: str, card: str) -> list[Rung]:
 
 
 def share(truths: list[bool]) -> str:
-    return f"{sum(truths) / len(truths):.1%}"
+    """Rounded down, so that a miss never reads as its target."""
+    return f"{1000 * sum(truths) // len(truths) / 10}%"
 
 
 def figures(rungs: list[Rung]) -> dict[str, str]:
@@ -89,7 +90,8 @@ def print_table(rungs: list[Rung]) -> None:
     for name in next(iter(columns.values())):
         print("|", name, "|", " | ".join(column[name] for column in columns.values()), "|")
     print()
-    for r in sorted(rungs, key=lambda r: -r.error)[:WORST_SHOWN]:
+    open_to_tuning = [r for r in rungs if r.group != "held-out"]
+    for r in sorted(open_to_tuning, key=lambda r: -r.error)[:WORST_SHOWN]:
         print(*r[:5], f"measured {r.measured} µs, estimated {r.estimated} ({r.limit})")
 
 
@@ -120,7 +122,9 @@ def plot(rungs: list[Rung]) -> str:
     for row, (group, colour) in enumerate(COLOURS.items()):
         own = [r for r in rungs if r.group == group and r.estimated]
         dots = "".join(f"M{x(r.measured)} {y(r.estimated)}h0" for r in own)
-        parts.append(f'<path d="{dots}" stroke="{colour}" stroke-width="4" stroke-linecap="round"/>')
+        parts.append(
+            f'<path d="{dots}" stroke="{colour}" stroke-width="4" stroke-linecap="round"/>'
+        )
         parts.append(text(x(1.3), y(5000) + 18 * row, group, f'fill="{colour}"'))
     parts.append(text(x(200), y(least) + 38, "measured busy time; the dashed lines are 30% off"))
     parts.append(text(-y(200), 14, "estimated", 'text-anchor="middle" transform="rotate(-90)"'))

@@ -52,7 +52,8 @@ return {
   title = "A profile's test of itself",
   size = knob{ 2^17, 2^23 },
   knobs = { variant = knob{
-    "blend", "pairs", "look_up", "tally", "taps", "columns", "series", "angles", "precise", "digits", "ranks", "largest" } },
+    "blend", "pairs", "look_up", "tally", "taps", "columns", "series", "angles",
+      "precise", "digits", "ranks", "largest" } },
   host = false,
   kernel = kernels,
   program = function(gpu, p)

@@ -12,7 +12,8 @@ return {
     }
     __global__ void options(ARGS) { I; out[i] = price<float>(in[i]); }
     __global__ void double_options(ARGS) { I; out[i] = price<double>(in[i]); }
-    __global__ void gelu(ARGS) { I; float x = in[i]; out[i] = 0.5f * x * (1 + tanhf(0.79788f * (x + 0.044715f * x * x * x))); }
+    __global__ void gelu(ARGS) {
+      I; float x = in[i]; out[i] = 0.5f * x * (1 + tanhf(0.79788f * (x + 0.044715f * x * x * x))); }
     __global__ void great_circle(ARGS) {
       I;
       float sum = 0;

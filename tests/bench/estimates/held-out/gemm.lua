@@ -65,7 +65,8 @@ return {
       }
       for (int r = 0; r < 8; r++)
         for (int q = 0; q < 8; q += 4)
-          *(float4 *)&c[(y * 8 + r) * n + x * 8 + q] = make_float4(sum[r][q], sum[r][q + 1], sum[r][q + 2], sum[r][q + 3]);
+          *(float4 *)&c[(y * 8 + r) * n + x * 8 + q] =
+            make_float4(sum[r][q], sum[r][q + 1], sum[r][q + 2], sum[r][q + 3]);
     }
   ]=],
   program = function(gpu, p)

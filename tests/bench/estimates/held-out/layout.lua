@@ -7,7 +7,8 @@ return {
   kernel = [=[
     #define ARGS const float *in, float *out, int n, int side
     #define I int i = blockIdx.x * blockDim.x + threadIdx.x
-    __global__ void fields_apart(ARGS) { I; if (i < n / 4) for (int k = 0; k < 4; k++) out[k * (n / 4) + i] = in[4 * i + k]; }
+    __global__ void fields_apart(ARGS) {
+      I; if (i < n / 4) for (int k = 0; k < 4; k++) out[k * (n / 4) + i] = in[4 * i + k]; }
     __global__ void one_field(ARGS) { I; if (i < n / 8) out[8 * i] = in[8 * i] + in[8 * i + 1]; }
     __global__ void reverse(ARGS) { I; out[i] = in[n - 1 - i]; }
     __global__ void flat_transpose(ARGS) { I; out[i % side * side + i / side] = in[i]; }

@@ -29,6 +29,7 @@ return {
     local n, timing = p.size, { unchecked = "only its time matters" }
     timing.fill = 0
     gpu.launch(p.variant, { grid = math.min(n // 2048, 1024), block = 512, allow = { "race" } },
-      gpu.input("text", "unsigned char", n, { fill = "random(0, 127)" }), gpu.inout("counts", "unsigned", 8192, timing), n)
+      gpu.input("text", "unsigned char", n, { fill = "random(0, 127)" }),
+        gpu.inout("counts", "unsigned", 8192, timing), n)
   end,
 }

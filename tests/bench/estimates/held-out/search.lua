@@ -8,7 +8,8 @@ return {
     #define I int i = blockIdx.x * blockDim.x + threadIdx.x
     __global__ void binary(ARGS) {
       I, low = 0, high = n;
-      while (low < high) { int middle = (low + high) / 2; if (sorted[middle] < key[i]) low = middle + 1; else high = middle; }
+      while (low < high) { int middle = (low + high) / 2;
+        if (sorted[middle] < key[i]) low = middle + 1; else high = middle; }
       out[i] = low;
     }
     __global__ void primes(ARGS) {

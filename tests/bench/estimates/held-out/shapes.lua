@@ -10,7 +10,8 @@ return {
   ]=],
   program = function(gpu, p)
     local n, timing = p.size, { unchecked = "only its time matters" }
-    local shapes = { one_each = { grid = gpu.blocks(n, 128), block = 128 }, odd_blocks = { grid = gpu.blocks(n, 333), block = 333 },
+    local shapes = { one_each = { grid = gpu.blocks(n, 128), block = 128 },
+      odd_blocks = { grid = gpu.blocks(n, 333), block = 333 },
                      few_blocks = { grid = 40, block = 256 }, many_blocks = { grid = 2000, block = 512 },
                      low_occupancy = { grid = gpu.blocks(n, 128), block = 128, shared = 48000 } }
     gpu.launch("update", shapes[p.variant], gpu.inout("x", "float", n, timing), gpu.input("y", "float", n), n)

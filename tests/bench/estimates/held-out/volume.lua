@@ -31,7 +31,8 @@ return {
       for (int z = 1; z < n - 1; z++) {
         float above = AT(x, y, z + 1);
         out[(z * n + y) * n + x] =
-            0.4f * here + 0.1f * (AT(x - 1, y, z) + AT(x + 1, y, z) + AT(x, y - 1, z) + AT(x, y + 1, z) + below + above);
+            0.4f * here + 0.1f * (AT(x - 1, y, z) + AT(x + 1, y, z) + AT(x, y - 1, z) +
+              AT(x, y + 1, z) + below + above);
         below = here, here = above;
       }
     }

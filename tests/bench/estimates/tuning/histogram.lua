@@ -11,7 +11,8 @@ return {
       __shared__ T own[256];
       own[threadIdx.x] = 0;
       __syncthreads();
-      for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) atomicAdd(&own[in[i]], T(1));
+      for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)
+        atomicAdd(&own[in[i]], T(1));
       __syncthreads();
       atomicAdd(&bins[threadIdx.x], (int)own[threadIdx.x]);
     }
@@ -22,6 +23,7 @@ return {
     local shared = p.variant == "shared_floats" and "in_shared<float>" or "in_shared<int>"
     timing.fill = 0
     gpu.launch(global and "in_global" or shared, { grid = global and n // 256 or n // 4096, block = 256 },
-      gpu.input("in", "int", n, { fill = "random(0, " .. count - 1 .. ")" }), gpu.inout("bins", "int", 65536, timing), n)
+      gpu.input("in", "int", n, { fill = "random(0, " .. count - 1 .. ")" }),
+        gpu.inout("bins", "int", 65536, timing), n)
   end,
 }

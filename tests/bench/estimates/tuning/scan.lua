@@ -56,6 +56,7 @@ return {
   ]=],
   program = function(gpu, p)
     local n, timing = p.size, { unchecked = "only its time matters" }
-    gpu.launch(p.variant, { grid = n // 512, block = 512 }, gpu.input("in", "int", n), gpu.output("out", "int", n, timing))
+    gpu.launch(p.variant, { grid = n // 512, block = 512 }, gpu.input("in", "int", n),
+      gpu.output("out", "int", n, timing))
   end,
 }

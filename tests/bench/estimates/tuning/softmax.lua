@@ -5,7 +5,8 @@ return {
   host = false,
   kernel = [=[
     enum { W = 1024 };
-    __device__ float warp_max(float v) { for (int d = 16; d; d /= 2) v = fmaxf(v, __shfl_xor_sync(~0u, v, d)); return v; }
+    __device__ float warp_max(float v) {
+      for (int d = 16; d; d /= 2) v = fmaxf(v, __shfl_xor_sync(~0u, v, d)); return v; }
     __device__ float warp_sum(float v) { for (int d = 16; d; d /= 2) v += __shfl_xor_sync(~0u, v, d); return v; }
     __global__ void thread_each(const float *in, float *out, int w) {
       int row = blockIdx.x * blockDim.x + threadIdx.x;

@@ -28,9 +28,11 @@ return {
   program = function(gpu, p)
     local n, timing = p.size, { unchecked = "only its time matters" }
     local banded = p.variant == "banded"
-    gpu.launch(banded and "row_each" or p.variant, { grid = p.variant == "warp_each" and n // 8 or n // 256, block = 256 },
+    gpu.launch(banded and "row_each" or p.variant,
+      { grid = p.variant == "warp_each" and n // 8 or n // 256, block = 256 },
       gpu.input("start", "int", n + 1, { fill = "16 * i + random(0, 12)" }),
-      gpu.input("column", "int", 16 * n + 16, { fill = banded and "(i / 16 + i % 16) % size" or "random(0, size - 1)" }),
+      gpu.input("column", "int", 16 * n + 16,
+        { fill = banded and "(i / 16 + i % 16) % size" or "random(0, size - 1)" }),
       gpu.input("value", "float", 16 * n + 16), gpu.input("x", "float", n), gpu.output("y", "float", n, timing), n)
   end,
 }

@@ -11,7 +11,8 @@ return {
     template <int N> __device__ float churn(int key, int rounds) {
       float v[N], sum = 0;
       _Pragma("unroll") for (int k = 0; k < N; k++) v[k] = key + k;
-      for (int r = 0; r < rounds; r++) _Pragma("unroll") for (int k = 0; k < N; k++) v[k] = v[k] * 0.5f + v[(k + 7) % N];
+      for (int r = 0; r < rounds; r++)
+        _Pragma("unroll") for (int k = 0; k < N; k++) v[k] = v[k] * 0.5f + v[(k + 7) % N];
       _Pragma("unroll") for (int k = 0; k < N; k++) sum += v[k];
       return sum;
     }
@@ -24,7 +25,8 @@ return {
       for (int r = 0; r < rounds; r++) v[(key + r * r) % 32] += r;
       out[i] = v[key % 32];
     }
-    #define LOOK(from, at) float sum = 0; for (int r = 0; r < 4 * rounds; r++) sum += from[(at) % 256]; out[i] = sum + key;
+    #define LOOK(from, at) float sum = 0; \
+      for (int r = 0; r < 4 * rounds; r++) sum += from[(at) % 256]; out[i] = sum + key;
     __global__ void constant_same(ARGS) { I; LOOK(table, r) }
     __global__ void constant_apart(ARGS) { I; LOOK(table, key + r) }
     __global__ void shared_table(ARGS) {

@@ -17,7 +17,8 @@ return {
     }
     __global__ void strided(ARGS) {
       START
-      for (int d = 1; d < blockDim.x; d *= 2) { __syncthreads(); if (2 * d * t < 256) s[2 * d * t] += s[2 * d * t + d]; }
+      for (int d = 1; d < blockDim.x; d *= 2) { __syncthreads();
+        if (2 * d * t < 256) s[2 * d * t] += s[2 * d * t + d]; }
       if (t == 0) out[blockIdx.x] = s[0];
     }
     __global__ void halving(ARGS) {

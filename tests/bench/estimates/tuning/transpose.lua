@@ -5,7 +5,8 @@ return {
   host = false,
   kernel = [=[
     #define ARGS const float *in, float *out, int n
-    #define EACH int x = blockIdx.x * 32 + threadIdx.x; for (int j = 0, y = blockIdx.y * 32 + threadIdx.y; j < 4; j++, y += 8)
+    #define EACH int x = blockIdx.x * 32 + threadIdx.x; \
+      for (int j = 0, y = blockIdx.y * 32 + threadIdx.y; j < 4; j++, y += 8)
     __global__ void copy(ARGS) { EACH out[y * n + x] = in[y * n + x]; }
     __global__ void read_rows(ARGS) { EACH out[x * n + y] = in[y * n + x]; }
     __global__ void write_rows(ARGS) { EACH out[y * n + x] = in[x * n + y]; }
@@ -14,7 +15,8 @@ return {
       { EACH tile[threadIdx.y + 8 * j][threadIdx.x] = in[y * n + x]; }
       __syncthreads();
       for (int j = 0; j < 32; j += 8)
-        out[(blockIdx.x * 32 + threadIdx.y + j) * n + blockIdx.y * 32 + threadIdx.x] = tile[threadIdx.x][threadIdx.y + j];
+        out[(blockIdx.x * 32 + threadIdx.y + j) * n + blockIdx.y * 32 + threadIdx.x] =
+          tile[threadIdx.x][threadIdx.y + j];
     }
     __global__ void tiled(ARGS) { by_tile<0>(in, out, n); }
     __global__ void padded(ARGS) { by_tile<1>(in, out, n); }
