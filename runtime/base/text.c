@@ -180,10 +180,17 @@ void text_replace(char **slot, const char *text) {
     *slot = copy;
 }
 
+static void *register_assets(G_GNUC_UNUSED void *unused) {
+    return assets_get_resource();
+}
+
 const char *text_asset(const char *path) {
+    // GLib gives NULL to a second thread that asks while the first is still registering them.
+    static GOnce once = G_ONCE_INIT;
+    GResource *assets = g_once(&once, register_assets, NULL);
     g_autofree char *name = g_strconcat("/warpwatch/", path, NULL);
     // The data of an uncompressed resource is static and ends with a zero byte.
-    g_autoptr(GBytes) bytes = g_resource_lookup_data(assets_get_resource(), name, 0, NULL);
+    g_autoptr(GBytes) bytes = g_resource_lookup_data(assets, name, 0, NULL);
     g_assert(bytes);
     return g_bytes_get_data(bytes, NULL);
 }
