@@ -25,6 +25,14 @@ static bool is_for_simulator(Purpose purpose) {
     return purpose == FOR_COUNTS || purpose == FOR_HAZARDS;
 }
 
+// The assembler cannot read the name of a file that holds a quote, so such a file's kernels get
+// their counts with no machine code, and so no estimate.
+static bool stops_at_ptx(const Build *build, Purpose purpose) {
+    if (purpose != FOR_COUNTS) return purpose == FOR_HAZARDS;
+    return g_regex_match_simple("^#line \\d+ \".*\".*\"$", build->source,
+                                G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+}
+
 // Adds the flag that ties code to its lines, unless the script's own flags do that.
 static void add_line_flag(GStrvBuilder *options, const Build *build, Purpose purpose) {
     if (purpose == FOR_REPORT || purpose == FOR_CODE || build_has_flag(build, "-G")) return;
@@ -88,7 +96,7 @@ static bool run_nvrtc(const Build *build, int arch, Purpose purpose, Compiled *o
     g_autofree char *device = device_code(build),
                     *probe = probed ? probe_text(build, false) : g_strdup("");
     g_autoptr(GStrvBuilder) builder =
-        options_for_nvrtc(build, arch, purpose == FOR_HAZARDS, device);
+        options_for_nvrtc(build, arch, stops_at_ptx(build, purpose), device);
     add_line_flag(builder, build, purpose);
     g_auto(GStrv) options = g_strv_builder_end(builder);
     char *const *kernels = build->kernels;
@@ -163,7 +171,7 @@ static bool run_nvcc(const Build *build, int arch, Purpose purpose, bool whole, 
     g_autoptr(PtxSource) read = ptx_source_new(out->ptx);
     g_autofree char *code = probe_without_symbols(read);
     if (is_for_simulator(purpose)) text_replace(&out->ptx, code);
-    if (purpose == FOR_HAZARDS) return true;
+    if (stops_at_ptx(build, purpose)) return true;
     g_clear_pointer(&out->log, g_free);
     if (!scratch_write(scratch, "code.ptx", code, -1, NULL) ||
         !run_nvcc_step(scratch, nvcc, to_cubin, build, purpose, &out->log))
