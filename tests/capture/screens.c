@@ -7,7 +7,7 @@ TEST("capture-building", an_edited_kernel_is_inspected_before_nvcc_has_ended) {
     const char *program = read_file(in_source("tests/capture/cases/no-wait.cu"));
     const char *slip = "float v = 0;\n__shared__ int mark[1]; int at = 1; mark[at] = 0;";
     g_autoptr(Screen) screen = EXPLORE(write_file("lab.cu", program));
-    screen_wait(screen, "stopwatch of lines 15 to 17(?s:.*)" SETTLED);
+    screen_wait(screen, "Line 17 would read(?s:.*)" SETTLED);
     g_assert_true(text_overwrite("lab.cu", replace(program, "float v = 0;", slip)));
     screen_wait(screen, "Line 7 writes mark out of bounds(?s:.*)building with nvcc");
     screen_wait(screen, "^ host +█(?s:.*)Line 7 writes mark(?s:.*)" SETTLED);

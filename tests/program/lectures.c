@@ -114,10 +114,10 @@ TEST("screen", a_program_shows_its_own_file_with_its_calls_and_findings) {
     assert_outcome(WARPWATCH("run", NO_WAIT), 0, "last = 200");
     g_autoptr(Screen) screen = SIZED(100, 36, NO_WAIT);
     screen_wait(screen, "! Line 17 would read ≈(?s:.*)last = 200");
-    screen_press(
-        screen, "\t\t\t",
-        "calls +bytes(?s:.*)12 +cudaMalloc.* 1 +256 KB(?s:.*)15 ┌ .*\\n +16 │ .* 1\\s(?s:.*)"
-        "17 └ .*\\n +Lines 15 to 17.*\\n +! +The stopwatch");
+    screen_press(screen, "\t\t\t",
+                 "calls +in call +GPU busy(?s:.*)12 +cudaMalloc.* 1 +≈ \\d+ ms(?s:.*)15 ┌ .*\\n "
+                 "+16 │ .* 1\\s(?s:.*)"
+                 "17 └ .*\\n +Lines 15 to 17(?s:.*)! +Line 17 would read");
 }
 
 TEST("gpu", a_programs_lines_have_their_times) {

@@ -36,9 +36,10 @@ int sheet_last_width(const Sheet *sheet) {
     return row->indent + glyphs_width(row->text);
 }
 
-// The space in "13.2 µs" must not end a row.
+// No space in "≈ 13 µs" may end a row.
 static bool joins_unit(const char *start, const char *space) {
     static const char *const units[] = {"ns", "µs", "ms", "s", "KB", "MB", "GB", "GFLOP"};
+    if (space > start && g_utf8_get_char(g_utf8_prev_char(space)) == U'≈') return true;
     for (size_t i = 0; space > start && g_ascii_isdigit(space[-1]) && i < G_N_ELEMENTS(units);
          i++) {
         if (g_str_has_prefix(space + 1, units[i]) && !g_ascii_isalpha(space[1 + strlen(units[i])]))

@@ -261,10 +261,10 @@ static int pitch_of(const Scene *scene, int count, Pane pane) {
     int height = pane.height, note_rows = notes_least_rows(scene, pane.width);
     // Estimates come with more words, which need the rows.
     bool sparse = scene->run && scene->run->source == SOURCE_CPU && !scene->large;
-    if (scene->still || !count || (sparse && height < 6 * NOTE_ROWS)) return 1;
+    if (scene->still || !count) return 1;
     // Large figures need three rows, and are worth the axis and all but the first notes.
     if (scene->large) return CLAMP((height - note_rows) / count, 1, MOST_LARGE_PITCH);
-    return CLAMP((height - 2 * NOTE_ROWS) / count, 1, MOST_PITCH);
+    return CLAMP((height - (sparse ? 5 : 2) * NOTE_ROWS) / count, 1, MOST_PITCH);
 }
 
 int view_bars_rows(const Scene *scene) {

@@ -167,6 +167,7 @@ static char *counts_of(const Scene *scene) {
     if (focus.kernel->estimate.is_known && focus.kernel->estimate.limit != LIMIT_LAUNCH)
         return NULL;
     Cost cost = cost_of(focus.kernel, focus.line);
+    if (focus.kernel->estimate.is_known && !cost_is_wasteful(cost)) return NULL;
     if (!cost.unit || scene_hides(scene, "counts")) return NULL;
     g_autofree char *sample = caption_sample(focus.kernel);
     return g_strdup_printf(
