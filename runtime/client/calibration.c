@@ -41,7 +41,7 @@ static bool test_rung(Lab *lab, Experiment *ladder, const Settings *rung, json_t
     g_autoptr(Run) run =
         lab_run(lab, ladder, rung, SOURCE_GPU, 1U << PRODUCT_TIMES | 1U << PRODUCT_INSPECTION);
     if (run->error)
-        return error_set(error, run->error->code, "the profile's test failed: %s",
+        return error_set(error, ERROR_UNAVAILABLE, "the profile's test failed: %s",
                          run->error->message);
     const TimeEstimate *estimate = ladder_estimate(run);
     double measured_ms = run_ms(run, COLUMN_BUSY, WATCH_KERNEL);

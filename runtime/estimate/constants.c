@@ -140,7 +140,7 @@ static void derive_l1(FigureReader *reader) {
     card->shared_swap_cycles = positive(figure(reader, "shared_float_atomic_cycles") -
                                         figure(reader, "shared_load_cycles"));
     card->port_load_cycles = at(reader, "sm_load_cycles_by_stride", STRIDE_OF_NO_CONFLICT) / LANES;
-    card->port_flit_cycles = at(reader, "sm_store_cycles_by_stride", 4) / (LINE / SECTOR);
+    card->port_flit_cycles = at(reader, "sm_store_cycles_by_stride", 4) * SECTOR / LINE;
 }
 
 // ns for a byte, from the slope between two sizes.
@@ -171,7 +171,7 @@ static void derive_l2(FigureReader *reader) {
                  FOLLOW_INSTRUCTIONS * card->ops[SASS_INTEGER].latency_cycles);
     card->l2_line_ns = at(reader, "l2_load_ns_by_stride", LINE) / LANES;
     card->l2_sector_ns = at(reader, "l2_load_ns_by_stride", 16) / 16;
-    card->card_flit_ns = at(reader, "l2_store_ns_by_stride", 4) / (LINE / SECTOR);
+    card->card_flit_ns = at(reader, "l2_store_ns_by_stride", 4) * SECTOR / LINE;
     // A copy shows what stores take from the loads.
     double keeps = card->l2.keeps_bytes;
     double copy_ns = SECTOR * byte_ns(reader, "copy_us_by_set", keeps / 8, keeps / 3);

@@ -12,7 +12,7 @@ typedef struct {
 } MachineCode;
 
 // The error's message is a clause that says why there can be no estimate.
-MachineCode *machine_code_read(GBytes *cubin, const char *symbol, GError **error);
+MachineCode *machine_code_read(GBytes *bytes, const char *symbol, GError **error);
 void machine_code_free(MachineCode *code);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(MachineCode, machine_code_free)
 

@@ -36,11 +36,12 @@ static double wave_range(const GridTotals *totals, const ArrayUse *use) {
 }
 
 static double grid_cover(const GridTotals *totals, const ArrayUse *use, double bytes) {
-    return bytes ? MAX(cover(use, bytes, totals->trace->blocks, use->extent_bytes), bytes) : 0;
+    return bytes > 0 ? MAX(cover(use, bytes, totals->trace->blocks, use->extent_bytes), bytes) : 0;
 }
 
 static double wave_cover(const GridTotals *totals, const ArrayUse *use, double bytes) {
-    return bytes ? MAX(cover(use, bytes, totals->wave_blocks, wave_range(totals, use)), bytes) : 0;
+    return bytes > 0 ? MAX(cover(use, bytes, totals->wave_blocks, wave_range(totals, use)), bytes)
+                     : 0;
 }
 
 // An array that is both read and written takes its room once.
@@ -152,7 +153,7 @@ static void cost_sectors(const GridTotals *totals, const ArrayUse uses[DIRECTION
     sharing->useful = MIN(use->lane_bytes * totals->trace->blocks / distinct, 1);
     if (sharing->l2_again > 0) sharing->useful = MIN(use->lane_bytes / use->bytes, 1);
     bool is_read_too =
-        direction == BY_WRITES && sharing->useful < nearly_all && !uses[BY_READS].bytes;
+        direction == BY_WRITES && sharing->useful < nearly_all && uses[BY_READS].bytes == 0;
     sharing->sector_bytes = is_read_too ? 2 * SECTOR_BYTES : SECTOR_BYTES;
     sharing->sector_ns = sharing->sector_bytes * card->dram_byte_ns;
     if (sharing->l2_again > 0) {
@@ -188,7 +189,7 @@ GridSharing grid_sharing(const KernelTrace *trace, const GridFootprint *footprin
     for (guint i = 0; i < trace->arrays->len; i++) {
         for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
             const ArrayUse *use = &footprint->uses[i][direction];
-            if (!use->bytes) continue;
+            if (use->bytes == 0) continue;
             share_l1(&totals, use, &sharing.arrays[i][direction]);
             share_l2(&totals, use, direction, &sharing.arrays[i][direction]);
             cost_sectors(&totals, footprint->uses[i], direction, &sharing.arrays[i][direction]);

@@ -441,7 +441,7 @@ KernelTrace *kernel_trace_new(SimMemory *memory, SimModule *module, const SimKer
                               const SimLaunch *launch, const MachineCode *code,
                               uint64_t most_instructions) {
     KernelTrace *trace = empty_trace(launch, code);
-    if (!trace->blocks || !trace->warps || trace->warps > SIM_LANES) {
+    if (trace->blocks == 0 || !trace->warps || trace->warps > SIM_LANES) {
         trace->declined = g_strdup("no card would take its shape");
         return trace;
     }

@@ -334,8 +334,9 @@ static void finish_costs(const CacheWalk *walk) {
         (1 - mixed) * card->dram_queue_cycles + mixed * card->dram_copy_queue_cycles;
     HotSpot hottest = find_hottest(walk);
     float turn_cycles =
-        hottest.ns ? shared_cycles(traffic, hottest.ns / scale / walk->atomic_turns[hottest.array])
-                   : 0;
+        hottest.ns > 0
+            ? shared_cycles(traffic, hottest.ns / scale / walk->atomic_turns[hottest.array])
+            : 0;
     for (guint i = 0; i < trace->sampled->len * trace->warps; i++) {
         const WarpTrace *warp = &trace_block(trace, i / trace->warps)->warps[i % trace->warps];
         for (guint index = 0; index < warp->requests->len; index++) {
