@@ -18,6 +18,7 @@ _warpwatch() {
             list) choices='--json --csv --ascii' ;;
             run) choices="$measuring --json --csv --html --ascii" ;;
             sweep) choices="$measuring --json --csv --ascii" ;;
+            compare) choices="$measuring --json --ascii" ;;
             inspect) choices="$measuring --json --every-block --ascii" ;;
             check) choices="$measuring --json --strict" ;;
             publish) choices='--output' ;;
@@ -34,7 +35,7 @@ _warpwatch() {
         else
             choices=$("${COMP_WORDS[0]}" list 2>/dev/null | cut -d ' ' -f 1)
             choices+=" exercises $("${COMP_WORDS[0]}" list exercises 2>/dev/null | cut -d ' ' -f 1)"
-            ((COMP_CWORD > 1)) || choices+=' list run inspect sweep check export record grade handout new report publish calibrate doctor'
+            ((COMP_CWORD > 1)) || choices+=' list run inspect sweep compare check export record grade handout new report publish calibrate doctor'
         fi
         ;;
     esac

@@ -67,7 +67,7 @@ function knob(values) end
 ---@field ask? string[] A question, then 2 to 9 choices.
 ---@field answer? integer|fun(m: warpwatch.Result, before: warpwatch.Result): integer
 ---@field reveal? string The text once the question is answered.
----@field view? "bars"|"timeline"|"sweep"|"code"|"assembly"|"warp"|"roofline"
+---@field view? "bars"|"timeline"|"sweep"|"code"|"assembly"|"warp"|"roofline"|"history"
 ---@field line? integer|string The line of code to show: its number in your file, or some of its text.
 ---@field lines? integer How many lines are meant, from that one on.
 ---@field warp? "first"|"last" The warp to draw: the first, or the one where the data ends.

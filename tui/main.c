@@ -22,6 +22,8 @@ static const struct {
      TAKES_SETTINGS | MEASURES | TAKES_INSPECT, command_inspect},
     {"sweep", "EXP KNOB", "Measure every value of a knob", 2, 2,
      TAKES_SETTINGS | MEASURES | TAKES_FORMAT, command_sweep},
+    {"compare", "A B", "Set two files, variants or settings side by side", 2, 4,
+     TAKES_SETTINGS | MEASURES | TAKES_PAIR, command_compare},
     {"check", "[EXP or FOLDER]...", "Test each step's result and claim", 0, G_MAXINT,
      TAKES_SETTINGS | MEASURES | TAKES_STRICT, command_check},
     {"export", "EXP -o FILE.cu", "Write a stand-alone CUDA program", 1, 1,

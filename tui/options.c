@@ -44,7 +44,7 @@ static void add_entries(GOptionContext *context, Options *o, OptionGroups takes)
         {TAKES_INSPECT,
          {"every-block", 0, 0, G_OPTION_ARG_NONE, &o->every_block,
           "Take no sample, however large the grid", NULL}},
-        {TAKES_FORMAT | TAKES_STRICT | TAKES_INSPECT,
+        {TAKES_FORMAT | TAKES_STRICT | TAKES_INSPECT | TAKES_PAIR,
          {"json", 0, 0, G_OPTION_ARG_NONE, &o->json, "Print JSON", NULL}},
         {TAKES_HTML,
          {"html", 0, 0, G_OPTION_ARG_NONE, &o->html, "Print HTML to put in a page or a notebook",
@@ -81,7 +81,7 @@ static void add_entries(GOptionContext *context, Options *o, OptionGroups takes)
           "dark|light"}},
         {TAKES_SCREEN,
          {"version", 0, 0, G_OPTION_ARG_NONE, &o->version, "Print the version", NULL}},
-        {TAKES_SCREEN | TAKES_FORMAT | TAKES_INSPECT,
+        {TAKES_SCREEN | TAKES_FORMAT | TAKES_INSPECT | TAKES_PAIR,
          {"ascii", 0, 0, G_OPTION_ARG_NONE, &o->ascii, "Draw with ASCII alone", NULL}},
         {~0, {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &o->operands, NULL, NULL}},
     };
@@ -138,7 +138,8 @@ bool options_parse(Options *options, char **arguments, OptionGroups takes, const
     add_entries(context, options, takes);
     if (!copy || !g_option_context_parse_strv(context, &copy, error)) return false;
     if (!options->operands) options->operands = g_new0(char *, 1);
-    if (takes_program) invocation_take_sources(&options->invocation, options->operands);
+    if (takes_program && !(takes & TAKES_PAIR))
+        invocation_take_sources(&options->invocation, options->operands);
     if (takes_program &&
         !invocation_read_input(&options->invocation, options->input, options->operands, error))
         return false;

@@ -18,6 +18,7 @@ typedef enum {
     TAKES_STRICT = 1 << 8,
     TAKES_GRADING = 1 << 9,
     TAKES_INSPECT = 1 << 12,
+    TAKES_PAIR = 1 << 14, // Its operands are two experiments, and never one program's files.
     TAKES_HTML = 1 << 15,
 } OptionGroups;
 

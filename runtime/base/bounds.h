@@ -18,6 +18,7 @@
 #define LIMIT_PROGRAM_BYTES (16 * MIB) // One source file of a whole program.
 #define LIMIT_PROGRAM_FILES 1000
 #define LIMIT_PROGRAM_OUTPUT_BYTES MIB
+#define LIMIT_FINGERPRINT_BYTES (1024 * MIB) // Of what a program copies back, to be compared.
 #define LIMIT_REPLAYED_CALLS 10000
 #define LIMIT_NVCC_SECONDS 300
 #define LIMIT_STANDIN_SECONDS 60 // Inside the stand-in's calls, in one run of a program.

@@ -8,5 +8,6 @@ client_sources = files(
   'playback.c',
   'recording/places.c',
   'recording/recording.c',
+  'versions.c',
   'worker_command.c',
 )

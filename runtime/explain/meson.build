@@ -1,8 +1,10 @@
 explain_sources = files(
+  'agreement.c',
   'barrier_cures.c',
   'bars.c',
   'bounds_cures.c',
   'burden.c',
+  'change.c',
   'comparison.c',
   'estimates.c',
   'files.c',

@@ -34,6 +34,8 @@ model_sources = files(
   'product/capture.c',
   'product/check.c',
   'product/execution.c',
+  'product/fingerprint.c',
+  'product/outputs.c',
   'product/queue.c',
   'product/stats.c',
   'product/times.c',

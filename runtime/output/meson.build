@@ -1,4 +1,5 @@
 output_sources = files(
+  'comparison.c',
   'cuda.c',
   'cuda_data.c',
   'cuda_files.c',

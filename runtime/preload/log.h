@@ -4,6 +4,7 @@
 // The program can scribble on it like on any of its memory, so a reader checks every index.
 #pragma once
 
+#include "model/product/fingerprint.h"
 #include "preload/functions.h"
 
 #include <stdbool.h>
@@ -138,6 +139,9 @@ typedef struct {
     LogSite sites[LOG_SITES];
     uint32_t host_memory_count;
     LogHostMemory host_memory[LOG_HOST_MEMORY];
+    // In a run that is kept: all that it copied back to the host, unless some was lost.
+    Fingerprint results;
+    bool results_lost;
     LogCall calls[LOG_CALLS];
     LogWork works[LOG_WORKS];
     LogKernel kernels[LOG_KERNELS];

@@ -104,6 +104,25 @@ TEST("posing", continuous_measuring_gives_way_and_owns_up_to_throttling) {
     screen_press(screen, "M", "Measuring now and then, since the card is shared");
 }
 
+TEST("posing", outputs_are_compared_on_a_gpu_too) {
+    pose_as("h100");
+    const char *swapped = write_file("b.lua", replace(small_script, "a[i] + b[i]", "b[i] + a[i]"));
+    assert_outcome(WARPWATCH("compare", add(), swapped, "--source", "gpu", "--json"), 0,
+                   "\"agreement\": \"exact\"");
+    if (!WW_HAVE_CUPTI || !need_program("nvcc")) return;
+    static const struct {
+        const char *macro, *agreement;
+        int status;
+    } edits[] = {{"PIECES", "exact", 0}, {"THIRD(x) ((x) == 2000 ? 0 : (x) / 3)", "different", 1}};
+    const char *source = read_file(in_source("tests/scripts/thirds.cu"));
+    for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {
+        write_file("b.cu", text_of("#define %s\n%s", edits[i].macro, source));
+        assert_outcome(
+            WARPWATCH("compare", write_file("a.cu", source), "b.cu", "--source", "gpu", "--json"),
+            edits[i].status, text_of("\"agreement\": \"%s\"", edits[i].agreement));
+    }
+}
+
 TEST("posing", record_refuses_the_stand_in) {
     pose_as("h100");
     assert_outcome(WARPWATCH("record", add()), 2, "stand-in runtime.*needs a real one");

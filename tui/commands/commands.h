@@ -10,6 +10,7 @@ int command_list(const Options *options, GError **error);
 int command_run(const Options *options, GError **error);
 int command_inspect(const Options *options, GError **error);
 int command_sweep(const Options *options, GError **error);
+int command_compare(const Options *options, GError **error);
 int command_check(const Options *options, GError **error);
 int command_export(const Options *options, GError **error);
 int command_publish(const Options *options, GError **error);

@@ -96,7 +96,34 @@ static Next choose_knob(State *state, int direction) {
     return NEXT_DRAW;
 }
 
+static Next choose_version(State *state, int direction) {
+    const Versions *versions = state->saves.versions;
+    int index = versions_index(versions, state->display.version) + direction;
+    state->display.version =
+        versions_at(versions, CLAMP(index, 0, versions_count(versions) - 1))->number;
+    state->display.scroll = SCROLL_UNSET;
+    return NEXT_DRAW;
+}
+
+static Next write_version(State *state, G_GNUC_UNUSED int unused) {
+    if (state->display.view != VIEW_HISTORY) return NEXT_DRAW;
+    const Versions *versions = state->saves.versions;
+    const SavedVersion *version =
+        versions_at(versions, versions_index(versions, state->display.version));
+    g_autoptr(GError) error = NULL;
+    g_autofree char *path = version_write(version, &error);
+    if (path) {
+        display_notify(&state->display, "Wrote version %d to %s", version->number, path);
+    } else {
+        display_notify(&state->display, "Version %d was not written: %s", version->number,
+                       error->message);
+    }
+    return NEXT_DRAW;
+}
+
 static Next vertical(State *state, int direction) {
+    bool lists_versions = vertical_of(state) == VERTICAL_VERSION && state->display.zoom % 2 == 0;
+    if (lists_versions) return choose_version(state, direction);
     if (vertical_of(state) == VERTICAL_KNOB) return choose_knob(state, direction);
     return scroll_by(state, direction);
 }
@@ -128,7 +155,7 @@ static void show_view(State *state, int view) {
 static Next next_view(State *state, int direction) {
     int view = (int)state->display.view;
     do view = (view + direction + VIEW_COUNT) % VIEW_COUNT;
-    while (!view_applies((ViewId)view, state->measuring.current));
+    while (!state_offers(state, (ViewId)view, state->measuring.current));
     show_view(state, view);
     return NEXT_DRAW;
 }
@@ -267,6 +294,8 @@ static const Action actions[] = {
      "a", "in Warp, the line's next access, branch or hazard"},
     {{'W'}, IN_A_LESSON, aim_along, AXIS_WARP, "W", "in Warp, the next warp"},
     {{'L'}, IN_A_LESSON, aim_along, AXIS_ROUND, "L", "in Warp, the next round of a loop"},
+    {{'S'}, IN_A_LESSON, write_version, 0,
+     "S", "in History, write the chosen version to a new file; ↑ ↓ choose it, and z shows it"},
     {{'d'}, ANYWHERE, show_overlay, OVERLAY_GLOSSARY, "d", "definitions of the terms"},
     {{'i'}, IN_A_LESSON, show_overlay, OVERLAY_WHY,
      "i", "why: every finding, its background, and what the program printed"},

@@ -8,7 +8,7 @@ void display_dismiss(Display *display) {
 
 void display_show(Display *display, ViewId view) {
     display->view = view;
-    display->zoom = display->turn = 0;
+    display->zoom = display->turn = display->version = 0;
     display->scroll = SCROLL_UNSET;
 }
 

@@ -19,9 +19,10 @@ typedef struct {
     int zoom, turn, scroll;
     Aim aim;
     int knob;
-    int page;   // Of the step's text.
-    bool blank; // The lecturer is holding the figures back.
-    int vote;   // The choice that a class favours, from 1, until it is revealed.
+    int version; // The number of the one that History has chosen; 0 for the latest.
+    int page;    // Of the step's text.
+    bool blank;  // The lecturer is holding the figures back.
+    int vote;    // The choice that a class favours, from 1, until it is revealed.
     Overlay overlay;
     int overlay_scroll;
     int listed;   // The cursor in the list of lessons.

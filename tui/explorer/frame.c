@@ -6,6 +6,7 @@
 #include "explorer/overlays.h"
 #include "explorer/prose.h"
 #include "views/excerpt.h"
+#include "views/versions.h"
 
 enum {
     LEAST_COLUMNS = 50,
@@ -87,8 +88,19 @@ static bool text_gives_way(const State *state, const Scene *scene, Pane pane) {
     return asked && pane.height - prose_rows(state, pane.width) < ROOMY_WARP_ROWS;
 }
 
+// What the last save did stands under every view but History, which says it for itself.
+static void draw_news(const State *state, const Scene *scene, Pane *pane) {
+    if (!saves_have_news(&state->saves, &state->measuring) || state->display.view == VIEW_HISTORY)
+        return;
+    if (scene->hushed || scene_hides(scene, "comparison") || scene_hides(scene, "result")) return;
+    g_auto(Sheet) sheet = sheet_new(pane->width);
+    versions_say(&sheet, scene->versions, versions_count(scene->versions) - 1);
+    sheet_draw(&sheet, pane_take_foot(pane, sheet_height(&sheet)));
+}
+
 static void draw_lesson(State *state, Pane pane) {
     Scene scene = state_scene(state);
+    draw_news(state, &scene, &pane);
     scene.columns = pane.width;
     ViewId view = state->display.view, companion = companion_of(state, &scene);
     Pane below = pane_part(pane, 0, prose_rows(state, pane.width) + 1, pane.width, pane.height);

@@ -69,7 +69,7 @@ static void draw_title(const State *state, Pane row) {
 }
 
 static bool has_tab(const State *state, ViewId view) {
-    return view == state->display.view || view_applies(view, shown_run(state));
+    return view == state->display.view || state_offers(state, view, shown_run(state));
 }
 
 // Returns the column after them. Short of room, the rule between two tabs goes, and then a space.

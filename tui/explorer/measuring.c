@@ -146,6 +146,15 @@ Run *measuring_once_more(Measuring *measuring, const Tour *tour, Goal goal) {
     return run_ref(measuring->in_hand);
 }
 
+Run *measuring_other_version(Measuring *measuring, Experiment *experiment,
+                             const Settings *settings) {
+    if (measuring->in_hand || measuring->halted) return NULL;
+    measuring->in_hand = lab_start_unasked(measuring->lab, experiment, settings,
+                                           measuring->current->source, GOAL_MEASURE);
+    measuring->passing = true;
+    return run_ref(measuring->in_hand);
+}
+
 void measuring_adopt(Measuring *measuring, Run *run) {
     hold(&measuring->ghost, measuring->current);
     hold(&measuring->current, run);

@@ -36,7 +36,10 @@ void measuring_collect(Measuring *measuring, const Tour *tour);
 bool measuring_fetch(Measuring *measuring, const Tour *tour, const Settings *settings, Goal goal);
 // The same for the present settings, measured afresh and not shelved. Returns the run, or NULL.
 Run *measuring_once_more(Measuring *measuring, const Tour *tour, Goal goal);
-// Puts such a run in the place of the current one.
+// The same for an earlier version of the experiment, with the current run's source.
+Run *measuring_other_version(Measuring *measuring, Experiment *experiment,
+                             const Settings *settings);
+// Puts a run from measuring_once_more in the place of the current one.
 void measuring_adopt(Measuring *measuring, Run *run);
 // The current run's, or NULL.
 Inspection *measuring_inspection(const Measuring *measuring);

@@ -11,6 +11,7 @@ void navigate_answer(State *state, int choice) {
 
 void navigate_to_settings(State *state, Settings *settings) {
     tour_set_settings(&state->tour, settings);
+    saves_move_on(&state->saves);
     // The Code view opens where the change shows.
     if (state->display.view == VIEW_CODE) display_show(&state->display, VIEW_CODE);
     measuring_start(&state->measuring, &state->tour, true);
@@ -23,6 +24,7 @@ static void navigate_to_step(State *state, int number) {
     const Knob *knob =
         step->sweep ? experiment_knob(experiment, step->sweep) : experiment_first_knob(experiment);
     state->display.knob = knob ? (int)(knob - experiment->knobs) : 0;
+    saves_move_on(&state->saves);
     display_arrive(&state->display, view_named(step->view));
     measuring_start(&state->measuring, &state->tour, false);
 }
@@ -37,6 +39,7 @@ void navigate_to_lesson(State *state, int lesson, int step) {
     measuring_reset(&state->measuring);
     tour_turn_to(tour, lesson);
     if (!tour_open(tour)) return;
+    saves_note_opening(&state->saves, tour);
     warn(state);
     if (experiment_is_exercise(tour->experiment))
         display_notify(&state->display,
@@ -66,6 +69,8 @@ void navigate_reload(State *state) {
     Tour *tour = &state->tour;
     bool first = !tour->experiment;
     if (!tour_open(tour)) return;
+    if (saves_note_opening(&state->saves, tour) && state->display.view == VIEW_HISTORY)
+        display_show(&state->display, VIEW_HISTORY);
     warn(state);
     measuring_forget(&state->measuring);
     if (first || tour->step >= tour->experiment->step_count) {

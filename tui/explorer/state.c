@@ -6,9 +6,11 @@ void state_init(State *state, Lab *lab, Source source, GPtrArray *paths) {
     *state = (State){0};
     tour_init(&state->tour, paths, &state->display.notice);
     measuring_init(&state->measuring, lab, source);
+    saves_init(&state->saves);
 }
 
 void state_clear(State *state) {
+    saves_clear(&state->saves);
     live_clear(&state->live);
     gathering_clear(&state->gathering);
     measuring_clear(&state->measuring);
@@ -18,6 +20,8 @@ void state_clear(State *state) {
 
 void state_advance(State *state) {
     gathering_advance(&state->gathering, &state->tour, &state->display, &state->measuring);
+    saves_advance(&state->saves, &state->tour, &state->measuring,
+                  state->display.view == VIEW_HISTORY);
     LiveNews news = live_advance(&state->live, &state->measuring, &state->tour);
     if (news == LIVE_UNATTENDED) {
         display_notify(&state->display,
@@ -61,10 +65,18 @@ Scene state_scene(const State *state) {
         .sweep = state->gathering.sweep,
         .assembly = state->gathering.assembly,
         .other_assembly = state->gathering.other_assembly,
+        .versions = state->saves.versions,
+        .version = display->version,
         .zoom = display->zoom,
         .turn = display->turn,
         .scroll = display->scroll,
     };
+}
+
+bool state_offers(const State *state, ViewId view, const Run *run) {
+    const Versions *versions = state->saves.versions;
+    if (view != VIEW_HISTORY) return view_applies(view, run);
+    return state->tour.experiment && versions_count(versions) > 1;
 }
 
 int state_choice(const State *state) {

@@ -4,6 +4,7 @@
 
 #include "explorer/gathering.h"
 #include "explorer/live.h"
+#include "explorer/saves.h"
 
 typedef struct {
     Tour tour;
@@ -11,6 +12,7 @@ typedef struct {
     Measuring measuring;
     Gathering gathering;
     Live live;
+    Saves saves;
 } State;
 
 // Takes over the lab, and borrows the paths.
@@ -21,6 +23,8 @@ void state_advance(State *state);
 
 // What the views draw. It borrows from the state, until the state next changes.
 Scene state_scene(const State *state);
+// Whether a view has a tab beside this run, which may be NULL.
+bool state_offers(const State *state, ViewId view, const Run *run);
 // The prediction: from 1, PREDICTION_SKIPPED or PREDICTION_PENDING. A step with no question counts
 // as skipped.
 int state_choice(const State *state);

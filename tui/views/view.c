@@ -18,6 +18,8 @@ const View views[VIEW_COUNT] = {
                    true, VERTICAL_LINE, view_warp, view_warp_rows},
     [VIEW_ROOFLINE] = {"roofline", "Roofline", "↑↓ choose  +- change",
                        true, VERTICAL_KNOB, view_roofline, view_roofline_rows, roofline_is_planned},
+    [VIEW_HISTORY] = {"history", "History", "↑↓ version  z whole  S write",
+                      true, VERTICAL_VERSION, view_history, view_history_rows},
 };
 // clang-format on
 

@@ -1,6 +1,7 @@
 // The views. Each is a pure function from a scene to a pane.
 #pragma once
 
+#include "client/versions.h"
 #include "explain/lanes/focus.h"
 #include "explain/sweep.h"
 #include "screen/sheet.h"
@@ -15,6 +16,7 @@ typedef enum {
     VIEW_ASSEMBLY,
     VIEW_WARP,
     VIEW_ROOFLINE,
+    VIEW_HISTORY,
     VIEW_COUNT,
 } ViewId;
 
@@ -27,6 +29,8 @@ typedef struct {
     const Run *latest;
     const TimeHistory *history;
     const Sweep *sweep;
+    const Versions *versions;
+    int version; // The number of the chosen one; 0 for the latest.
     const Run *assembly, *other_assembly;
     // The run's inspection, and the last that differed. Counts hold for any source of times, so
     // that one need not be the ghost's.
@@ -49,7 +53,7 @@ typedef struct {
 } Scene;
 
 // What the up and down keys do in a view.
-typedef enum { VERTICAL_KNOB, VERTICAL_SCROLL, VERTICAL_LINE } Vertical;
+typedef enum { VERTICAL_KNOB, VERTICAL_SCROLL, VERTICAL_LINE, VERTICAL_VERSION } Vertical;
 
 typedef struct {
     const char *name, *title;
@@ -80,6 +84,8 @@ void view_warp(Scene *scene, Pane pane);
 int view_warp_rows(const Scene *scene);
 void view_roofline(Scene *scene, Pane pane);
 int view_roofline_rows(const Scene *scene);
+void view_history(Scene *scene, Pane pane);
+int view_history_rows(const Scene *scene);
 
 // Whether the step holds back this part of the screen: a bar, "busy", "findings", "comparison",
 // "counts" or "result".

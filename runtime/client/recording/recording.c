@@ -245,6 +245,8 @@ static void add_line(Recording *recording, const Run *run, Keying keying) {
     if (keying == KEYED_BY_PLAN)
         json_object_set_new(line, "settings", settings_to_json(run->settings, NULL));
     products_write(run, keying, line);
+    // Fingerprints would be most of the file, and only an edit needs them.
+    json_object_del(json_object_get(line, "measurement"), "outputs");
     char *text = json_line(line);
     index_add(index_for(recording, keying), key, (RecordedLine){text, strlen(text), .own = text});
 }

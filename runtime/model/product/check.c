@@ -19,6 +19,7 @@ static const struct {
 
 void check_clear(Check *check) {
     g_clear_pointer(&check->buffers, g_array_unref);
+    g_clear_pointer(&check->outputs, g_array_unref);
     g_free(check->skipped);
     g_free(check->fault.text);
     g_free(check->output);
@@ -87,6 +88,7 @@ void check_read(Check *check, const json_t *measurement) {
         BufferCheck buffer = read_buffer(json_array_get(buffers, i));
         check_add_buffer(check, &buffer);
     }
+    outputs_read(&check->outputs, measurement);
     const json_t *fault = json_object_get(measurement, "fault");
     if (fault) read_fault(check, fault);
     json_take_text(measurement, "skipped", &check->skipped);
@@ -116,6 +118,7 @@ void check_write(const Check *check, json_t *measurement) {
             json_array_append_new(buffers, buffer_json(check_buffer(check, (int)i)));
         json_object_set_new(measurement, "checks", buffers);
     }
+    outputs_write(check->outputs, measurement);
     if (check->fault.kind != FAULT_NONE) {
         json_t *fault = json_pack("{s:s}", "kind", fault_keys[check->fault.kind]);
         json_put_text(fault, "text", check->fault.text);

@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "base/units.h"
+#include "model/product/outputs.h"
 
 enum { CHECK_MOST_EXAMPLES = 3 };
 
@@ -38,6 +39,7 @@ typedef struct {
 
 typedef struct {
     GArray *buffers;   // A BufferCheck for each of the plan's buffers; NULL before the check.
+    GArray *outputs;   // Of OutputPrint; NULL where none were taken, as in a recording.
     bool stale_passes; // A check that did not clear its outputs first would have passed.
     char *skipped;     // Why the check could not be made here, or NULL.
     Fault fault;

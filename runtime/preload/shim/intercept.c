@@ -118,6 +118,7 @@ static Word intercept(FunctionId function, const Arguments *arguments, void *fra
     if (!call.start_ns) call.start_ns = record_now_ns();
     int32_t index = record_begin(&call);
     if (row->kind == CALL_COPY) copies_note_ends(row->words, arguments->words, &call, index, frame);
+    if (shim_log->keep) results_before(function);
     if (tell_standin) tell_standin(call.site);
     if (shim_log->trace) trace_blame(call.site, index);
 
@@ -137,6 +138,7 @@ static Word intercept(FunctionId function, const Arguments *arguments, void *fra
     if (launched) (void)ADD(shim_log->launches, 1);
     record_end(index, &call);
     if (shim_log->keep && index != LOG_NONE) keep_call(index, function, arguments, &call);
+    if (shim_log->keep) results_after(function, arguments, &call);
     shim_is_inside = false;
     return result;
 }

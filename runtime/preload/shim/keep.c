@@ -32,7 +32,11 @@ static enum cudaMemoryType memory_type(const void *address) {
     return attributes.type;
 }
 
-static bool is_on_host(const void *address) {
+bool keep_is_pinned(const void *address) {
+    return memory_type(address) == cudaMemoryTypeHost;
+}
+
+bool keep_is_on_host(const void *address) {
     enum cudaMemoryType type = memory_type(address);
     return type == cudaMemoryTypeUnregistered || type == cudaMemoryTypeHost;
 }
@@ -83,8 +87,8 @@ static Word keep_host_memory(const void *original, size_t size, bool is_target) 
     }
     if (!is_target) memcpy(bytes, original, size);
     copied_bytes += size;
-    copies[copy_count++] = (HostCopy){original, bytes, size, is_target,
-                                      .was_pinned = memory_type(original) == cudaMemoryTypeHost};
+    copies[copy_count++] =
+        (HostCopy){original, bytes, size, is_target, .was_pinned = keep_is_pinned(original)};
     return (Word)bytes;
 }
 
@@ -112,11 +116,12 @@ static Word keep_word(const char *meanings, const Word *words, size_t place, con
     switch (meanings[place]) {
     case 's':
     case 't':
-        if (!is_on_host(address)) break;
+        if (!keep_is_on_host(address)) break;
         return keep_host_memory(address, copies_span(meanings, words, place, call),
                                 meanings[place] == 't');
     case 'a':
-    case 'R': return is_on_host(address) ? (Word)duplicate(address, SCALAR_BYTES) : words[place];
+    case 'R':
+        return keep_is_on_host(address) ? (Word)duplicate(address, SCALAR_BYTES) : words[place];
     case 'A': return keep_values(address, call);
     case 'C': return keep_configuration(address);
     default: break;

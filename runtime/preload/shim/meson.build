@@ -1,5 +1,6 @@
 # The shim lives in users' programs, which are built without sanitizers and must not meet its names.
 shim_sources = files(
+  '../../model/product/fingerprint.c',
   '../../worker/measure/tracer.c',
   '../functions.c',
   'clocks.c',
@@ -11,6 +12,7 @@ shim_sources = files(
   'process.c',
   'record.c',
   'replay.c',
+  'results.c',
   'trace.c',
 )
 programs += shared_module(

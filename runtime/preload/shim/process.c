@@ -69,6 +69,7 @@ static void end(void) {
     if (shim_log->call_count)
         shim_log->end_error =
             (int32_t)intercept_forward(FUNCTION_cudaDeviceSynchronize, &(Arguments){0});
+    if (shim_log->keep) results_settle();
     shim_log->traced = tracer_flush();
     if (shim_log->keep) replay_serve();
     _exit(0); // All that is wanted of this run is in the log.

@@ -100,6 +100,14 @@ void keep_call(int32_t index, FunctionId function, const Arguments *arguments, c
 const KeptCall *keep_find(int32_t index);
 // Page-locks the copies of pageable memory, or lets them go again. Returns CUDA's error.
 int keep_pin(bool pinned);
+bool keep_is_on_host(const void *address);
+bool keep_is_pinned(const void *address);
+
+// results.c. In a run that is kept, the first two stand on either side of each call.
+void results_before(FunctionId function);
+void results_after(FunctionId function, const Arguments *arguments, const LogCall *call);
+// Waits for the copies that are still under way, and takes them in.
+void results_settle(void);
 
 // replay.c. Carries out the log's orders each time that it is asked, until the asker has gone.
 void replay_serve(void);

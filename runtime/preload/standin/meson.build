@@ -29,6 +29,7 @@ standin_sources = files(
   'core/properties.c',
   'core/queue.c',
   'core/report.c',
+  'core/results.c',
   'core/execute.c',
   'core/submit.c',
   'core/symbols.c',

@@ -17,7 +17,7 @@ local STEP_KEYS = {
   "goal", "solution", "card",
   "line", "lines", "warp",
 }
-local VIEWS = { "bars", "timeline", "sweep", "code", "assembly", "warp", "roofline" }
+local VIEWS = { "bars", "timeline", "sweep", "code", "assembly", "warp", "roofline", "history" }
 local BARS = { "host", "copy_in", "kernel", "copy_out", "allocation", "other_calls", "total", "startup" }
 local HIDDEN = { "busy", "findings", "comparison", "counts", "result", table.unpack(BARS) }
 

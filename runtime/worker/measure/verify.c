@@ -73,6 +73,16 @@ static bool check_stale(Machine *machine, Check *check, GError **error) {
     return machine->run(machine, POISON, NULL, error);
 }
 
+static bool take_fingerprint(Machine *machine, int index, Check *check, GError **error) {
+    const Plan *plan = machine->data->plan;
+    const Buffer *buffer = &plan->buffers[index];
+    if (!buffer_goes_out(buffer)) return true;
+    if (ops_use(plan->program, OP_LIBRARY, index) && !machine->calls_libraries) return true;
+    const char *got = machine->output(machine, index, error);
+    if (got) fingerprint_add_buffer(outputs_add(&check->outputs, index), buffer, got);
+    return got != NULL;
+}
+
 bool verify_outputs(Machine *machine, Check *check, GError **error) {
     if (!check_stale(machine, check, error)) return false;
     // Even a plan with no buffers has now been checked.
@@ -82,6 +92,7 @@ bool verify_outputs(Machine *machine, Check *check, GError **error) {
         if (!check_guards(machine, i, &buffer, error) || !check_output(machine, i, &buffer, error))
             return false;
         check_add_buffer(check, &buffer);
+        if (!take_fingerprint(machine, i, check, error)) return false;
     }
     return true;
 }

@@ -153,6 +153,7 @@ static bool run_as_written(ProgramRunner *runner, GError **error) {
     program_runs_add_plain(&runner->runs, builder, process, report, &runner->load.device);
     g_autoptr(CardProfile) card = report ? card_profile_from_message(runner->load.card) : NULL;
     if (card) program_runs_estimate(&runner->runs, builder, card);
+    outputs_read(&runner->runs.check.outputs, report);
     effects_settle(&runner->effects, process, builder->sources, &runner->runs.capture);
     if (report && !runner->inspection) {
         g_free(runner->uninspected);
@@ -177,6 +178,13 @@ static bool is_traceable(const ProgramRuns *runs) {
     return runs->plain.process->state == PROCESS_EXITED && runs->plain.history->call_count > 0;
 }
 
+// Only a run that is kept takes a fingerprint of its results, since that holds the program up.
+static void take_results(Check *check, const Log *log) {
+    if (!log->main_end_ns || log->end_error || log->results_lost || !log->results.bytes) return;
+    g_clear_pointer(&check->outputs, g_array_unref);
+    *outputs_add(&check->outputs, 0) = log->results;
+}
+
 static bool run_traced(ProgramRunner *runner, bool keep, GError **error) {
     const ProgramBuilder *builder = &runner->builder;
     ProcessOptions options = options_of(runner);
@@ -184,6 +192,7 @@ static bool run_traced(ProgramRunner *runner, bool keep, GError **error) {
     options.keep = keep;
     options.timeout_s = 2 * options.timeout_s + 1; // Tracing and keeping take time of their own.
     Process *process = process_run(builder->binary, builder->sources, options, error);
+    if (process) take_results(&runner->runs.check, process->log);
     if (process) program_runs_add_traced(&runner->runs, builder, process);
     return process != NULL;
 }

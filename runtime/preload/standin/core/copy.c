@@ -1,6 +1,7 @@
 #include "preload/standin/core/copy.h"
 
 #include "preload/standin/core/host_pointers.h"
+#include "preload/standin/core/results.h"
 #include "preload/standin/core/submit.h"
 
 #include <string.h>
@@ -59,6 +60,7 @@ static bool is_pageable(Side side) {
 static void run_copy(const Work *work) {
     const Copy *copy = &((const CopyWork *)work)->copy;
     struct cudaExtent extent = copy->extent;
+    results_take(copy, queue_running().serial);
     if (region_is_on_host(memory_find(copy->from.address)))
         host_pointers_note_copy(copy->to.address, reach_of(copy->to, extent), work->call);
     for (size_t slice = 0; slice < extent.depth && extent.width; slice++) {
@@ -80,6 +82,7 @@ static void watch_side(WatchKind kind, Side side, struct cudaExtent extent, cons
 
 static void watch_copy(const Work *work, Serial serial) {
     const Copy *copy = &((const CopyWork *)work)->copy;
+    results_expect(copy, serial);
     watch_side(WATCH_COPY_SOURCE, copy->from, copy->extent, work, serial);
     watch_side(WATCH_COPY_TARGET, copy->to, copy->extent, work, serial);
 }

@@ -4,6 +4,7 @@
 #include "preload/standin/core/notes.h"
 #include "preload/standin/core/options.h"
 #include "preload/standin/core/queue.h"
+#include "preload/standin/core/results.h"
 #include "preload/standin/core/unwritten.h"
 
 #include <stdio.h>
@@ -28,6 +29,7 @@ static void write_report(void) {
                                "sampled_launches", (json_int_t)state.sampled_launches, "inspection",
                                survey_to_json(memory_survey()));
     notes_describe(report);
+    if (state.ended) results_describe(report);
     g_autofree char *draft = g_strconcat(path, ".part", NULL);
     if (json_dump_file(report, draft, JSON_COMPACT) != 0 || rename(draft, path) != 0)
         fprintf(stderr, "warpwatch: the stand-in runtime cannot write %s\n", path);
