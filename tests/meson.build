@@ -3,6 +3,7 @@ test_dependencies = [front, vterm, cc.find_library('util', required: false)]
 
 test_sources = files(
   'main.c', 'program/estimates.c',
+  'program/comparing.c', 'unit/changes.c',
   'exercises/confinement.c', 'exercises/exercises.c', 'exercises/instructor.c', 'exercises/shipped.c', 'exercises/student.c',
   'unit/analysis.c', 'unit/container.c', 'unit/findings.c', 'unit/fuzz.c', 'unit/plans.c', 'unit/protocol.c', 'unit/ranking.c', 'unit/tables.c',
   'program/commands.c', 'program/course.c', 'program/cures.c', 'program/docs.c', 'program/editing.c', 'program/gpu.c',
