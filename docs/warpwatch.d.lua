@@ -98,6 +98,16 @@ function knob(values) end
 ---@field unchecked? string Why it is not checked.
 ---@field stale? boolean The output starts out holding the right answer.
 
+---@alias AllowedFinding
+---| "race"
+---| "uninitialised"
+---| "out-of-bounds"
+---| "divergent-barrier"
+---| "warp-in-step"
+---| "stream-race"
+---| "unused-result"
+---| "rounding"
+
 ---@class (exact) warpwatch.Shape
 ---@field grid warpwatch.Extent
 ---@field block warpwatch.Extent
@@ -108,7 +118,7 @@ function knob(values) end
 ---@field flops? number
 ---@field cooperative? boolean
 ---@field timed? boolean False for no bar and no wait.
----@field allow? ("race"|"uninitialised"|"out-of-bounds"|"divergent-barrier"|"warp-in-step"|"unused-result"|"rounding")[]
+---@field allow? AllowedFinding[]
 
 ---@alias warpwatch.New fun(name: string, type: string, n: number, options?: warpwatch.BufferOptions): warpwatch.Buffer
 ---@alias warpwatch.Copy fun(buffer: warpwatch.Buffer, options?: { stream: string|integer })

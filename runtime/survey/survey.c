@@ -32,7 +32,7 @@ struct Survey {
     Policy policy;
     Ledger *ledger;
     Doubts *doubts;
-    Flow *flow;
+    ValueFlow *flow;
     SpoiltMemory *spoilt;
     Estimator *estimator;
     GHashTable *excused;    // Of allocations' addresses.

@@ -18,16 +18,16 @@ typedef struct {
 typedef struct {
     Followed *followed; // NULL for the host's own memory.
     SimBytes *bytes;
-} CopyEnd;
+} FollowedEnd;
 
-struct Flow {
+struct ValueFlow {
     SimMemory *memory;
     Ledger *ledger;
     GHashTable *excused;
     GHashTable *followed;  // By the addresses of their allocations.
     GHashTable *inquiries; // From each SimKernel to how many it has had.
     SurveyCopy copy;       // The one in hand, if its work is not WORK_NONE.
-    CopyEnd from, to;
+    FollowedEnd from, to;
     // These are entered only if the run is seen to its end. A kernel that has had its results taken
     // once is only being timed or warmed up where they are not.
     GArray *leftovers; // Of Flaw.
@@ -42,9 +42,9 @@ static void followed_free(void *data) {
     g_free(followed);
 }
 
-Flow *flow_new(SimMemory *memory, Ledger *ledger, GHashTable *excused) {
-    Flow *flow = g_new(Flow, 1);
-    *flow = (Flow){
+ValueFlow *flow_new(SimMemory *memory, Ledger *ledger, GHashTable *excused) {
+    ValueFlow *flow = g_new(ValueFlow, 1);
+    *flow = (ValueFlow){
         .memory = memory,
         .ledger = ledger,
         .excused = excused,
@@ -56,7 +56,7 @@ Flow *flow_new(SimMemory *memory, Ledger *ledger, GHashTable *excused) {
     return flow;
 }
 
-void flow_free(Flow *flow) {
+void flow_free(ValueFlow *flow) {
     sim_bytes_free(flow->from.bytes);
     sim_bytes_free(flow->to.bytes);
     g_hash_table_unref(flow->followed);
@@ -67,7 +67,7 @@ void flow_free(Flow *flow) {
 }
 
 // NULL unless a live allocation holds the address.
-static Followed *follow(Flow *flow, uint64_t address) {
+static Followed *follow(ValueFlow *flow, uint64_t address) {
     SimAllocation found;
     if (!sim_memory_find(flow->memory, address, &found) || found.freed) return NULL;
     Followed *followed = g_hash_table_lookup(flow->followed, address_key(found.address));
@@ -80,18 +80,19 @@ static Followed *follow(Flow *flow, uint64_t address) {
     return followed;
 }
 
-static Flaw with_array(const Flow *flow, const Followed *followed, Flaw flaw) {
+static Flaw with_array(const ValueFlow *flow, const Followed *followed, Flaw flaw) {
     flaw.array = followed->allocation.name;
     flaw.allowed |= g_hash_table_contains(flow->excused, address_key(followed->allocation.address));
     return flaw;
 }
 
-static void enter(Flow *flow, const Followed *followed, Flaw flaw) {
+static void enter(ValueFlow *flow, const Followed *followed, Flaw flaw) {
     flaw = with_array(flow, followed, flaw);
     ledger_add_flaw(flow->ledger, &flaw);
 }
 
-static void add_use(Flow *flow, Followed *followed, const Use *use, double blocks, bool passes_on) {
+static void add_use(ValueFlow *flow, Followed *followed, const Use *use, double blocks,
+                    bool passes_on) {
     Flaw race;
     bool races = stream_log_add(&followed->streams, use, &race);
     if (!use->repeats) {
@@ -113,7 +114,7 @@ static int parameter_into(const FlowLaunch *launch, const SimArray *array) {
     return -1;
 }
 
-static Use use_of(Flow *flow, const FlowLaunch *launch, const SimFootprint *footprint) {
+static Use use_of(ValueFlow *flow, const FlowLaunch *launch, const SimFootprint *footprint) {
     const KernelLaunch *own = launch->launch;
     Use use = {
         .queued = own->queued,
@@ -144,7 +145,7 @@ static bool has_effect_beside(const SimReport *report, const SimFootprint *footp
     return *report->output != '\0';
 }
 
-static void seek_causes(Flow *flow, const FlowLaunch *launch) {
+static void seek_causes(ValueFlow *flow, const FlowLaunch *launch) {
     guint made = GPOINTER_TO_UINT(g_hash_table_lookup(flow->inquiries, launch->kernel));
     if (made == MOST_INQUIRIES_OF_A_KERNEL) return;
     g_hash_table_insert(flow->inquiries, (void *)launch->kernel, address_key(made + 1));
@@ -158,7 +159,7 @@ static void seek_causes(Flow *flow, const FlowLaunch *launch) {
 }
 
 // Work that was not seen whole may have read anything, and filled any gap.
-static void assume_the_best(Flow *flow) {
+static void assume_the_best(ValueFlow *flow) {
     GHashTableIter each;
     gpointer value;
     g_hash_table_iter_init(&each, flow->followed);
@@ -170,7 +171,7 @@ static void assume_the_best(Flow *flow) {
     }
 }
 
-void flow_add_launch(Flow *flow, const FlowLaunch *launch) {
+void flow_add_launch(ValueFlow *flow, const FlowLaunch *launch) {
     const SimReport *report = launch->report;
     bool is_known = report && launch->is_whole && sim_memory_is_all_in_footprints(flow->memory);
     if (!is_known) assume_the_best(flow);
@@ -187,7 +188,7 @@ void flow_add_launch(Flow *flow, const FlowLaunch *launch) {
 
 // ---- Copies ----
 
-static void judge_copy_out(Flow *flow, const Use *use) {
+static void judge_copy_out(ValueFlow *flow, const Use *use) {
     const Followed *source = flow->from.followed;
     const SimBytes *bytes = flow->from.bytes;
     Flaw flaw;
@@ -198,28 +199,28 @@ static void judge_copy_out(Flow *flow, const Use *use) {
     enter(flow, source, flaw);
 }
 
-static void settle_end(Flow *flow, CopyEnd *end, AccessKind access) {
+static void settle_end(ValueFlow *flow, FollowedEnd *end, AccessKind access) {
     if (!end->followed) return;
     Use use = {flow->copy.queued, {.work = flow->copy.work, .call = flow->copy.queued.call}};
     use.bytes[access] = end->bytes;
     if (access == ACCESS_LOAD && use.party.work == WORK_COPY_OUT) judge_copy_out(flow, &use);
     add_use(flow, end->followed, &use, 0, true);
     sim_bytes_free(end->bytes);
-    *end = (CopyEnd){0};
+    *end = (FollowedEnd){0};
 }
 
-void flow_settle(Flow *flow) {
+void flow_settle(ValueFlow *flow) {
     settle_end(flow, &flow->from, ACCESS_LOAD);
     settle_end(flow, &flow->to, ACCESS_STORE);
 }
 
-static void extend(CopyEnd *end, Followed *followed, uint64_t address, uint64_t bytes) {
+static void extend(FollowedEnd *end, Followed *followed, uint64_t address, uint64_t bytes) {
     if (!followed) return;
-    if (!end->followed) *end = (CopyEnd){followed, sim_bytes_new()};
+    if (!end->followed) *end = (FollowedEnd){followed, sim_bytes_new()};
     sim_bytes_add_range(end->bytes, address - followed->allocation.address, bytes);
 }
 
-void flow_add_copy(Flow *flow, const SurveyCopy *copy) {
+void flow_add_copy(ValueFlow *flow, const SurveyCopy *copy) {
     Followed *from = follow(flow, copy->from), *to = follow(flow, copy->to);
     bool goes_on = copy->queued.order && copy->queued.serial == flow->copy.queued.serial &&
                    from == flow->from.followed && to == flow->to.followed;
@@ -231,7 +232,7 @@ void flow_add_copy(Flow *flow, const SurveyCopy *copy) {
 
 // ---- An allocation's end ----
 
-static void add_leftover(Flow *flow, const Followed *followed, Flaw flaw) {
+static void add_leftover(ValueFlow *flow, const Followed *followed, Flaw flaw) {
     for (guint i = 0; i < flow->leftovers->len; i++) {
         const Flaw *known = &g_array_index(flow->leftovers, Flaw, i);
         if (known->kind == flaw.kind && known->first.kernel == flaw.first.kernel) return;
@@ -240,7 +241,7 @@ static void add_leftover(Flow *flow, const Followed *followed, Flaw flaw) {
     g_array_append_val(flow->leftovers, flaw);
 }
 
-static void conclude(Flow *flow, const Followed *followed) {
+static void conclude(ValueFlow *flow, const Followed *followed) {
     g_autoptr(SimBytes) all = sim_bytes_new();
     sim_bytes_add_range(all, 0, followed->allocation.bytes);
     const FlawParty *writer = &followed->results.writer;
@@ -258,7 +259,7 @@ static void conclude(Flow *flow, const Followed *followed) {
     }
 }
 
-void flow_release(Flow *flow, uint64_t address) {
+void flow_release(ValueFlow *flow, uint64_t address) {
     flow_settle(flow);
     const Followed *followed = g_hash_table_lookup(flow->followed, address_key(address));
     if (followed) conclude(flow, followed);
@@ -269,7 +270,7 @@ static int by_address(gconstpointer a, gconstpointer b) {
     return (a > b) - (a < b);
 }
 
-void flow_finish(Flow *flow) {
+void flow_finish(ValueFlow *flow) {
     g_autoptr(GList) addresses = g_list_sort(g_hash_table_get_keys(flow->followed), by_address);
     for (const GList *link = addresses; link; link = link->next)
         flow_release(flow, GPOINTER_TO_SIZE(link->data));

@@ -5,11 +5,11 @@
 #include "survey/launch.h"
 #include "survey/ledger.h"
 
-typedef struct Flow Flow;
+typedef struct ValueFlow ValueFlow;
 
 // `excused` holds the addresses of allocations in which any flaw is allowed.
-Flow *flow_new(SimMemory *memory, Ledger *ledger, GHashTable *excused);
-void flow_free(Flow *flow);
+ValueFlow *flow_new(SimMemory *memory, Ledger *ledger, GHashTable *excused);
+void flow_free(ValueFlow *flow);
 
 typedef struct {
     const KernelLaunch *launch;
@@ -21,11 +21,11 @@ typedef struct {
     bool repeats; // It did just what the last launch did, and no other work came between.
 } FlowLaunch;
 
-void flow_add_launch(Flow *flow, const FlowLaunch *launch);
+void flow_add_launch(ValueFlow *flow, const FlowLaunch *launch);
 // The rows of one copy are taken together, so a copy is judged only by flow_settle. Call that
 // before memory changes in any other way.
-void flow_add_copy(Flow *flow, const SurveyCopy *copy);
-void flow_settle(Flow *flow);
-void flow_release(Flow *flow, uint64_t address);
+void flow_add_copy(ValueFlow *flow, const SurveyCopy *copy);
+void flow_settle(ValueFlow *flow);
+void flow_release(ValueFlow *flow, uint64_t address);
 // For a run that has ended, and that was simulated in full.
-void flow_finish(Flow *flow);
+void flow_finish(ValueFlow *flow);

@@ -81,7 +81,8 @@ static void properties() {
     VALUE(p.clusterLaunch);
     // Later attributes depend on the machine and its driver.
     for (int attribute = 1; attribute <= cudaDevAttrSingleToDoublePrecisionPerfRatio; attribute++) {
-        const int machines[] = {cudaDevAttrPciBusId, cudaDevAttrPciDeviceId, cudaDevAttrPciDomainId};
+        const int machines[] = {cudaDevAttrPciBusId, cudaDevAttrPciDeviceId,
+                                cudaDevAttrPciDomainId};
         int value = 0;
         if (std::count(machines, machines + 3, attribute)) continue;
         cudaDeviceGetAttribute(&value, (cudaDeviceAttr)attribute, 0);
