@@ -137,7 +137,7 @@ static const struct {
     const char *fault, *result, *pattern;
 } faults[] = {
     {"pointer", "failed", "bad pointer"},
-    {"hang", "failed", "time limit of 0.5 s"},
+    {"hang", "failed", "time limit of 0.5 s|not end within any time limit on line 15"},
     {"assert", "failed", "assert"},
     {"host crash", "failed", "host code crashed"},
     {"host hang", "failed", "host code did not end"},
