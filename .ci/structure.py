@@ -29,8 +29,6 @@ LAYERS = [
 GENERATED = ["assets.h", "config.h", "functions.inc"]
 # Text that the program emits, and the tests' inputs, are parts of other programs.
 SOURCES = ["*.c", "*.h", ":!*/text/*", ":!tests/scripts", ":!tests/cases", ":!*/programs/*"]
-# The exceptions, each as this prints it.
-KNOWN = Path(__file__).with_name("structure-exceptions.txt")
 
 COMMENT_OR_STRING = re.compile(r"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""", re.S)
 INCLUDE = re.compile(r'^\s*#\s*include\s+"([^"]+)"', re.M)
@@ -92,9 +90,6 @@ def main() -> int:
     problems = list(clashes(sources))
     for path, text in sources.items():
         problems += breaches(path, text)
-    if KNOWN.exists():
-        known = KNOWN.read_text(encoding="utf-8").splitlines()
-        problems = [problem for problem in problems if problem not in known]
     for problem in problems:
         print(problem)
     return 1 if problems else 0

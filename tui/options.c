@@ -164,14 +164,17 @@ void options_clear(Options *options) {
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) g_free(texts[i]);
 }
 
-LabOptions options_for_lab(const Options *options, int most_samples) {
-    return (LabOptions){options->via, options->worker,      options->device, options->timeout_s,
-                        most_samples, options->every_block, options->card};
+DispatcherOptions options_for_dispatcher(const Options *options, int most_samples) {
+    return (DispatcherOptions){options->via,       options->worker, options->device,
+                               options->timeout_s, most_samples,    options->every_block,
+                               options->card};
 }
 
-Lab *options_lab(const Options *options, int most_samples, GError **error) {
-    g_autoptr(Lab) lab = lab_new(options_for_lab(options, most_samples));
-    return lab_connect(lab, options->source, error) ? g_steal_pointer(&lab) : NULL;
+Dispatcher *options_dispatcher(const Options *options, int most_samples, GError **error) {
+    g_autoptr(Dispatcher) dispatcher =
+        dispatcher_new(options_for_dispatcher(options, most_samples));
+    return dispatcher_connect(dispatcher, options->source, error) ? g_steal_pointer(&dispatcher)
+                                                                  : NULL;
 }
 
 Settings *options_settings(const Options *options, Experiment *experiment, GError **error) {

@@ -1,7 +1,7 @@
 // The command line.
 #pragma once
 
-#include "client/lab.h"
+#include "client/dispatcher.h"
 
 enum { EXIT_FINE = 0, EXIT_NOT_SO = 1, EXIT_TROUBLE = 2 };
 
@@ -45,8 +45,8 @@ void options_clear(Options *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
 
 // It borrows from the options.
-LabOptions options_for_lab(const Options *options, int most_samples);
+DispatcherOptions options_for_dispatcher(const Options *options, int most_samples);
 // A lab with its worker started. It borrows from the options.
-Lab *options_lab(const Options *options, int most_samples, GError **error);
+Dispatcher *options_dispatcher(const Options *options, int most_samples, GError **error);
 // The experiment's settings after --step and --set.
 Settings *options_settings(const Options *options, Experiment *experiment, GError **error);

@@ -11,8 +11,8 @@
 enum { SELF_TEST_SAMPLES = 5, DIGITS = 5 };
 static const double SHARE_WITHIN_ERROR = 0.85;
 
-static json_t *measure_figures(Lab *lab, GError **error) {
-    g_autoptr(json_t) reply = lab_ask(lab, "calibrate", error);
+static json_t *measure_figures(Dispatcher *dispatcher, GError **error) {
+    g_autoptr(json_t) reply = dispatcher_ask(dispatcher, "calibrate", error);
     if (!reply || wire_failed(reply, error)) return NULL;
     const char *failure = json_string_value(json_array_get(json_object_get(reply, "failures"), 0));
     if (failure) {
@@ -36,10 +36,10 @@ static int by_size(gconstpointer first, gconstpointer second) {
 }
 
 // Adds [measured, estimated] in microseconds to `tested`, and the error to `errors`.
-static bool test_rung(Lab *lab, Experiment *ladder, const Settings *rung, json_t *tested,
-                      GArray *errors, GError **error) {
-    g_autoptr(Run) run =
-        lab_run(lab, ladder, rung, SOURCE_GPU, 1U << PRODUCT_TIMES | 1U << PRODUCT_INSPECTION);
+static bool test_rung(Dispatcher *dispatcher, Experiment *ladder, const Settings *rung,
+                      json_t *tested, GArray *errors, GError **error) {
+    g_autoptr(Run) run = dispatcher_run(dispatcher, ladder, rung, SOURCE_GPU,
+                                        1U << PRODUCT_TIMES | 1U << PRODUCT_INSPECTION);
     if (run->error)
         return error_set(error, ERROR_UNAVAILABLE, "the profile's test failed: %s",
                          run->error->message);
@@ -56,7 +56,7 @@ static bool test_rung(Lab *lab, Experiment *ladder, const Settings *rung, json_t
     return true;
 }
 
-static json_t *test_profile(Lab *lab, GError **error) {
+static json_t *test_profile(Dispatcher *dispatcher, GError **error) {
     g_autoptr(Experiment) ladder =
         experiment_open_text("self_test.lua", text_asset(SELF_TEST), error);
     g_autoptr(GPtrArray) rungs = ladder ? ladder_rungs(ladder, error) : NULL;
@@ -64,7 +64,7 @@ static json_t *test_profile(Lab *lab, GError **error) {
     g_autoptr(json_t) tested = json_object();
     g_autoptr(GArray) errors = g_array_new(false, false, sizeof(double));
     for (guint i = 0; i < rungs->len; i++) {
-        if (!test_rung(lab, ladder, rungs->pdata[i], tested, errors, error)) return NULL;
+        if (!test_rung(dispatcher, ladder, rungs->pdata[i], tested, errors, error)) return NULL;
     }
     if (errors->len < rungs->len / 2) {
         error_set(error, ERROR_UNAVAILABLE,
@@ -95,17 +95,17 @@ static void append_json(GString *text, json_t *json, int depth) {
     g_string_append_printf(text, "%s\n%*s}", json_object_size(json) ? "" : "{", 2 * depth, "");
 }
 
-char *calibration_measure(LabOptions options, GError **error) {
+char *calibration_measure(DispatcherOptions options, GError **error) {
     options.most_samples = SELF_TEST_SAMPLES;
     options.only_estimates = true;
     g_autoptr(CardProfile) untested = NULL;
-    g_autoptr(Lab) lab = lab_new(options);
-    if (!lab_connect(lab, SOURCE_GPU, error)) return NULL;
-    g_autoptr(json_t) profile = measure_figures(lab, error);
+    g_autoptr(Dispatcher) dispatcher = dispatcher_new(options);
+    if (!dispatcher_connect(dispatcher, SOURCE_GPU, error)) return NULL;
+    g_autoptr(json_t) profile = measure_figures(dispatcher, error);
     untested = profile ? card_profile_from_json(profile, "the new profile", error) : NULL;
     if (!untested) return NULL;
-    lab_choose_card(lab, untested);
-    json_t *test = test_profile(lab, error);
+    dispatcher_choose_card(dispatcher, untested);
+    json_t *test = test_profile(dispatcher, error);
     if (!test) return NULL;
     json_object_set_new(profile, "self_test", test);
     GString *text = g_string_new(NULL);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "source/outline.h"
+#include "model/code/outline.h"
 
 // A definition with an empty body for each kernel that the outline of the gathered file at `path`
 // cannot see. It waits for a worker of its own. Free with g_free.

@@ -2,7 +2,7 @@
 // each choice. Its rungs test the estimates against measurements.
 #pragma once
 
-#include "client/lab.h"
+#include "client/dispatcher.h"
 
 // Of Settings: every variant at every size, with nothing copied. NULL for a script that is no
 // ladder.

@@ -3,7 +3,7 @@ client_sources = files(
   'calibration.c',
   'client.c',
   'declarations.c',
-  'lab.c',
+  'dispatcher.c',
   'ladder.c',
   'playback.c',
   'recording/places.c',

@@ -1,8 +1,8 @@
 #include "course/claim.h"
 
 #include "explain/findings/findings.h"
+#include "explain/result.h"
 #include "explain/verdict.h"
-#include "output/result.h"
 #include "script/placeholder.h"
 
 #include <math.h>

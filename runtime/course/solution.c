@@ -35,7 +35,7 @@ static ClaimState test_edit(Bench *bench, const Evidence *evidence, char **why) 
     if (!edited) return conclude(CLAIM_BROKEN, why, error->message);
     Source source = bench->source == SOURCE_GPU ? SOURCE_GPU : SOURCE_CPU;
     g_autoptr(Run) run =
-        lab_run(bench->lab, edited, evidence->step->solution, source, GOAL_MEASURE);
+        dispatcher_run(bench->dispatcher, edited, evidence->step->solution, source, GOAL_MEASURE);
     return test_attempt(evidence, run, why);
 }
 

@@ -28,8 +28,8 @@ bool study_step(Experiment *experiment, const Step *step, RunFinder *find, void 
     return true;
 }
 
-Bench bench_start(Lab *lab, Experiment *experiment, Source source) {
-    return (Bench){lab, experiment, source,
+Bench bench_start(Dispatcher *dispatcher, Experiment *experiment, Source source) {
+    return (Bench){dispatcher, experiment, source,
                    g_ptr_array_new_with_free_func((GDestroyNotify)run_unref)};
 }
 
@@ -43,7 +43,8 @@ Run *bench_find(const Settings *settings, void *data) {
         Run *run = g_ptr_array_index(bench->runs, i);
         if (settings_equal(run->settings, settings)) return run;
     }
-    Run *run = lab_run(bench->lab, bench->experiment, settings, bench->source, GOAL_MEASURE);
+    Run *run =
+        dispatcher_run(bench->dispatcher, bench->experiment, settings, bench->source, GOAL_MEASURE);
     bench->source = run->source;
     g_ptr_array_add(bench->runs, run);
     return run;

@@ -2,7 +2,7 @@
 // sweep.
 #pragma once
 
-#include "client/lab.h"
+#include "client/dispatcher.h"
 #include "course/claim.h"
 
 // Finds the run for some settings, starting it or not as the caller sees fit. The result is
@@ -18,13 +18,13 @@ bool study_step(Experiment *experiment, const Step *step, RunFinder *find, void 
 
 // A finder that measures and waits, and remembers what it has measured. For the commands.
 typedef struct {
-    Lab *lab;
+    Dispatcher *dispatcher;
     Experiment *experiment;
     Source source; // Fixed by the first run, so that no comparison crosses sources.
     GPtrArray *runs;
 } Bench;
 
-Bench bench_start(Lab *lab, Experiment *experiment, Source source);
+Bench bench_start(Dispatcher *dispatcher, Experiment *experiment, Source source);
 void bench_clear(Bench *bench);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Bench, bench_clear)
 Run *bench_find(const Settings *settings, void *data);

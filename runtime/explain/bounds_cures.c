@@ -15,7 +15,7 @@ static gint64 farthest_index(const Hazard *hazard) {
     return hazard->farthest / hazard->array.element_bytes;
 }
 
-static gint64 length_of(const Array *array) {
+static gint64 length_of(const InspectedArray *array) {
     return array->bytes / array->element_bytes;
 }
 
@@ -124,7 +124,7 @@ static char *cure_left_row(const InspectedKernel *kernel, const Hazard *hazard) 
 }
 
 static char *cure_short_shared(const Hazard *hazard) {
-    const Array *array = &hazard->array;
+    const InspectedArray *array = &hazard->array;
     gint64 needed = farthest_index(hazard) + 1;
     if (array->bytes == 0)
         return g_strdup("Give the launch the bytes of shared memory that it needs.");
@@ -136,7 +136,7 @@ static char *cure_short_shared(const Hazard *hazard) {
 }
 
 static char *cure_past_the_end(const InspectedKernel *kernel, const Hazard *hazard) {
-    const Array *array = &hazard->array;
+    const InspectedArray *array = &hazard->array;
     char *longer = array->space == MEMORY_SHARED ? cure_short_shared(hazard) : NULL;
     if (longer) return longer;
     gint64 beyond = farthest_index(hazard) - length_of(array);
@@ -167,7 +167,7 @@ static char *cure_before_the_start(const InspectedKernel *kernel, const Hazard *
 }
 
 char *cure_out_of_bounds(const InspectedKernel *kernel, const Hazard *hazard) {
-    const Array *array = &hazard->array;
+    const InspectedArray *array = &hazard->array;
     if (hazard->freed) return g_strdup("Free it only after the kernel has run.");
     if (!*array->name && array->bytes == 0)
         return g_strdup("Check the index, and that the pointer is to the GPU's memory.");

@@ -1,7 +1,7 @@
 #include "explain/comparison.h"
 
 #include "explain/bars.h"
-#include "explain/burden.h"
+#include "explain/unfair_launch.h"
 #include "explain/verdict.h"
 
 #include <math.h>
@@ -89,7 +89,7 @@ static char *compare_labels(const Run *run, Column column) {
 
 char *comparison_of_labels(const Run *run) {
     int other = WATCH_NONE;
-    if (!burden_after_copy(run, &other)) return compare_labels(run, COLUMN_STOPWATCH);
+    if (!unfair_launch_find(run, &other)) return compare_labels(run, COLUMN_STOPWATCH);
     g_autofree char *text = compare_labels(run, COLUMN_BUSY);
     if (!*text) return g_steal_pointer(&text);
     *text = g_ascii_tolower(*text);

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "explain/words.h"
 
-bool line_does(const KernelLine *line, const Array *array, AccessKind kind) {
+bool line_does(const KernelLine *line, const InspectedArray *array, AccessKind kind) {
     for (int i = 0; line && i < line->access_count; i++) {
         const Access *access = &line->accesses[i];
         if (access->kind == kind && g_str_equal(access->array.name, array->name)) return true;
@@ -12,7 +12,7 @@ bool line_does(const KernelLine *line, const Array *array, AccessKind kind) {
 }
 
 char *cure_uninitialised(const InspectedKernel *kernel, const Hazard *hazard) {
-    const Array *array = &hazard->array;
+    const InspectedArray *array = &hazard->array;
     g_autofree char *name = words_array(array);
     // A store further down runs earlier only if it is in the kernel, and the read in a function
     // above.

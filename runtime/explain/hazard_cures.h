@@ -14,4 +14,4 @@ HazardCure cure_uninitialised, cure_unused_result, cure_rounding;
 char *cure_unset_buffer(const Hazard *hazard, HostCode host);
 
 // Whether the line, which may be NULL, makes such an access to the array.
-bool line_does(const KernelLine *line, const Array *array, AccessKind kind);
+bool line_does(const KernelLine *line, const InspectedArray *array, AccessKind kind);

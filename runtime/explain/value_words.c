@@ -11,7 +11,7 @@ static bool is_wild(const Hazard *hazard) {
 
 static char *tell_reach(const HazardNames *names) {
     const Hazard *hazard = names->hazard;
-    const Array *array = &hazard->array;
+    const InspectedArray *array = &hazard->array;
     gint64 elements = array->bytes / array->element_bytes;
     gint64 farthest = hazard->farthest / array->element_bytes;
     bool before = hazard->offset < 0;

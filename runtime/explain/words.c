@@ -47,7 +47,7 @@ char *words_block(Index3 block, Index3 grid) {
     return numbered("block", block, grid);
 }
 
-char *words_array(const Array *array) {
+char *words_array(const InspectedArray *array) {
     static const char *const kinds[] = {
         [MEMORY_GLOBAL] = "a buffer",
         [MEMORY_SHARED] = "a shared array",
@@ -57,12 +57,13 @@ char *words_array(const Array *array) {
     return g_strdup(*array->name ? array->name : kinds[array->space]);
 }
 
-static gint64 index_at(const Array *array, gint64 offset) {
+static gint64 index_at(const InspectedArray *array, gint64 offset) {
     return offset / array->element_bytes - (offset % array->element_bytes < 0);
 }
 
 // The element that is `along` from the start of a row of `row_length`, which starts at `index`.
-static char *subscripted(const Array *array, gint64 index, gint64 along, gint64 row_length) {
+static char *subscripted(const InspectedArray *array, gint64 index, gint64 along,
+                         gint64 row_length) {
     const gint64 extents[] = {array->columns, array->outer_extents[0], array->outer_extents[1]};
     GString *text = g_string_new(NULL);
     for (size_t i = 0;; i++) {
@@ -82,7 +83,7 @@ static char *subscripted(const Array *array, gint64 index, gint64 along, gint64 
     return g_string_free(g_string_prepend(text, array->name), false);
 }
 
-char *words_element(const Array *array, gint64 offset) {
+char *words_element(const InspectedArray *array, gint64 offset) {
     gint64 index = index_at(array, offset);
     g_autofree char *name = words_array(array);
     bool is_scalar = array->space != MEMORY_GLOBAL && array->bytes <= array->element_bytes;
@@ -93,11 +94,11 @@ char *words_element(const Array *array, gint64 offset) {
 }
 
 char *words_hazard_element(const Hazard *hazard) {
-    const Array *array = &hazard->array;
+    const InspectedArray *array = &hazard->array;
     const IndexFacts *facts = &hazard->facts;
     if (facts->cause != INDEX_LEFT_ROW || !*array->name)
         return words_element(array, hazard->offset);
-    Array shaped = *array;
+    InspectedArray shaped = *array;
     if (!shaped.columns) shaped.columns = (int)MIN(index_at(array, facts->row_length), G_MAXINT);
     return subscripted(&shaped, index_at(array, facts->offset),
                        index_at(array, hazard->offset - facts->offset),

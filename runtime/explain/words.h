@@ -15,9 +15,9 @@ char *words_line(Place place, Place beside);
 char *words_thread(Index3 thread, Index3 extents);
 char *words_block(Index3 block, Index3 grid);
 // The array's name, or else what kind it is.
-char *words_array(const Array *array);
+char *words_array(const InspectedArray *array);
 // "tile[3][4]", for an offset in bytes.
-char *words_element(const Array *array, gint64 offset);
+char *words_element(const InspectedArray *array, gint64 offset);
 // The same with the subscripts that the thread used, though they left their row.
 char *words_hazard_element(const Hazard *hazard);
 // "reads", "writes" or "updates". Static.

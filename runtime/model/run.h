@@ -3,6 +3,7 @@
 #pragma once
 
 #include "estimate/profile.h"
+#include "model/code/origin.h"
 #include "model/expected_output.h"
 #include "model/inspection/inspection.h"
 #include "model/plan/device.h"
@@ -12,7 +13,6 @@
 #include "model/product/check.h"
 #include "model/product/times.h"
 #include "model/route_estimate.h"
-#include "source/origin.h"
 
 typedef enum { SOURCE_AUTO, SOURCE_GPU, SOURCE_RECORDING, SOURCE_CPU } Source;
 

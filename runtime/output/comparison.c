@@ -1,6 +1,6 @@
 #include "output/comparison.h"
 
-#include "output/result.h"
+#include "explain/result.h"
 
 #include <math.h>
 

@@ -3,10 +3,10 @@
 #include "base/bounds.h"
 #include "base/text.h"
 #include "client/declarations.h"
+#include "model/code/outline.h"
 #include "model/plan/type.h"
 #include "source/characters.h"
 #include "source/gather.h"
-#include "source/outline.h"
 
 #include <string.h>
 

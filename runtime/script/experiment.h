@@ -1,6 +1,7 @@
 // A script, read and checked: its knobs, steps and sources. Opening one runs none of its C or CUDA.
 #pragma once
 
+#include "model/code/origin.h"
 #include "model/plan/knob.h"
 #include "model/plan/report.h"
 #include "model/plan/settings.h"
@@ -8,7 +9,6 @@
 #include "script/sandbox.h"
 #include "source/collect.h"
 #include "source/cue.h"
-#include "source/origin.h"
 
 typedef struct {
     int line;

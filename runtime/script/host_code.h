@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "source/origin.h"
+#include "model/code/origin.h"
 
 // Whether `name` is not the script's `host`'s, but a CPU function beside the kernels.
 bool host_code_is_files_own(const Origin *origin, const char *name);

@@ -3,8 +3,8 @@
 #include "base/bounds.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "model/code/origin.h"
 #include "script/numbers.h"
-#include "source/origin.h"
 
 #include <openssl/sha.h>
 #include <string.h>

@@ -155,7 +155,7 @@ typedef struct {
     int32_t function; // Or -1: the last operand holds its address.
     unsigned result_count, count;
     const Passed *passed; // Results first.
-} Call;
+} FunctionCall;
 
 // Part of a kernel's arguments, which is kept as a vector after the block's special registers.
 typedef struct {

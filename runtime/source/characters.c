@@ -1,7 +1,7 @@
 #include "source/characters.h"
 
-#include "source/gather.h"
-#include "source/tokens.h"
+#include "model/code/origin.h"
+#include "model/code/tokens.h"
 
 #include <string.h>
 
@@ -68,7 +68,7 @@ bool characters_check(const char *source, GError **error) {
     g_autofree char *complaint = g_str_is_ascii(source) ? NULL : first_complaint(source, &offset);
     if (!complaint) return true;
     int line = 0;
-    g_autofree char *file = gather_origin(source, offset, &line);
+    g_autofree char *file = origin_of_byte(source, offset, &line);
     return error_at(error, file ? file : "source", line, "%s", complaint);
 }
 
@@ -90,7 +90,7 @@ char *characters_warning(const char *path, const char *script, const char *sourc
         const Token *token = &g_array_index(tokens, Token, i);
         if (token->kind != TOKEN_STRING || !g_strstr_len(token->at, token->length, REPLACEMENT))
             continue;
-        g_autofree char *file = gather_origin(source, (gsize)(token->at - source), &line);
+        g_autofree char *file = origin_of_byte(source, (gsize)(token->at - source), &line);
         return warning_at(file ? file : path, line);
     }
     return NULL;

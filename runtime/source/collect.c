@@ -2,8 +2,8 @@
 
 #include "base/bounds.h"
 #include "base/text.h"
+#include "model/code/origin.h"
 #include "source/extract.h"
-#include "source/origin.h"
 
 #include <string.h>
 

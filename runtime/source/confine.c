@@ -1,7 +1,7 @@
 #include "source/confine.h"
 
 #include "base/text.h"
-#include "source/tokens.h"
+#include "model/code/tokens.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "source/diagnose.h"
 
 #include "base/units.h"
+#include "model/code/outline.h"
 #include "source/characters.h"
-#include "source/outline.h"
 
 #include <stdlib.h>
 #include <string.h>

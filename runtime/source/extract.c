@@ -1,7 +1,7 @@
 #include "source/extract.h"
 
 #include "base/text.h"
-#include "source/outline.h"
+#include "model/code/outline.h"
 
 #include <string.h>
 

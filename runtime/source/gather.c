@@ -3,8 +3,8 @@
 #include "base/bounds.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "model/code/tokens.h"
 #include "source/extract.h"
-#include "source/tokens.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -142,14 +142,4 @@ bool gather_string(GString *source, const char *text, const char *path, const ch
         text += length + (text[length] == '\n');
     }
     return true;
-}
-
-char *gather_origin(const char *source, gsize offset, int *line) {
-    const char *mark = g_strrstr_len(source, (gssize)offset, "#line ");
-    const char *name = mark ? strchr(mark, '"') : NULL;
-    *line = 0;
-    if (!name) return NULL;
-    *line = (int)strtol(mark + strlen("#line "), NULL, 10) + count_lines(mark, source + offset) - 1;
-    g_autofree char *escaped = g_strndup(name + 1, MAX(strcspn(name + 1, "\n"), 1) - 1);
-    return g_strcompress(escaped);
 }

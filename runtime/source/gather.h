@@ -21,6 +21,3 @@ bool gather_through(GString *source, const char *name, GPtrArray *names, const G
 // As gather_file, for `text`, a string of the script at `path`, whose own contents are `script`.
 bool gather_string(GString *source, const char *text, const char *path, const char *script,
                    GPtrArray *files, GError **error);
-// The file and line that the byte at `offset` of a gathered source came from. Free the file with
-// g_free.
-char *gather_origin(const char *source, gsize offset, int *line);

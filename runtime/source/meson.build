@@ -8,10 +8,7 @@ source_sources = files(
   'gather.c',
   'modules.c',
   'nvcc_flags.c',
-  'origin.c',
-  'outline.c',
   'probe.c',
   'recipe.c',
   'statements.c',
-  'tokens.c',
 )

@@ -1,8 +1,8 @@
 #include "source/probe.h"
 
+#include "model/code/outline.h"
 #include "model/plan/type.h"
 #include "source/extract.h"
-#include "source/outline.h"
 
 #include <stdlib.h>
 #include <string.h>

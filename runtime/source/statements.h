@@ -2,7 +2,7 @@
 // accepted, and what cannot be made out counts as a plain statement.
 #pragma once
 
-#include "source/tokens.h"
+#include "model/code/tokens.h"
 
 typedef enum { STATEMENT_PLAIN, STATEMENT_BLOCK, STATEMENT_BRANCH, STATEMENT_LOOP } StatementKind;
 

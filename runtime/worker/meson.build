@@ -1,4 +1,4 @@
-worker_sources = files('../preload/functions.c')
+worker_sources = files('../model/calls/functions.c')
 foreach folder : ['contain', 'compile', 'measure', 'calibrate', 'program', 'grade', 'serve']
   subdir(folder)
 endforeach

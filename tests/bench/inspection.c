@@ -58,15 +58,16 @@ static double command_ms(const char *program, const char *command, const char *s
 
 // The peak memory of every process, in an inspection of all blocks.
 static double whole_inspection_mb(int size, double *ms) {
-    g_autoptr(Lab) lab = lab_new((LabOptions){.worker = in_build("warpwatch-worker"),
-                                              .device = -1,
-                                              .timeout_s = 60,
-                                              .every_block = true});
+    g_autoptr(Dispatcher) dispatcher =
+        dispatcher_new((DispatcherOptions){.worker = in_build("warpwatch-worker"),
+                                           .device = -1,
+                                           .timeout_s = 60,
+                                           .every_block = true});
     write_file("add.lua", replace(small_script, "size = 1000,", text_of("size = %d,", size)));
     g_autoptr(Experiment) experiment = experiment_open("add.lua", NULL, NULL);
     gint64 start = clock_ns();
-    g_autoptr(Run) run =
-        lab_run(lab, experiment, experiment->defaults, SOURCE_CPU, 1U << PRODUCT_INSPECTION);
+    g_autoptr(Run) run = dispatcher_run(dispatcher, experiment, experiment->defaults, SOURCE_CPU,
+                                        1U << PRODUCT_INSPECTION);
     *ms = clock_ms_since(start);
     g_assert_false(inspection_search_sampled(run->inspection));
     return peak_memory_mb();

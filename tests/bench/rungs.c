@@ -8,10 +8,11 @@
 
 enum { SAMPLES = 5, TIMEOUT_S = 10 };
 
-static bool print_rung(Lab *lab, Experiment *ladder, const Settings *rung, bool measures,
-                       GError **error) {
-    g_autoptr(Run) run = lab_run(lab, ladder, rung, measures ? SOURCE_GPU : SOURCE_CPU,
-                                 1U << (measures ? PRODUCT_TIMES : PRODUCT_INSPECTION));
+static bool print_rung(Dispatcher *dispatcher, Experiment *ladder, const Settings *rung,
+                       bool measures, GError **error) {
+    g_autoptr(Run) run =
+        dispatcher_run(dispatcher, ladder, rung, measures ? SOURCE_GPU : SOURCE_CPU,
+                       1U << (measures ? PRODUCT_TIMES : PRODUCT_INSPECTION));
     if (run->error) return error_set(error, ERROR_INPUT, "%s", run->error->message);
     g_autoptr(json_t) knobs = settings_to_json(rung, NULL);
     const TimeEstimate *estimate = ladder_estimate(run);
@@ -27,11 +28,11 @@ static bool print_rung(Lab *lab, Experiment *ladder, const Settings *rung, bool 
     return fflush(stdout) == 0;
 }
 
-static bool print_ladder(Lab *lab, const char *path, bool measures, GError **error) {
+static bool print_ladder(Dispatcher *dispatcher, const char *path, bool measures, GError **error) {
     g_autoptr(Experiment) ladder = experiment_open(path, NULL, error);
     g_autoptr(GPtrArray) rungs = ladder ? ladder_rungs(ladder, error) : NULL;
     for (guint i = 0; rungs && i < rungs->len; i++) {
-        if (!print_rung(lab, ladder, rungs->pdata[i], measures, error)) return false;
+        if (!print_rung(dispatcher, ladder, rungs->pdata[i], measures, error)) return false;
     }
     return rungs != NULL;
 }
@@ -41,14 +42,14 @@ static bool print_ladders(const char *mode, char **paths, GError **error) {
     g_autoptr(CardProfile) card = measures ? NULL : card_profile_open(mode, error);
     if (!measures && !card) return false;
     g_autofree char *worker = g_find_program_in_path("warpwatch-worker");
-    g_autoptr(Lab) lab = lab_new((LabOptions){.worker = worker,
-                                              .device = -1,
-                                              .timeout_s = TIMEOUT_S,
-                                              .most_samples = SAMPLES,
-                                              .card = card,
-                                              .only_estimates = true});
+    g_autoptr(Dispatcher) dispatcher = dispatcher_new((DispatcherOptions){.worker = worker,
+                                                                          .device = -1,
+                                                                          .timeout_s = TIMEOUT_S,
+                                                                          .most_samples = SAMPLES,
+                                                                          .card = card,
+                                                                          .only_estimates = true});
     for (; *paths; paths++) {
-        if (!print_ladder(lab, *paths, measures, error)) return false;
+        if (!print_ladder(dispatcher, *paths, measures, error)) return false;
     }
     return true;
 }

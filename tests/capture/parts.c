@@ -2,7 +2,7 @@
 #include "support/support.h"
 
 #include "explain/intervals.h"
-#include "output/program.h"
+#include "explain/result_program.h"
 #include "source/extract.h"
 #include "source/nvcc_flags.h"
 

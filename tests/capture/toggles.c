@@ -1,6 +1,6 @@
 // The toggles, applied to a program's own calls.
 #include "capture/results.h"
-#include "preload/standin/standin.h"
+#include "model/calls/standin.h"
 
 static Outcome run_route(const char *setting) {
     Outcome outcome =

@@ -80,10 +80,10 @@ TEST("exercises", their_names_are_their_own) {
 }
 
 static double busy_us(const char *path, const char *kernel_file, const Settings *settings,
-                      Lab *lab) {
+                      Dispatcher *dispatcher) {
     g_autoptr(Experiment) experiment = experiment_open_around(path, kernel_file, NULL);
-    g_autoptr(Run) run =
-        lab_run(lab, experiment, settings, SOURCE_GPU, 1U << PRODUCT_TIMES | 1U << PRODUCT_CHECK);
+    g_autoptr(Run) run = dispatcher_run(dispatcher, experiment, settings, SOURCE_GPU,
+                                        1U << PRODUCT_TIMES | 1U << PRODUCT_CHECK);
     g_assert_no_error(run->error);
     if (verdict_of(run) != RESULT_OK) g_error("%s: %s", kernel_file, verdict_reason(run));
     return 1000 * run_ms(run, COLUMN_BUSY, WATCH_KERNEL);
@@ -93,14 +93,16 @@ static double busy_us(const char *path, const char *kernel_file, const Settings 
 TEST("gpu", solutions_are_right_and_the_fast_ones_are_faster) {
     if (!need_gpu()) return;
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(Lab) lab = lab_new((LabOptions){
+    g_autoptr(Dispatcher) dispatcher = dispatcher_new((DispatcherOptions){
         .worker = in_build("warpwatch-worker"), .device = -1, .timeout_s = 20, .most_samples = 5});
     course_find(in_source("experiments/exercises"), paths, NULL);
     for (guint i = 0; i < paths->len; i++) {
         g_autoptr(Exercise) exercise = exercise_open(paths->pdata[i], NULL, NULL);
-        double solution_us = busy_us(paths->pdata[i], exercise->solution, exercise->timing, lab);
+        double solution_us =
+            busy_us(paths->pdata[i], exercise->solution, exercise->timing, dispatcher);
         if (!g_str_has_prefix(exercise->task, "Make it fast")) continue;
-        double starter_us = busy_us(paths->pdata[i], exercise->starter, exercise->timing, lab);
+        double starter_us =
+            busy_us(paths->pdata[i], exercise->starter, exercise->timing, dispatcher);
         g_test_message("%s: %.1f µs, from %.1f", exercise->experiment->name, solution_us,
                        starter_us);
         if (solution_us >= starter_us) g_test_fail();

@@ -51,8 +51,9 @@ static bool slow_copies(Run *run) {
 }
 
 // Slows the step's own run, or else the one that it compares with. False if that has no such copy.
-static bool assert_outlasts_slow_copies(Lab *lab, Experiment *lesson, int n, bool own) {
-    g_auto(Bench) bench = bench_start(lab, lesson, SOURCE_RECORDING);
+static bool assert_outlasts_slow_copies(Dispatcher *dispatcher, Experiment *lesson, int n,
+                                        bool own) {
+    g_auto(Bench) bench = bench_start(dispatcher, lesson, SOURCE_RECORDING);
     g_autoptr(Sweep) sweep = NULL;
     Evidence evidence;
     g_assert_true(study_step(lesson, &lesson->steps[n], bench_find, &bench, &evidence, &sweep));
@@ -67,13 +68,13 @@ static bool assert_outlasts_slow_copies(Lab *lab, Experiment *lesson, int n, boo
 
 TEST("course", no_claim_or_answer_rests_on_steady_copies) {
     g_autoptr(GPtrArray) all = lessons();
-    g_autoptr(Lab) lab = lab_new((LabOptions){0});
+    g_autoptr(Dispatcher) dispatcher = dispatcher_new((DispatcherOptions){0});
     int own = 0, before = 0;
     for (guint i = 0; i < all->len; i++) {
         Experiment *lesson = all->pdata[i];
         for (int n = 0; n < lesson->step_count; n++) {
-            own += assert_outlasts_slow_copies(lab, lesson, n, true);
-            before += assert_outlasts_slow_copies(lab, lesson, n, false);
+            own += assert_outlasts_slow_copies(dispatcher, lesson, n, true);
+            before += assert_outlasts_slow_copies(dispatcher, lesson, n, false);
         }
     }
     g_assert_true(own > 0 && before > 0);
@@ -81,7 +82,7 @@ TEST("course", no_claim_or_answer_rests_on_steady_copies) {
 
 TEST("course", every_step_neighbour_and_combination_is_recorded) {
     g_autoptr(GPtrArray) all = lessons();
-    g_autoptr(Lab) lab = lab_new((LabOptions){0});
+    g_autoptr(Dispatcher) dispatcher = dispatcher_new((DispatcherOptions){0});
     gint64 bytes = 0;
     for (guint i = 0; i < all->len; i++) {
         Experiment *lesson = all->pdata[i];
@@ -89,8 +90,8 @@ TEST("course", every_step_neighbour_and_combination_is_recorded) {
         for (Cover cover = 0; cover < COVER_COUNT; cover++) {
             g_autoptr(GPtrArray) list = coverage_settings(lesson, cover);
             for (size_t k = 0; k < list->len; k++) {
-                g_autoptr(Run) run = lab_run(lab, lesson, list->pdata[k], SOURCE_RECORDING,
-                                             GOAL_MEASURE | GOAL_ASSEMBLY);
+                g_autoptr(Run) run = dispatcher_run(dispatcher, lesson, list->pdata[k],
+                                                    SOURCE_RECORDING, GOAL_MEASURE | GOAL_ASSEMBLY);
                 if (run->error)
                     g_error("%s: %s", run->error->message,
                             settings_describe(run->settings, lesson->defaults));
@@ -136,14 +137,14 @@ TEST("course", every_kernel_is_right_on_the_cpu) {
 
 TEST("course", every_line_that_a_step_names_is_found) {
     g_autoptr(GPtrArray) all = lessons();
-    g_autoptr(Lab) lab = lab_new((LabOptions){0});
+    g_autoptr(Dispatcher) dispatcher = dispatcher_new((DispatcherOptions){0});
     for (guint i = 0; i < all->len; i++) {
         Experiment *lesson = all->pdata[i];
         int shown = 0;
         for (int n = 0; n < lesson->step_count; n++) {
             const Step *step = &lesson->steps[n];
             g_autoptr(Run) run =
-                lab_run(lab, lesson, step->settings, SOURCE_RECORDING, GOAL_MEASURE);
+                dispatcher_run(dispatcher, lesson, step->settings, SOURCE_RECORDING, GOAL_MEASURE);
             g_autofree char *line = excerpt_line(run, step->cue);
             if (cue_is_set(step->cue) && !line)
                 g_error("%s, step %d: no such line", lesson->name, n + 1);
@@ -155,7 +156,7 @@ TEST("course", every_line_that_a_step_names_is_found) {
 
 TEST("course", a_solved_step_keeps_its_text_and_its_line) {
     g_autoptr(GPtrArray) all = lessons();
-    g_autoptr(Lab) lab = lab_new((LabOptions){0});
+    g_autoptr(Dispatcher) dispatcher = dispatcher_new((DispatcherOptions){0});
     int rewritten = 0;
     for (guint i = 0; i < all->len; i++) {
         Experiment *lesson = all->pdata[i];
@@ -168,8 +169,9 @@ TEST("course", a_solved_step_keeps_its_text_and_its_line) {
         g_string_replace(text, step->edit_from, step->edit_to, 1);
         g_autoptr(Experiment) solved = experiment_open_text(lesson->path, text->str, NULL);
         g_autoptr(Run) before =
-            lab_run(lab, lesson, step->settings, SOURCE_RECORDING, GOAL_MEASURE),
-                       after = lab_run(lab, solved, step->settings, SOURCE_RECORDING, GOAL_MEASURE);
+            dispatcher_run(dispatcher, lesson, step->settings, SOURCE_RECORDING, GOAL_MEASURE),
+                       after = dispatcher_run(dispatcher, solved, step->settings, SOURCE_RECORDING,
+                                              GOAL_MEASURE);
         g_autofree char *old = excerpt_line(before, step->cue);
         g_autofree char *new =
             excerpt_line(after, excerpt_follow(after, step->cue, lesson->origin));

@@ -18,13 +18,15 @@ static const char script[] =
     "  %s\n"
     "end }\n";
 
-static Run *run_kernel(Lab *lab, const char *source, const char *want, const char *launch) {
+static Run *run_kernel(Dispatcher *dispatcher, const char *source, const char *want,
+                       const char *launch) {
     write_file("k.cu", source);
     write_file("k.lua", text_of(script, want, launch));
     g_autoptr(GError) error = NULL;
     g_autoptr(Experiment) experiment = experiment_open("k.lua", NULL, &error);
     g_assert_no_error(error);
-    Run *run = lab_run(lab, experiment, experiment->defaults, SOURCE_CPU, GOAL_INSPECT);
+    Run *run =
+        dispatcher_run(dispatcher, experiment, experiment->defaults, SOURCE_CPU, GOAL_INSPECT);
     g_assert_no_error(run->error);
     g_assert_nonnull(run->inspection);
     return run;
@@ -52,13 +54,13 @@ static const char *with_edits(const char *text, const char *marks) {
     return text;
 }
 
-static void try_cure(Lab *lab, const char *section) {
+static void try_cure(Dispatcher *dispatcher, const char *section) {
     const char *marks = capture(section, "^(.*(?:\n//[=?>].*)*)");
     const char *source = section + strlen(marks) + 1, *title = capture(marks, "^([^|\n]*)");
     const char *want = capture(marks, "\n//= (.*)"), *launch = capture(marks, "\\A.*? \\| (.*)");
     if (!launch) launch = "gpu.launch('k', { grid = 16, block = 256 }, x, y, n)";
 
-    g_autoptr(Run) broken = run_kernel(lab, source, want, launch);
+    g_autoptr(Run) broken = run_kernel(dispatcher, source, want, launch);
     const Inspection *found = broken->inspection;
     const char *words =
         found->hazard_count ? keep(hazard_explain(found, found->hazards, HOST_IS_SCRIPT)) : "";
@@ -68,7 +70,7 @@ static void try_cure(Lab *lab, const char *section) {
         return;
     }
     source = strstr(marks, "//> ") ? with_edits(source, marks) : with_barriers(source, words);
-    g_autoptr(Run) cured = run_kernel(lab, source, want, with_edits(launch, marks));
+    g_autoptr(Run) cured = run_kernel(dispatcher, source, want, with_edits(launch, marks));
     if (verdict_of(cured) == RESULT_OK && cured->inspection->hazard_count == 0) return;
     g_test_message("%s is not cured by:\n%s", title, source);
     g_test_fail();
@@ -76,9 +78,9 @@ static void try_cure(Lab *lab, const char *section) {
 
 TEST("cures", each_race_and_barrier_is_mended_as_its_finding_says) {
     if (!need_worker()) return;
-    g_autoptr(Lab) lab = lab_new(
-        (LabOptions){.worker = in_build("warpwatch-worker"), .device = -1, .timeout_s = 60});
+    g_autoptr(Dispatcher) dispatcher = dispatcher_new(
+        (DispatcherOptions){.worker = in_build("warpwatch-worker"), .device = -1, .timeout_s = 60});
     g_auto(GStrv) sections = g_strsplit(read_file(in_source("tests/cases/cures.cu")), "\n//# ", -1);
     g_assert_cmpuint(g_strv_length(sections), >, 20);
-    for (char **section = sections + 1; *section; section++) try_cure(lab, *section);
+    for (char **section = sections + 1; *section; section++) try_cure(dispatcher, *section);
 }

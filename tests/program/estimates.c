@@ -20,19 +20,20 @@ static const char *const script =
 
 enum { SMALL = 1 << 10, MIDDLE = 1 << 20, LARGE = 1 << 24, FIRST_LINE = 3 };
 
-static Lab *new_lab(bool only_estimates) {
-    return lab_new((LabOptions){.worker = in_build("warpwatch-worker"),
-                                .device = -1,
-                                .timeout_s = 10,
-                                .only_estimates = only_estimates});
+static Dispatcher *new_lab(bool only_estimates) {
+    return dispatcher_new((DispatcherOptions){.worker = in_build("warpwatch-worker"),
+                                              .device = -1,
+                                              .timeout_s = 10,
+                                              .only_estimates = only_estimates});
 }
 
-static Run *run_body(Lab *lab, const char *body, int size) {
+static Run *run_body(Dispatcher *dispatcher, const char *body, int size) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Experiment) experiment =
         experiment_open_text("k.lua", text_of(script, body, size), &error);
     g_assert_no_error(error);
-    Run *run = lab_run(lab, experiment, experiment->defaults, SOURCE_CPU, 1U << PRODUCT_INSPECTION);
+    Run *run = dispatcher_run(dispatcher, experiment, experiment->defaults, SOURCE_CPU,
+                              1U << PRODUCT_INSPECTION);
     g_assert_no_error(run->error);
     g_assert_nonnull(run->inspection);
     return run;
@@ -47,15 +48,15 @@ static double busy_ms(const Run *run) {
 TEST("estimates", ranges_hold_measured_times) {
     static const char *const names[] = {"blur", "lookup"};
     if (!need_worker()) return;
-    g_autoptr(Lab) lab = new_lab(true);
+    g_autoptr(Dispatcher) dispatcher = new_lab(true);
     const char *times = read_file(in_source("tests/bench/estimates/classic/times.csv"));
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         const char *path = in_source(text_of("tests/bench/estimates/classic/%s.lua", names[i]));
         g_autoptr(Experiment) ladder = experiment_open(path, NULL, NULL);
         g_autoptr(GPtrArray) rungs = ladder_rungs(ladder, NULL);
         for (guint rung = 0; rung < rungs->len; rung++) {
-            g_autoptr(Run) run =
-                lab_run(lab, ladder, rungs->pdata[rung], SOURCE_CPU, 1U << PRODUCT_INSPECTION);
+            g_autoptr(Run) run = dispatcher_run(dispatcher, ladder, rungs->pdata[rung], SOURCE_CPU,
+                                                1U << PRODUCT_INSPECTION);
             g_autoptr(json_t) knobs = settings_to_json(rungs->pdata[rung], NULL);
             const char *row = text_of("%s,%s,%.0f,H100,([0-9.]+)", names[i],
                                       json_text(knobs, "variant"), json_number(knobs, "size"));
@@ -90,9 +91,9 @@ TEST("estimates", each_limit_is_named) {
         {"latency", ROUNDS("int x = i;", "x = (x + 64 * (int)__ldcg(&in[x])) % n"), SMALL},
     };
     if (!need_worker()) return;
-    g_autoptr(Lab) lab = new_lab(true);
+    g_autoptr(Dispatcher) dispatcher = new_lab(true);
     for (size_t i = 0; i < G_N_ELEMENTS(kernels); i++) {
-        g_autoptr(Run) run = run_body(lab, kernels[i].body, kernels[i].size);
+        g_autoptr(Run) run = run_body(dispatcher, kernels[i].body, kernels[i].size);
         g_assert_cmpfloat(busy_ms(run), >, 0);
         g_assert_cmpstr(limit_name(ladder_estimate(run)->limit), ==, kernels[i].limit);
     }
@@ -118,10 +119,10 @@ TEST("estimates", cures_are_priced) {
          "x;"},
     };
     if (!need_worker()) return;
-    g_autoptr(Lab) lab = new_lab(true);
+    g_autoptr(Dispatcher) dispatcher = new_lab(true);
     for (size_t i = 0; i < G_N_ELEMENTS(kernels); i++) {
-        g_autoptr(Run) flawed = run_body(lab, kernels[i].flawed, MIDDLE);
-        g_autoptr(Run) cured = run_body(lab, kernels[i].cured, MIDDLE);
+        g_autoptr(Run) flawed = run_body(dispatcher, kernels[i].flawed, MIDDLE);
+        g_autoptr(Run) cured = run_body(dispatcher, kernels[i].cured, MIDDLE);
         Place place = {"k.lua", FIRST_LINE};
         double saved_ms = busy_ms(flawed) - busy_ms(cured);
         g_test_message("%s saves %g ms", cure_name(kernels[i].cure), saved_ms);
@@ -137,27 +138,28 @@ TEST("estimates", cures_are_priced) {
 // The assembler keeps the variable in a register, and then drops the loop.
 TEST("estimates", the_machine_code_is_followed) {
     if (!need_worker()) return;
-    g_autoptr(Lab) lab = new_lab(true);
+    g_autoptr(Dispatcher) dispatcher = new_lab(true);
     g_autoptr(Run) run = run_body(
-        lab, "volatile int idle = 0; for (int k = 0; k < 2000; k++) idle = k;\n out[i] = in[i];",
+        dispatcher,
+        "volatile int idle = 0; for (int k = 0; k < 2000; k++) idle = k;\n out[i] = in[i];",
         MIDDLE);
-    g_autoptr(Run) plain = run_body(lab, "out[i] = in[i];", MIDDLE);
+    g_autoptr(Run) plain = run_body(dispatcher, "out[i] = in[i];", MIDDLE);
     g_assert_cmpfloat(busy_ms(run), <, 2 * busy_ms(plain));
 }
 
 TEST("estimates", an_endless_kernel_is_declined) {
     if (!need_worker()) return;
-    g_autoptr(Lab) lab = new_lab(true);
+    g_autoptr(Dispatcher) dispatcher = new_lab(true);
     g_autoptr(Run) run =
-        run_body(lab, "for (int k = in[i]; k > 0; k = k / 2 + 1) out[i] += k;", SMALL);
+        run_body(dispatcher, "for (int k = in[i]; k > 0; k = k / 2 + 1) out[i] += k;", SMALL);
     g_assert_null(ladder_estimate(run));
     assert_says(run->inspection->kernels->estimate.declined, "block");
 }
 
 TEST("estimates", recordings_hold_none) {
     if (!need_worker()) return;
-    g_autoptr(Lab) lab = new_lab(false);
-    g_autoptr(Run) run = run_body(lab, "out[i] = in[i];", SMALL);
+    g_autoptr(Dispatcher) dispatcher = new_lab(false);
+    g_autoptr(Run) run = run_body(dispatcher, "out[i] = in[i];", SMALL);
     g_autoptr(json_t) stored = json_object();
     products_write(run, KEYED_BY_WORK, stored);
     g_assert_cmpfloat(busy_ms(run), >, 0);

@@ -131,11 +131,11 @@ TEST("gpu", each_fault_is_followed_by_a_right_measurement) {
         experiment_open(in_source("tests/scripts/faults.lua"), NULL, NULL);
     g_autoptr(Experiment) greedy =
         experiment_open(write_file("greedy.lua", greedy_script), NULL, NULL);
-    g_autoptr(Lab) lab = lab_new((LabOptions){
+    g_autoptr(Dispatcher) dispatcher = dispatcher_new((DispatcherOptions){
         .worker = in_build("warpwatch-worker"), .device = -1, .timeout_s = 0.3, .most_samples = 3});
     for (int i = 0; i < rounds("WARPWATCH_TEST_FAULTS", 10); i++) {
-        g_autoptr(Run) bad = measure(lab, i % 5 == 4 ? greedy : experiment, faults[i % 5]),
-                       good = measure(lab, experiment, "fault=none");
+        g_autoptr(Run) bad = measure(dispatcher, i % 5 == 4 ? greedy : experiment, faults[i % 5]),
+                       good = measure(dispatcher, experiment, "fault=none");
         if (i % 5 == 4)
             assert_says(bad->error ? bad->error->message : keep(verdict_reason(bad)),
                         "memory|free");
@@ -151,17 +151,18 @@ TEST("gpu", a_stalled_first_look_neither_delays_nor_disturbs_the_bars) {
     enum { SIZE = 16000000, TURNS = 40000, EDITS = 4 };
     static const char *const warmths[] = {"warmup=on", "warmup=off"};
     for (size_t i = 0; i < G_N_ELEMENTS(warmths) && need_gpu(); i++) {
-        g_autoptr(Lab) lab = lab_new((LabOptions){.worker = in_build("warpwatch-worker"),
-                                                  .device = -1,
-                                                  .timeout_s = 20,
-                                                  .most_samples = 3});
+        g_autoptr(Dispatcher) dispatcher =
+            dispatcher_new((DispatcherOptions){.worker = in_build("warpwatch-worker"),
+                                               .device = -1,
+                                               .timeout_s = 20,
+                                               .most_samples = 3});
         g_autoptr(Experiment) first = looping_add(SIZE, TURNS);
-        g_autoptr(Run) before = measure_watched(lab, first, warmths[i]);
+        g_autoptr(Run) before = measure_watched(dispatcher, first, warmths[i]);
         for (int edit = 1; edit <= EDITS; edit++) {
             g_autoptr(Experiment) edited = looping_add(SIZE, TURNS + edit);
-            double first_ms = edit_while_simulator_stalls(lab, edited, before->settings,
+            double first_ms = edit_while_simulator_stalls(dispatcher, edited, before->settings,
                                                           "All 16,000,000 results match");
-            g_autoptr(Run) again = measure_watched(lab, edited, warmths[i]);
+            g_autoptr(Run) again = measure_watched(dispatcher, edited, warmths[i]);
             double usual_ms = times_stats(&again->times, COLUMN_STOPWATCH, WATCH_KERNEL).median_ms;
             g_assert_cmpfloat_with_epsilon(first_ms, usual_ms, usual_ms / 10);
         }

@@ -1,6 +1,6 @@
 // `warpwatch inspect`, and what an inspection does to a run.
+#include "explain/result.h"
 #include "model/products.h"
-#include "output/result.h"
 #include "support/screen.h"
 #include "views/counted.h"
 
@@ -213,12 +213,13 @@ static void damage(json_t *json, GRand *random) {
 
 TEST("inspect", a_damaged_inspection_is_refused_or_harmless) {
     if (!need_worker()) return;
-    g_autoptr(Lab) lab = lab_new(
-        (LabOptions){.worker = in_build("warpwatch-worker"), .device = -1, .timeout_s = 60});
+    g_autoptr(Dispatcher) dispatcher = dispatcher_new(
+        (DispatcherOptions){.worker = in_build("warpwatch-worker"), .device = -1, .timeout_s = 60});
     const char *column = read_file(in_source("tests/cases/causes/tile-column.lua"));
     write_file("a.lua", replace(column, "__syncthreads();", "if (threadIdx.x % 2) return;"));
     g_autoptr(Experiment) experiment = experiment_open("a.lua", NULL, NULL);
-    g_autoptr(Run) run = lab_run(lab, experiment, experiment->defaults, SOURCE_CPU, GOAL_INSPECT);
+    g_autoptr(Run) run =
+        dispatcher_run(dispatcher, experiment, experiment->defaults, SOURCE_CPU, GOAL_INSPECT);
     g_autoptr(json_t) sound = json_incref(run->inspection->json);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     int read = 0, count = rounds("WARPWATCH_TEST_ROUNDS", 500);

@@ -52,7 +52,8 @@ static bool has_what_is_marked(const GArray *findings, const char *source) {
     return true;
 }
 
-static void try_kernel(Lab *lab, const char *heading, const char *source, bool minds_costs) {
+static void try_kernel(Dispatcher *dispatcher, const char *heading, const char *source,
+                       bool minds_costs) {
     const char *launch = strstr(heading, " | ");
     write_file("k.cu", source);
     write_file("k.lua",
@@ -61,7 +62,8 @@ static void try_kernel(Lab *lab, const char *heading, const char *source, bool m
     g_autoptr(GError) error = NULL;
     g_autoptr(Experiment) experiment = experiment_open("k.lua", NULL, &error);
     g_assert_no_error(error);
-    g_autoptr(Run) run = lab_run(lab, experiment, experiment->defaults, SOURCE_CPU, GOAL_INSPECT);
+    g_autoptr(Run) run =
+        dispatcher_run(dispatcher, experiment, experiment->defaults, SOURCE_CPU, GOAL_INSPECT);
     g_assert_no_error(run->error);
     g_assert_nonnull(run->inspection);
     g_autoptr(GArray) findings = findings_of(run);
@@ -84,13 +86,13 @@ static void try_kernel(Lab *lab, const char *heading, const char *source, bool m
 
 static void try_file(const char *path, bool minds_costs) {
     if (!need_worker()) return;
-    g_autoptr(Lab) lab = lab_new(
-        (LabOptions){.worker = in_build("warpwatch-worker"), .device = -1, .timeout_s = 60});
+    g_autoptr(Dispatcher) dispatcher = dispatcher_new(
+        (DispatcherOptions){.worker = in_build("warpwatch-worker"), .device = -1, .timeout_s = 60});
     g_auto(GStrv) sections = g_strsplit(read_file(in_source(path)), "\n//# ", -1);
     g_assert_cmpuint(g_strv_length(sections), >, 20);
     for (char **section = sections + 1; *section; section++) {
         g_auto(GStrv) parts = g_strsplit(*section, "\n", 2);
-        try_kernel(lab, parts[0], parts[1], minds_costs);
+        try_kernel(dispatcher, parts[0], parts[1], minds_costs);
     }
 }
 

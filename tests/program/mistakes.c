@@ -253,10 +253,11 @@ TEST("mistakes", the_time_limit_is_for_a_fill_and_not_for_the_wait_before_it) {
     assert_outcome(WARPWATCH("run", script, "--set", "stuck=1", "--timeout", "0.5"), 1,
                    "fills the inputs did not end within the time limit\\s+of 0.5 s");
     g_autoptr(Experiment) experiment = experiment_open(script, NULL, NULL);
-    g_autoptr(Lab) lab =
-        lab_new((LabOptions){.worker = in_build("warpwatch-worker"), .device = -1, .timeout_s = 1});
+    g_autoptr(Dispatcher) dispatcher = dispatcher_new(
+        (DispatcherOptions){.worker = in_build("warpwatch-worker"), .device = -1, .timeout_s = 1});
     g_autoptr(Settings) settings = settings_ref(experiment->defaults);
-    g_autoptr(Run) first = lab_run(lab, experiment, settings, SOURCE_CPU, GOAL_MEASURE);
+    g_autoptr(Run) first =
+        dispatcher_run(dispatcher, experiment, settings, SOURCE_CPU, GOAL_MEASURE);
     g_assert_cmpint(verdict_of(first), ==, RESULT_UNCHECKED);
     // Stopped runners stand in for one that is still making its context.
     g_autoptr(GArray) runners = own_processes("^warpwatch-child");
@@ -266,7 +267,8 @@ TEST("mistakes", the_time_limit_is_for_a_fill_and_not_for_the_wait_before_it) {
         pids = text_of("%s %d", pids, g_array_index(runners, GPid, i));
     RUN("sh", "-c", text_of("kill -STOP%s; (sleep 2; kill -CONT%s) >/dev/null 2>&1 &", pids, pids));
     g_assert_true(experiment_assign(experiment, &settings, "size=16", NULL));
-    g_autoptr(Run) late = lab_run(lab, experiment, settings, SOURCE_CPU, GOAL_MEASURE);
+    g_autoptr(Run) late =
+        dispatcher_run(dispatcher, experiment, settings, SOURCE_CPU, GOAL_MEASURE);
     g_assert_no_error(late->error);
     g_assert_cmpint(verdict_of(late), ==, RESULT_UNCHECKED);
 }

@@ -87,13 +87,15 @@ static void compare_bars(const Run *recorded, RouteErrors errors[SORT_COUNT]) {
     route_estimate_free(run.estimate);
 }
 
-static void compare_lesson(Lab *lab, const char *path, RouteErrors errors[SORT_COUNT]) {
+static void compare_lesson(Dispatcher *dispatcher, const char *path,
+                           RouteErrors errors[SORT_COUNT]) {
     g_autoptr(Experiment) lesson = experiment_open(path, NULL, NULL);
     for (Cover cover = 0; cover <= COVER_NEIGHBOURS; cover++) {
         g_autoptr(GPtrArray) list = coverage_settings(lesson, cover);
         for (guint i = 0; i < list->len; i++) {
-            g_autoptr(Run) run = lab_run(lab, lesson, list->pdata[i], SOURCE_RECORDING,
-                                         GOAL_MEASURE & ~(1U << PRODUCT_INSPECTION));
+            g_autoptr(Run) run =
+                dispatcher_run(dispatcher, lesson, list->pdata[i], SOURCE_RECORDING,
+                               GOAL_MEASURE & ~(1U << PRODUCT_INSPECTION));
             g_assert_no_error(run->error);
             g_assert_cmpstr(run->card->name, ==, run->device.name);
             if (!run->capture.as_written && verdict_of(run) != RESULT_FAILED)
@@ -114,12 +116,12 @@ static double median_error(GArray *ratios) {
 
 TEST("route", estimates_come_near_the_recordings) {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(Lab) lab = lab_new((LabOptions){0});
+    g_autoptr(Dispatcher) dispatcher = dispatcher_new((DispatcherOptions){0});
     RouteErrors errors[SORT_COUNT];
     for (BarSort sort = 0; sort < SORT_COUNT; sort++)
         errors[sort] = (RouteErrors){g_array_new(false, false, sizeof(double))};
     g_assert_true(course_find(in_source("experiments"), paths, NULL));
-    for (guint i = 0; i < paths->len; i++) compare_lesson(lab, paths->pdata[i], errors);
+    for (guint i = 0; i < paths->len; i++) compare_lesson(dispatcher, paths->pdata[i], errors);
     double medians[SORT_COUNT];
     for (BarSort sort = 0; sort < SORT_COUNT; sort++) {
         g_autoptr(GArray) ratios = errors[sort].errors;

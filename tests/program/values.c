@@ -20,7 +20,7 @@ static const char script[] =
     "%s"
     "end }\n";
 
-static Run *run_case(Lab *lab, const char *source) {
+static Run *run_case(Dispatcher *dispatcher, const char *source) {
     g_auto(GStrv) lines = g_strsplit(source, "\n", -1);
     g_autoptr(GString) program = g_string_new(NULL);
     for (char **line = lines; *line; line++) {
@@ -31,8 +31,8 @@ static Run *run_case(Lab *lab, const char *source) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Experiment) experiment = experiment_open("k.lua", NULL, &error);
     g_assert_no_error(error);
-    Run *run =
-        lab_run(lab, experiment, experiment->defaults, SOURCE_CPU, GOAL_MEASURE | GOAL_INSPECT);
+    Run *run = dispatcher_run(dispatcher, experiment, experiment->defaults, SOURCE_CPU,
+                              GOAL_MEASURE | GOAL_INSPECT);
     g_assert_no_error(run->error);
     return run;
 }
@@ -52,8 +52,9 @@ static const char *tell(const Run *run, const char *source) {
     return told;
 }
 
-static void expect(Lab *lab, const char *title, const char *source, const char *pattern) {
-    g_autoptr(Run) run = run_case(lab, source);
+static void expect(Dispatcher *dispatcher, const char *title, const char *source,
+                   const char *pattern) {
+    g_autoptr(Run) run = run_case(dispatcher, source);
     const char *told = tell(run, source);
     bool holds = says(told, pattern);
     g_test_message("%s %s: %s", holds ? "right:" : "WRONG:", title, told);
@@ -68,27 +69,27 @@ static const char *cured(const char *source) {
     return keep(g_strdup(text));
 }
 
-static void try_case(Lab *lab, const char *title, const char *source) {
+static void try_case(Dispatcher *dispatcher, const char *title, const char *source) {
     const char *mark = capture(source, "//! (.*)");
     if (!mark) {
-        expect(lab, title, source, "\\Aok\\z");
+        expect(dispatcher, title, source, "\\Aok\\z");
         return;
     }
     g_auto(GStrv) words = g_strsplit(mark, " ", 3);
-    expect(lab, title, source,
+    expect(dispatcher, title, source,
            text_of("\\A%s(?=(\\n.*)*\\n%s here .*%s)(\\n%s .*)+\\z", words[0], words[1], words[2],
                    words[1]));
-    if (says(source, "//= ")) expect(lab, "cured", cured(source), "\\Aok\\z");
+    if (says(source, "//= ")) expect(dispatcher, "cured", cured(source), "\\Aok\\z");
 }
 
 TEST("values", each_mistake_is_named_and_cured_and_no_sound_twin_is_accused) {
     if (!need_worker()) return;
-    g_autoptr(Lab) lab = lab_new(
-        (LabOptions){.worker = in_build("warpwatch-worker"), .device = -1, .timeout_s = 60});
+    g_autoptr(Dispatcher) dispatcher = dispatcher_new(
+        (DispatcherOptions){.worker = in_build("warpwatch-worker"), .device = -1, .timeout_s = 60});
     g_auto(GStrv) cases = g_strsplit(read_file(in_source("tests/cases/values.cu")), "\n//# ", -1);
     g_assert_cmpuint(g_strv_length(cases), >, 20);
     for (char **each = cases + 1; *each; each++) {
         g_auto(GStrv) parts = g_strsplit(*each, "\n", 2);
-        try_case(lab, parts[0], parts[1]);
+        try_case(dispatcher, parts[0], parts[1]);
     }
 }

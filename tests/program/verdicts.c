@@ -1,7 +1,7 @@
 // Right kernels are called right and wrong ones wrong, whatever the scale, the flags or the speed
 // of the reference.
-#include "explain/burden.h"
 #include "explain/comparison.h"
+#include "explain/unfair_launch.h"
 #include "support/support.h"
 
 // A kernel that stores `got` where `want` is right, both as expressions of i.
@@ -111,18 +111,19 @@ static void make_up_samples(Run *run, int watch, gint64 stopwatch_ns, gint64 bus
 TEST("verdicts", the_first_launch_after_a_copy_is_compared_by_busy_time) {
     if (!need_worker()) return;
     g_autoptr(Experiment) twins = experiment_open(in_source("tests/scripts/twins.lua"), NULL, NULL);
-    g_autoptr(Lab) lab = lab_new((LabOptions){.worker = in_build("warpwatch-worker")});
-    g_autoptr(Run) run = lab_run(lab, twins, twins->defaults, SOURCE_CPU, GOAL_PLAN);
+    g_autoptr(Dispatcher) dispatcher =
+        dispatcher_new((DispatcherOptions){.worker = in_build("warpwatch-worker")});
+    g_autoptr(Run) run = dispatcher_run(dispatcher, twins, twins->defaults, SOURCE_CPU, GOAL_PLAN);
     for (int i = 0; i < run->plan->buffer_count; i++)
         check_add_buffer(&run->check, &(BufferCheck){.compared = true});
     int other = WATCH_NONE;
     make_up_samples(run, WATCH_LABEL, 22000, 3650);
     make_up_samples(run, WATCH_LABEL + 1, 13000, 3600);
-    g_assert_nonnull(burden_after_copy(run, &other));
+    g_assert_nonnull(unfair_launch_find(run, &other));
     assert_says(keep(comparison_of_labels(run)), "^By busy time, .* too close to call");
     // A kernel that really is slower is no such case.
     make_up_samples(run, WATCH_LABEL, 26000, 16500);
-    g_assert_null(burden_after_copy(run, &other));
+    g_assert_null(unfair_launch_find(run, &other));
     assert_says(keep(comparison_of_labels(run)), "^\"first\" takes 2.0× as long");
 }
 

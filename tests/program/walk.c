@@ -96,9 +96,9 @@ static void walk(bool large) {
     setlocale(LC_CTYPE, "C.UTF-8");
     g_autoptr(GPtrArray) paths =
         course_find_all((char *[]){(char *)in_source("experiments"), NULL}, NULL);
-    LabOptions options = {.worker = NULL, .device = -1, .timeout_s = 30};
+    DispatcherOptions options = {.worker = NULL, .device = -1, .timeout_s = 30};
     State state;
-    state_init(&state, lab_new(options), SOURCE_RECORDING, paths);
+    state_init(&state, dispatcher_new(options), SOURCE_RECORDING, paths);
     state.display.large = large;
     int steps = 0;
     for (int lesson = 0; lesson < (int)paths->len; lesson++) {

@@ -103,9 +103,9 @@ TEST("worker", a_killed_worker_leaves_no_folder) {
     g_assert_cmpstr(in_tmpdir(), ==, "tmp/warpwatch-worker-notes\n");
 }
 
-static Lab *new_lab(void) {
-    return lab_new(
-        (LabOptions){.worker = in_build("warpwatch-worker"), .timeout_s = 10, .most_samples = 1});
+static Dispatcher *new_lab(void) {
+    return dispatcher_new((DispatcherOptions){
+        .worker = in_build("warpwatch-worker"), .timeout_s = 10, .most_samples = 1});
 }
 
 static void turn_loop(void) {
@@ -121,12 +121,12 @@ TEST("worker", cancelled_compiles_leave_no_files) {
                "#!/bin/sh\ntouch \"$TMPDIR/left\" \"${0%/*}/started\"; exec sleep 100\n");
     g_assert_cmpint(g_chmod("slow-c++", 0700), ==, 0);
     g_setenv("CXX", keep(g_canonicalize_filename("slow-c++", NULL)), true);
-    g_autoptr(Lab) lab = new_lab();
+    g_autoptr(Dispatcher) dispatcher = new_lab();
     for (int edit = 0; edit < 3; edit++) {
         const char *path = with_host_code(text_of("usleep(%d);", edit));
         g_autoptr(Experiment) experiment = experiment_open(path, NULL, NULL);
-        g_autoptr(Run) run =
-            lab_start(lab, experiment, experiment->defaults, SOURCE_CPU, GOAL_MEASURE);
+        g_autoptr(Run) run = dispatcher_start(dispatcher, experiment, experiment->defaults,
+                                              SOURCE_CPU, GOAL_MEASURE);
         for (gint64 start = clock_ns(); g_remove("started") != 0; turn_loop())
             g_assert_cmpfloat(clock_ms_since(start), <, 60000);
         g_assert_false(run->done);
@@ -151,12 +151,13 @@ TEST("worker", old_input_files_are_dropped_and_sent_again) {
         "  gpu.host('look', gpu.input('x', 'char', 4099, { file = p.n .. '.txt' }),\n"
         "           gpu.scratch('y', 'char', 1)) end }";
     g_autoptr(Experiment) experiment = experiment_open(write_file("files.lua", script), NULL, NULL);
-    g_autoptr(Lab) lab = new_lab();
+    g_autoptr(Dispatcher) dispatcher = new_lab();
     for (int i = 0; i < 2 * 40; i++) {
         write_file(text_of("%d.txt", i % 40), text_of("a%4098d", i % 40));
         g_autoptr(Settings) settings = settings_ref(experiment->defaults);
         g_assert_true(experiment_assign(experiment, &settings, text_of("n=%d", i % 40), NULL));
-        g_autoptr(Run) run = lab_run(lab, experiment, settings, SOURCE_CPU, GOAL_MEASURE);
+        g_autoptr(Run) run =
+            dispatcher_run(dispatcher, experiment, settings, SOURCE_CPU, GOAL_MEASURE);
         g_assert_no_error(run->error);
     }
     g_assert_cmpint(files_held(), ==, 32 + 1);

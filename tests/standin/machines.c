@@ -4,7 +4,7 @@
 #include "base/room.h"
 #include "config.h"
 #include "explain/verdict.h"
-#include "preload/standin/standin.h"
+#include "model/calls/standin.h"
 #include "support/screen.h"
 #include "support/stalls.h"
 
@@ -171,8 +171,8 @@ TEST("posing", a_program_is_traced_by_the_rules_of_a_script) {
     }
 }
 
-static Lab *lab_of_few_samples(void) {
-    return lab_new((LabOptions){
+static Dispatcher *dispatcher_of_few_samples(void) {
+    return dispatcher_new((DispatcherOptions){
         .worker = in_build("warpwatch-worker"), .device = -1, .timeout_s = 20, .most_samples = 2});
 }
 
@@ -195,13 +195,13 @@ TEST("posing", a_toggle_has_bars_before_its_runner_answers) {
     enum { PREPARED_MESSAGES = 3 };
     pose_as("h100");
     g_autoptr(Experiment) experiment = experiment_open(add(), NULL, NULL);
-    g_autoptr(Lab) lab = lab_of_few_samples();
+    g_autoptr(Dispatcher) dispatcher = dispatcher_of_few_samples();
     int messages = 0;
-    lab_listen(lab, count_message, &messages);
+    dispatcher_listen(dispatcher, count_message, &messages);
     // Nothing is prepared while another test poses as the same card.
     for (gint64 start = clock_ns(); messages < PREPARED_MESSAGES;) {
         g_assert_cmpfloat(clock_ms_since(start), <, 120000);
-        g_autoptr(Run) run = measure(lab, experiment, "sync=on");
+        g_autoptr(Run) run = measure(dispatcher, experiment, "sync=on");
         assert_right(run);
         messages = 0;
         for (int turn = 0; turn < 1000 && messages < PREPARED_MESSAGES; turn++, g_usleep(2000))
@@ -209,7 +209,8 @@ TEST("posing", a_toggle_has_bars_before_its_runner_answers) {
     }
     signal_runners(SIGSTOP);
     g_autoptr(Settings) flipped = settings_flipped(experiment->defaults, TOGGLE_TRANSFERS);
-    g_autoptr(Run) run = lab_start(lab, experiment, flipped, SOURCE_GPU, GOAL_MEASURE);
+    g_autoptr(Run) run =
+        dispatcher_start(dispatcher, experiment, flipped, SOURCE_GPU, GOAL_MEASURE);
     while (!run->done && !has_bars(run)) g_main_context_iteration(NULL, true);
     g_assert_cmpint(times_count(&run->times, COLUMN_STOPWATCH, WATCH_KERNEL), ==, 1);
     g_assert_cmpint(times_count(&run->times, COLUMN_STOPWATCH, WATCH_COPY_IN), ==, 0);
@@ -226,28 +227,29 @@ static Experiment *edited_to(const char *body) {
 
 TEST("posing", each_edit_gets_its_own_report) {
     pose_as("h100");
-    g_autoptr(Lab) lab = lab_of_few_samples();
+    g_autoptr(Dispatcher) dispatcher = dispatcher_of_few_samples();
     int messages = 0;
-    lab_listen(lab, count_message, &messages);
+    dispatcher_listen(dispatcher, count_message, &messages);
     g_autoptr(Experiment) first = experiment_open(add(), NULL, NULL);
-    g_autoptr(Run) before = measure(lab, first, "sync=on");
+    g_autoptr(Run) before = measure(dispatcher, first, "sync=on");
     g_autoptr(Experiment) staged =
         edited_to("volatile __shared__ int s[1024]; s[threadIdx.x] = i < n ? a[i] : 0; "
                   "if (i < n) sum[i] = s[threadIdx.x] + b[i];");
-    g_autoptr(Run) after = measure(lab, staged, "sync=on");
+    g_autoptr(Run) after = measure(dispatcher, staged, "sync=on");
     assert_right(after);
     g_assert_cmpint(report_kernel(before->report, "add")->shared_bytes, ==, 0);
     g_assert_cmpint(report_kernel(after->report, "add")->shared_bytes, ==, 4096);
 
     g_autoptr(Experiment) broken = edited_to("if (i < n) sum[i] = c[i];");
-    g_autoptr(Run) failed = measure(lab, broken, "sync=on");
+    g_autoptr(Run) failed = measure(dispatcher, broken, "sync=on");
     assert_says(failed->error->message, "^add.lua:6: .*\"c\" is undefined");
     g_assert_null(failed->plan);
 
     // A toggle during the compile cancels the first run, and uses its code.
     g_autoptr(Experiment) mended = edited_to("if (i < n) sum[i] = b[i] + a[i];");
-    g_autoptr(Run) left = lab_start(lab, mended, mended->defaults, SOURCE_GPU, GOAL_MEASURE);
-    g_autoptr(Run) toggled = measure(lab, mended, "transfers=off");
+    g_autoptr(Run) left =
+        dispatcher_start(dispatcher, mended, mended->defaults, SOURCE_GPU, GOAL_MEASURE);
+    g_autoptr(Run) toggled = measure(dispatcher, mended, "transfers=off");
     g_assert_true(left->cancelled);
     assert_right(toggled);
     g_assert_cmpint(times_count(&toggled->times, COLUMN_STOPWATCH, WATCH_COPY_IN), ==, 0);
@@ -259,11 +261,12 @@ TEST("posing", bars_do_not_wait_for_a_stalled_simulator) {
     pose_as("h100");
     set("POSE_CORES", "4");
     for (size_t i = 0; i < G_N_ELEMENTS(warmths); i++) {
-        g_autoptr(Lab) lab = lab_of_few_samples();
+        g_autoptr(Dispatcher) dispatcher = dispatcher_of_few_samples();
         g_autoptr(Experiment) first = looping_add(1000000, 300);
-        g_autoptr(Run) before = measure_watched(lab, first, warmths[i]);
+        g_autoptr(Run) before = measure_watched(dispatcher, first, warmths[i]);
         g_autoptr(Experiment) edited = looping_add(1000000, 301);
-        edit_while_simulator_stalls(lab, edited, before->settings, "All 1,000,000 results match");
+        edit_while_simulator_stalls(dispatcher, edited, before->settings,
+                                    "All 1,000,000 results match");
     }
 }
 
@@ -271,9 +274,9 @@ TEST("posing", an_edit_resumes_a_waiting_compile_and_can_do_without_it) {
     pose_as("h100");
     g_mkdir_with_parents("scratch", 0700);
     set("TMPDIR", keep(g_canonicalize_filename("scratch", NULL)));
-    g_autoptr(Lab) lab = lab_of_few_samples();
+    g_autoptr(Dispatcher) dispatcher = dispatcher_of_few_samples();
     int messages = 0;
-    lab_listen(lab, count_message, &messages);
+    dispatcher_listen(dispatcher, count_message, &messages);
     const char *const verdicts[] = {"All 1,000", "^11 of the 1,000", "^2 of the 1,000"};
     for (int edit = 0; edit < 3; edit++) {
         // Each is new to the cache, and wrong in as many places as its number says. A resumed
@@ -281,7 +284,7 @@ TEST("posing", an_edit_resumes_a_waiting_compile_and_can_do_without_it) {
         g_autoptr(Experiment) edited = edited_to(text_of(
             "if (i < n && i != -%d) sum[i] = a[i] + b[i] + (i < %d + 10 * __INCLUDE_LEVEL__);",
             g_random_int_range(1, G_MAXINT), edit));
-        g_autoptr(Run) run = measure(lab, edited, "sync=on");
+        g_autoptr(Run) run = measure(dispatcher, edited, "sync=on");
         g_assert_no_error(run->error);
         assert_says(keep(verdict_reason(run)), verdicts[edit]);
         for (gint64 start = clock_ns(); !*RUN("find", "scratch", "-name", "warpwatch-gate").out;)
@@ -296,9 +299,10 @@ TEST("posing", exclusive_mode_allows_warm_and_cold_samples_in_turn) {
     set("POSE_EXCLUSIVE", "1");
     {
         g_autoptr(Experiment) experiment = experiment_open(add(), NULL, NULL);
-        g_autoptr(Lab) lab = lab_of_few_samples();
+        g_autoptr(Dispatcher) dispatcher = dispatcher_of_few_samples();
         for (int i = 0; i < 4; i++) {
-            g_autoptr(Run) run = measure(lab, experiment, i % 2 ? "warmup=off" : "warmup=on");
+            g_autoptr(Run) run =
+                measure(dispatcher, experiment, i % 2 ? "warmup=off" : "warmup=on");
             assert_right(run);
         }
     }
@@ -376,12 +380,12 @@ static const char *fail_once(Experiment *experiment, const char *call, int at, c
     if (call) set("POSE_FAIL_CALL", call);
     set("POSE_FAIL_AT", text_of("%d", at));
     set("POSE_FAIL_WITH", text_of("%d", error));
-    g_autoptr(Lab) lab = lab_of_few_samples();
-    g_autoptr(Run) first = measure(lab, experiment, "sync=on");
+    g_autoptr(Dispatcher) dispatcher = dispatcher_of_few_samples();
+    g_autoptr(Run) first = measure(dispatcher, experiment, "sync=on");
     if (calls_made() < at) return NULL;
     // A GPU that could not even be opened stays out of use for the session.
     if (!*first->device.name || !first->device.sms) return text_of("%s", complaint_of(first));
-    g_autoptr(Run) second = measure(lab, experiment, "pinned=on");
+    g_autoptr(Run) second = measure(dispatcher, experiment, "pinned=on");
     assert_right(second);
     return text_of("%s", complaint_of(first));
 }
@@ -401,9 +405,9 @@ TEST("posing", failures_are_explained_and_outlived) {
     set("POSE_FAIL_AT", "40");
     set("POSE_FAIL_WITH", text_of("%d", cudaErrorNoDevice));
     write_file("calls", "");
-    g_autoptr(Lab) lab = lab_of_few_samples();
-    g_autoptr(Run) first = measure(lab, experiment, "sync=on"),
-                   second = measure(lab, experiment, "pinned=on");
+    g_autoptr(Dispatcher) dispatcher = dispatcher_of_few_samples();
+    g_autoptr(Run) first = measure(dispatcher, experiment, "sync=on"),
+                   second = measure(dispatcher, experiment, "pinned=on");
     assert_says(complaint_of(first), "cudaErrorNoDevice");
     assert_says(complaint_of(second), "the GPU was lost");
 }

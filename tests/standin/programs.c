@@ -1,6 +1,6 @@
 // Programs built by nvcc, run on the stand-in runtime.
 #include "config.h"
-#include "preload/standin/standin.h"
+#include "model/calls/standin.h"
 #include "support/support.h"
 
 #include <cuda.h>

@@ -13,9 +13,9 @@ Experiment *looping_add(int size, int turns) {
 
 static void ignore_message(G_GNUC_UNUSED void *nothing) {}
 
-Run *measure_watched(Lab *lab, Experiment *experiment, const char *assignment) {
-    lab_listen(lab, ignore_message, NULL);
-    return measure(lab, experiment, assignment);
+Run *measure_watched(Dispatcher *dispatcher, Experiment *experiment, const char *assignment) {
+    dispatcher_listen(dispatcher, ignore_message, NULL);
+    return measure(dispatcher, experiment, assignment);
 }
 
 bool has_bars(const Run *run) {
@@ -32,12 +32,12 @@ static GPid simulator_process(void) {
     return 0;
 }
 
-double edit_while_simulator_stalls(Lab *lab, Experiment *edited, Settings *settings,
+double edit_while_simulator_stalls(Dispatcher *dispatcher, Experiment *edited, Settings *settings,
                                    const char *verdict) {
     GPid simulator = simulator_process();
     g_assert_cmpint(simulator, >, 0);
     kill(simulator, SIGSTOP);
-    g_autoptr(Run) run = lab_start(lab, edited, settings, SOURCE_GPU, GOAL_MEASURE);
+    g_autoptr(Run) run = dispatcher_start(dispatcher, edited, settings, SOURCE_GPU, GOAL_MEASURE);
     while (!run->done && !has_bars(run)) g_main_context_iteration(NULL, true);
     g_assert_null(run->inspection);
     double first_ms = times_stats(&run->times, COLUMN_STOPWATCH, WATCH_KERNEL).median_ms;

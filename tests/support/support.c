@@ -264,10 +264,10 @@ void assert_no_process_is_left(void) {
     }
 }
 
-Run *measure(Lab *lab, Experiment *experiment, const char *assignment) {
+Run *measure(Dispatcher *dispatcher, Experiment *experiment, const char *assignment) {
     g_autoptr(Settings) settings = settings_ref(experiment->defaults);
     g_assert_true(experiment_assign(experiment, &settings, assignment, NULL));
-    return lab_run(lab, experiment, settings, SOURCE_GPU, GOAL_MEASURE);
+    return dispatcher_run(dispatcher, experiment, settings, SOURCE_GPU, GOAL_MEASURE);
 }
 
 Run *recorded_run(const char *lesson, const char *assignments) {
@@ -278,8 +278,9 @@ Run *recorded_run(const char *lesson, const char *assignments) {
     g_auto(GStrv) each = g_strsplit(assignments, ",", -1);
     for (char **set = each; *set; set++)
         g_assert_true(experiment_assign(experiment, &settings, *set, NULL));
-    g_autoptr(Lab) lab = lab_new((LabOptions){0});
-    Run *run = lab_run(lab, experiment, settings, SOURCE_RECORDING, GOAL_MEASURE | GOAL_ASSEMBLY);
+    g_autoptr(Dispatcher) dispatcher = dispatcher_new((DispatcherOptions){0});
+    Run *run = dispatcher_run(dispatcher, experiment, settings, SOURCE_RECORDING,
+                              GOAL_MEASURE | GOAL_ASSEMBLY);
     g_assert_no_error(run->error);
     return run;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "client/lab.h"
+#include "client/dispatcher.h"
 
 // Adds a test. Unless it calls need_gpu, the programs that it starts see no GPU.
 void add_test(const char *path, void (*test)(void));
@@ -65,7 +65,7 @@ GArray *own_processes(const char *name_pattern);
 void assert_no_process_is_left(void);
 
 // On the GPU source, with one setting changed, as by "sync=off".
-Run *measure(Lab *lab, Experiment *experiment, const char *assignment);
+Run *measure(Dispatcher *dispatcher, Experiment *experiment, const char *assignment);
 // A lesson, by its name, as it was recorded with settings such as "sync=off,size=1000".
 Run *recorded_run(const char *lesson, const char *assignments);
 // A vector add of 1,000 ints, with a host baseline. Its kernel's body is on line 6.

@@ -43,15 +43,15 @@ TEST("unit", the_latest_request_wins) {
     if (!need_worker()) return;
     g_autoptr(Experiment) experiment =
         experiment_open(in_source("tests/scripts/faults.lua"), NULL, NULL);
-    g_autoptr(Lab) lab =
-        lab_new((LabOptions){.worker = in_build("warpwatch-worker"), .timeout_s = 3600});
+    g_autoptr(Dispatcher) dispatcher = dispatcher_new(
+        (DispatcherOptions){.worker = in_build("warpwatch-worker"), .timeout_s = 3600});
     g_autoptr(Settings) hang = settings_ref(experiment->defaults);
     g_assert_true(experiment_assign(experiment, &hang, "fault=hang", NULL));
-    g_autoptr(Run) first = lab_start(lab, experiment, hang, SOURCE_CPU, GOAL_MEASURE);
+    g_autoptr(Run) first = dispatcher_start(dispatcher, experiment, hang, SOURCE_CPU, GOAL_MEASURE);
     while (!first->done && !(first->progress && says(first->progress, "checking the kernel")))
         g_main_context_iteration(NULL, true);
     g_autoptr(Run) second =
-        lab_run(lab, experiment, experiment->defaults, SOURCE_CPU, GOAL_MEASURE);
+        dispatcher_run(dispatcher, experiment, experiment->defaults, SOURCE_CPU, GOAL_MEASURE);
     g_assert_true(first->cancelled);
     g_assert_true(run_is_complete(second));
     g_assert_cmpint(second->check.fault.kind, ==, FAULT_NONE);

@@ -14,7 +14,7 @@ static bool check_output(const char *path, GError **error) {
 
 int command_calibrate(const Options *options, GError **error) {
     if (!check_output(options->output, error)) return EXIT_TROUBLE;
-    g_autofree char *text = calibration_measure(options_for_lab(options, 0), error);
+    g_autofree char *text = calibration_measure(options_for_dispatcher(options, 0), error);
     if (!text || !text_write(options->output, text, error)) return EXIT_TROUBLE;
     g_autoptr(json_t) profile = json_loads(text, 0, NULL);
     const json_t *test = json_object_get(profile, "self_test");

@@ -88,7 +88,7 @@ static bool check_text(Checker *checker, const Evidence *evidence) {
 // A review asks for settings that a recording may lack, which is no fault of the step's.
 static void review_step(Checker *checker, const Evidence *evidence) {
     Bench *bench = checker->bench;
-    g_auto(Bench) aside = bench_start(bench->lab, bench->experiment, bench->source);
+    g_auto(Bench) aside = bench_start(bench->dispatcher, bench->experiment, bench->source);
     for (guint i = 0; i < bench->runs->len; i++)
         g_ptr_array_add(aside.runs, run_ref(bench->runs->pdata[i]));
     g_autoptr(GPtrArray) remarks = reviews_of(evidence, bench_find, &aside);
@@ -126,8 +126,8 @@ static void compile_variants(Checker *checker) {
         for (int i = 0; i < knob->value_count; i++) {
             g_autoptr(Settings) settings =
                 settings_with(experiment->defaults, knob->name, knob->values[i]);
-            g_autoptr(Run) run = lab_run(checker->bench->lab, experiment, settings,
-                                         checker->options->source, GOAL_PLAN);
+            g_autoptr(Run) run = dispatcher_run(checker->bench->dispatcher, experiment, settings,
+                                                checker->options->source, GOAL_PLAN);
             if (!run->error || g_error_matches(run->error, WW_ERROR, ERROR_UNRECORDED)) continue;
             add_error(checker->tally, run->error->message);
             return;
@@ -135,8 +135,8 @@ static void compile_variants(Checker *checker) {
     }
 }
 
-static void check_experiment(const Options *options, Lab *lab, Grader *grader, CheckTally *tally,
-                             const char *path) {
+static void check_experiment(const Options *options, Dispatcher *dispatcher, Grader *grader,
+                             CheckTally *tally, const char *path) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Experiment) experiment =
         experiment_open_with(path, &options->invocation, NULL, &error);
@@ -151,7 +151,7 @@ static void check_experiment(const Options *options, Lab *lab, Grader *grader, C
         check_exercise(grader, experiment, tally);
         return;
     }
-    g_auto(Bench) bench = bench_start(lab, experiment, options->source);
+    g_auto(Bench) bench = bench_start(dispatcher, experiment, options->source);
     Checker checker = {options, tally, &bench};
     for (; checker.step < experiment->step_count && !bench_error(&bench); checker.step++) {
         if (options->step && options->step != checker.step + 1) continue;
@@ -165,11 +165,11 @@ static void check_experiment(const Options *options, Lab *lab, Grader *grader, C
 
 int command_check(const Options *options, GError **error) {
     g_autoptr(GPtrArray) paths = course_find_all(options->operands, error);
-    g_autoptr(Lab) lab = paths ? options_lab(options, 0, error) : NULL;
-    if (!lab) return EXIT_TROUBLE;
-    g_autoptr(Grader) grader = grader_new(options_for_lab(options, 1), NULL, NULL);
+    g_autoptr(Dispatcher) dispatcher = paths ? options_dispatcher(options, 0, error) : NULL;
+    if (!dispatcher) return EXIT_TROUBLE;
+    g_autoptr(Grader) grader = grader_new(options_for_dispatcher(options, 1), NULL, NULL);
     CheckTally tally = tally_start(options);
     for (guint i = 0; i < paths->len; i++)
-        check_experiment(options, lab, grader, &tally, paths->pdata[i]);
+        check_experiment(options, dispatcher, grader, &tally, paths->pdata[i]);
     return tally_finish(&tally);
 }

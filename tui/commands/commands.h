@@ -24,7 +24,7 @@ int command_doctor(const Options *options, GError **error);
 
 // What the commands about one experiment start from.
 typedef struct {
-    Lab *lab;
+    Dispatcher *dispatcher;
     Experiment *experiment;
     Settings *settings;
 } Subject;

@@ -80,25 +80,26 @@ static bool read_operands(Contender *a, Contender *b, const Options *options, GE
                                *next);
 }
 
-static void run_contender(Contender *contender, Lab *lab, Source source) {
+static void run_contender(Contender *contender, Dispatcher *dispatcher, Source source) {
     run_unref(contender->run);
-    contender->run = lab_run(lab, contender->experiment, contender->settings, source, GOAL_MEASURE);
+    contender->run = dispatcher_run(dispatcher, contender->experiment, contender->settings, source,
+                                    GOAL_MEASURE);
 }
 
 // Where a recording has only one of them, or the two were recorded on different cards, both are run
 // with no GPU.
-static void run_both(Contender *a, Contender *b, Lab *lab, Source source) {
-    run_contender(a, lab, source);
+static void run_both(Contender *a, Contender *b, Dispatcher *dispatcher, Source source) {
+    run_contender(a, dispatcher, source);
     if (a->run->error) return;
-    run_contender(b, lab, a->run->source == SOURCE_CPU ? SOURCE_CPU : source);
+    run_contender(b, dispatcher, a->run->source == SOURCE_CPU ? SOURCE_CPU : source);
     if (source != SOURCE_AUTO || b->run->error || run_comparable(a->run, b->run)) return;
-    if (a->run->source == SOURCE_RECORDING) run_contender(a, lab, SOURCE_CPU);
-    if (b->run->source == SOURCE_RECORDING) run_contender(b, lab, SOURCE_CPU);
+    if (a->run->source == SOURCE_RECORDING) run_contender(a, dispatcher, SOURCE_CPU);
+    if (b->run->source == SOURCE_RECORDING) run_contender(b, dispatcher, SOURCE_CPU);
 }
 
-static bool accept_run(const Contender *contender, Lab *lab, const Options *options,
+static bool accept_run(const Contender *contender, Dispatcher *dispatcher, const Options *options,
                        GError **error) {
-    const Subject subject = {lab, contender->experiment, contender->settings};
+    const Subject subject = {dispatcher, contender->experiment, contender->settings};
     return subject_accept(&subject, options, contender->run, error);
 }
 
@@ -110,13 +111,13 @@ static int status_of_change(const Change *change) {
 }
 
 int command_compare(const Options *options, GError **error) {
-    g_autoptr(Lab) lab = options_lab(options, 0, error);
+    g_autoptr(Dispatcher) dispatcher = options_dispatcher(options, 0, error);
     g_auto(Contender) a = {0};
     g_auto(Contender) b = {0};
-    if (!lab || !read_operands(&a, &b, options, error)) return EXIT_TROUBLE;
-    run_both(&a, &b, lab, options->source);
-    if (a.run->error && !accept_run(&a, lab, options, error)) return EXIT_TROUBLE;
-    if (!accept_run(&b, lab, options, error)) return EXIT_TROUBLE;
+    if (!dispatcher || !read_operands(&a, &b, options, error)) return EXIT_TROUBLE;
+    run_both(&a, &b, dispatcher, options->source);
+    if (a.run->error && !accept_run(&a, dispatcher, options, error)) return EXIT_TROUBLE;
+    if (!accept_run(&b, dispatcher, options, error)) return EXIT_TROUBLE;
     Change change = change_of(a.run, b.run);
     if (options->json) {
         g_autoptr(json_t) json = comparison_json(&change, a.name->str, b.name->str);

@@ -56,19 +56,20 @@ static bool print_worker(const json_t *facts) {
 }
 
 // Why the program at `path` did not build or give its answer, or NULL if it did. Free with g_free.
-static char *try_program(Lab *lab, const char *path, Source source) {
+static char *try_program(Dispatcher *dispatcher, const char *path, Source source) {
     g_autoptr(GError) error = NULL;
     if (!text_write(path, text_asset("source/text/doctor.cu"), &error))
         return g_strdup(error->message);
     g_autoptr(Experiment) experiment = experiment_open(path, NULL, &error);
     if (!experiment) return g_strdup(error->message);
-    g_autoptr(Run) run = lab_run(lab, experiment, experiment->defaults, source, GOAL_INSPECT);
+    g_autoptr(Run) run =
+        dispatcher_run(dispatcher, experiment, experiment->defaults, source, GOAL_INSPECT);
     if (run->error) return g_strdup(run->error->message);
     return verdict_of(run) <= RESULT_UNCHECKED ? NULL : verdict_reason(run);
 }
 
 // That each tool is there does not show that they work together.
-static void print_program(Lab *lab, bool live) {
+static void print_program(Dispatcher *dispatcher, bool live) {
     g_autoptr(GError) error = NULL;
     g_autofree char *folder = g_dir_make_tmp("warpwatch-XXXXXX", &error);
     if (!folder) {
@@ -77,7 +78,7 @@ static void print_program(Lab *lab, bool live) {
         return;
     }
     g_autofree char *path = g_build_filename(folder, "doctor.cu", NULL);
-    g_autofree char *cause = try_program(lab, path, live ? SOURCE_GPU : SOURCE_CPU);
+    g_autofree char *cause = try_program(dispatcher, path, live ? SOURCE_GPU : SOURCE_CPU);
     g_unlink(path);
     g_rmdir(folder);
     if (!cause) {
@@ -99,13 +100,13 @@ int command_doctor(const Options *options, G_GNUC_UNUSED GError **error) {
     Options quiet = *options;
     quiet.source = SOURCE_CPU; // The worker's own report opens each GPU in turn.
     g_autoptr(GError) problem = NULL;
-    g_autoptr(Lab) lab = options_lab(&quiet, 0, &problem);
-    g_autoptr(json_t) facts = lab ? lab_ask(lab, "doctor", &problem) : NULL;
+    g_autoptr(Dispatcher) dispatcher = options_dispatcher(&quiet, 0, &problem);
+    g_autoptr(json_t) facts = dispatcher ? dispatcher_ask(dispatcher, "doctor", &problem) : NULL;
     print_line(stdout, "warpwatch %s", WW_VERSION);
     print_row(facts != NULL, "worker",
               facts ? (options->via ? options->via : "on this machine") : problem->message);
     bool live = facts && print_worker(facts);
-    if (json_text(facts, "nvcc")) print_program(lab, live);
+    if (json_text(facts, "nvcc")) print_program(dispatcher, live);
     g_autofree char *folder = course_folder(), *terminal = NULL;
     print_row(g_file_test(folder, G_FILE_TEST_IS_DIR), "lessons", folder);
     bool usable = terminal_describe(&terminal);

@@ -13,7 +13,7 @@ static int print_first_step(const Options *options, const char *path, GError **e
     at_step.step = MAX(options->step, 1);
     g_auto(Subject) subject = {0};
     if (!subject_open(&subject, &at_step, path, error)) return EXIT_TROUBLE;
-    g_auto(Bench) bench = bench_start(subject.lab, subject.experiment, options->source);
+    g_auto(Bench) bench = bench_start(subject.dispatcher, subject.experiment, options->source);
     const Run *run = bench_find(subject.settings, &bench);
     if (!subject_accept(&subject, options, run, error)) return EXIT_TROUBLE;
     g_autoptr(Sweep) sweep = NULL;

@@ -26,8 +26,8 @@ int command_export(const Options *options, GError **error) {
                  "this is the experiment's own source; choose another name");
         return EXIT_TROUBLE;
     }
-    g_autoptr(Run) run =
-        lab_run(subject.lab, subject.experiment, subject.settings, options->source, GOAL_PLAN);
+    g_autoptr(Run) run = dispatcher_run(subject.dispatcher, subject.experiment, subject.settings,
+                                        options->source, GOAL_PLAN);
     g_autofree char *text = subject_accept(&subject, options, run, error) ? export_cuda(run) : NULL;
     return text && print_to(options->output, text, error) ? EXIT_FINE : EXIT_TROUBLE;
 }

@@ -58,7 +58,7 @@ static bool grade_all(const Options *options, Gradebook *book, GError **error) {
     g_autofree GraderSlot *desks = g_new0(GraderSlot, jobs);
     gint64 started_ns = clock_ns();
     for (guint i = 0; i < jobs; i++)
-        desks[i].grader = grader_new(options_for_lab(options, 1), NULL, NULL);
+        desks[i].grader = grader_new(options_for_dispatcher(options, 1), NULL, NULL);
     show_progress(0, count, started_ns);
     while (done < count && !*error) {
         guint done_before = done, begun_before = book->marks->len;

@@ -1,17 +1,18 @@
 #include "commands/commands.h"
-#include "output/result.h"
+#include "explain/result.h"
 #include "views/counted.h"
 
 // The simulator needs no GPU, so none is started. With no worker, a recording may still have
 // counts.
 static Run *inspect(const Subject *subject, Source wanted) {
     Source source = wanted == SOURCE_AUTO ? SOURCE_CPU : wanted;
-    Run *run = lab_run(subject->lab, subject->experiment, subject->settings, source, GOAL_INSPECT);
+    Run *run = dispatcher_run(subject->dispatcher, subject->experiment, subject->settings, source,
+                              GOAL_INSPECT);
     if (wanted != SOURCE_AUTO || !g_error_matches(run->error, WW_ERROR, ERROR_UNAVAILABLE))
         return run;
     g_autoptr(Run) live = run;
-    g_autoptr(Run) recorded = lab_run(subject->lab, subject->experiment, subject->settings,
-                                      SOURCE_RECORDING, GOAL_INSPECT);
+    g_autoptr(Run) recorded = dispatcher_run(subject->dispatcher, subject->experiment,
+                                             subject->settings, SOURCE_RECORDING, GOAL_INSPECT);
     return run_ref(recorded->inspection ? recorded : live);
 }
 

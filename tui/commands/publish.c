@@ -11,9 +11,9 @@ int command_publish(const Options *options, GError **error) {
     g_autoptr(GPtrArray) paths = course_find_all(options->operands, error);
     Options recorded = *options;
     recorded.source = SOURCE_RECORDING;
-    g_autoptr(Lab) lab = paths ? options_lab(&recorded, 0, error) : NULL;
-    if (!lab) return EXIT_TROUBLE;
-    lab_never_ask(lab);
+    g_autoptr(Dispatcher) dispatcher = paths ? options_dispatcher(&recorded, 0, error) : NULL;
+    if (!dispatcher) return EXIT_TROUBLE;
+    dispatcher_never_ask(dispatcher);
     g_autoptr(Website) site = site_new();
     guint published = 0;
     for (guint i = 0; i < paths->len; i++) {
@@ -21,7 +21,7 @@ int command_publish(const Options *options, GError **error) {
         g_autoptr(Experiment) experiment =
             experiment_open_with(paths->pdata[i], &options->invocation, NULL, &problem);
         if (experiment) print_warning(course_warning(experiment));
-        published += experiment && site_add(site, lab, experiment, &problem);
+        published += experiment && site_add(site, dispatcher, experiment, &problem);
         if (problem) print_error(problem);
     }
     if (!published || !site_write(site, options->output, error)) return EXIT_TROUBLE;

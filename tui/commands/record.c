@@ -8,7 +8,7 @@ enum { RECORDED_SAMPLES = 25 };
 typedef struct {
     const Options *options;
     GArray *targets;
-    Lab *lab;
+    Dispatcher *dispatcher;
     gint64 deadline_ns;
     int left_out;
 } Recorder;
@@ -16,7 +16,7 @@ typedef struct {
 static bool record_settings(Recorder *recorder, RecordingTarget *target, const Settings *settings,
                             GError **error) {
     g_autoptr(Run) planned =
-        lab_run(recorder->lab, target->experiment, settings, SOURCE_GPU, GOAL_PLAN);
+        dispatcher_run(recorder->dispatcher, target->experiment, settings, SOURCE_GPU, GOAL_PLAN);
     if (!recording_target_accepts(target, planned, error)) return false;
     Goal lacking =
         (GOAL_MEASURE | GOAL_ASSEMBLY) & ~recording_holds(target->recording, planned->plan);
@@ -25,7 +25,8 @@ static bool record_settings(Recorder *recorder, RecordingTarget *target, const S
         recorder->left_out++;
         return true;
     }
-    g_autoptr(Run) run = lab_run(recorder->lab, target->experiment, settings, SOURCE_GPU, lacking);
+    g_autoptr(Run) run =
+        dispatcher_run(recorder->dispatcher, target->experiment, settings, SOURCE_GPU, lacking);
     return recording_target_add(target, run, error);
 }
 
@@ -68,9 +69,10 @@ int command_record(const Options *options, GError **error) {
     // A year stands for no budget, and keeps the sum within range.
     gint64 deadline_ns = clock_ns() + (gint64)(1e9 * MIN(options->budget_s, 365.0 * 24 * 3600));
     g_autoptr(GArray) targets = recording_targets_open(options, error);
-    g_autoptr(Lab) lab = targets ? options_lab(options, RECORDED_SAMPLES, error) : NULL;
-    if (!lab) return EXIT_TROUBLE;
-    Recorder recorder = {options, targets, lab, deadline_ns};
+    g_autoptr(Dispatcher) dispatcher =
+        targets ? options_dispatcher(options, RECORDED_SAMPLES, error) : NULL;
+    if (!dispatcher) return EXIT_TROUBLE;
+    Recorder recorder = {options, targets, dispatcher, deadline_ns};
     // Every lesson's steps come before any lesson's extras, so that a short budget is spent on what
     // matters most.
     bool going = record_first(&recorder, error);

@@ -2,7 +2,7 @@
 
 #include "client/playback.h"
 #include "course.h"
-#include "preload/standin/standin.h"
+#include "model/calls/standin.h"
 
 #include <string.h>
 

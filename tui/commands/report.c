@@ -6,7 +6,7 @@
 
 typedef struct {
     const Options *options;
-    Lab *lab;
+    Dispatcher *dispatcher;
     Progress *progress;
     Html *html;
     int sections;
@@ -65,7 +65,7 @@ static void add_experiment(ReportWriter *reporter, const char *path) {
         add_gap(reporter, path, error);
         return;
     }
-    g_auto(Bench) bench = bench_start(reporter->lab, experiment, options->source);
+    g_auto(Bench) bench = bench_start(reporter->dispatcher, experiment, options->source);
     html_add_title(reporter->html, experiment);
     if (options->sets) add_settings(reporter, &bench, settings, experiment->defaults);
     for (int i = 0; i < experiment->step_count && !options->sets; i++) {
@@ -89,10 +89,11 @@ int command_report(const Options *options, GError **error) {
         (g_str_has_suffix(options->output, ".lua") || recipe_is_cuda(options->output))) {
         error_at(error, options->output, 0, "a report is a web page; name it as in lab.html");
     }
-    g_autoptr(Lab) lab = !paths || *error ? NULL : options_lab(options, 0, error);
-    if (!lab) return EXIT_TROUBLE;
-    lab_never_ask(lab); // A report repeats runs that the user has already seen.
-    ReportWriter reporter = {options, lab, progress, html_new()};
+    g_autoptr(Dispatcher) dispatcher =
+        !paths || *error ? NULL : options_dispatcher(options, 0, error);
+    if (!dispatcher) return EXIT_TROUBLE;
+    dispatcher_never_ask(dispatcher); // A report repeats runs that the user has already seen.
+    ReportWriter reporter = {options, dispatcher, progress, html_new()};
     for (guint i = 0; i < paths->len; i++) add_experiment(&reporter, paths->pdata[i]);
     g_autofree char *page = html_finish(reporter.html);
     g_autoptr(GError) gap = reporter.gap;

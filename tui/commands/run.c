@@ -1,13 +1,13 @@
 #include "commands/commands.h"
+#include "explain/result.h"
 #include "output/html.h"
-#include "output/result.h"
 #include "views/page.h"
 
 int command_run(const Options *options, GError **error) {
     g_auto(Subject) subject = {0};
     if (!subject_open(&subject, options, options->operands[0], error)) return EXIT_TROUBLE;
-    g_autoptr(Run) run =
-        lab_run(subject.lab, subject.experiment, subject.settings, options->source, GOAL_MEASURE);
+    g_autoptr(Run) run = dispatcher_run(subject.dispatcher, subject.experiment, subject.settings,
+                                        options->source, GOAL_MEASURE);
     if (!subject_accept(&subject, options, run, error)) return EXIT_TROUBLE;
     g_autoptr(json_t) results = json_pack("[o]", result_json(run));
     if (options->json) {

@@ -4,9 +4,9 @@
 
 bool subject_open(Subject *subject, const Options *options, const char *operand, GError **error) {
     // The GPU starts while the script is read.
-    subject->lab = options_lab(options, 0, error);
+    subject->dispatcher = options_dispatcher(options, 0, error);
     subject->experiment =
-        subject->lab ? course_open_with(operand, &options->invocation, error) : NULL;
+        subject->dispatcher ? course_open_with(operand, &options->invocation, error) : NULL;
     if (subject->experiment) print_warning(course_warning(subject->experiment));
     subject->settings =
         subject->experiment ? options_settings(options, subject->experiment, error) : NULL;
@@ -14,16 +14,16 @@ bool subject_open(Subject *subject, const Options *options, const char *operand,
 }
 
 void subject_clear(Subject *subject) {
-    lab_free(subject->lab);
+    dispatcher_free(subject->dispatcher);
     experiment_unref(subject->experiment);
     settings_unref(subject->settings);
 }
 
 static void explain_unrecorded(const Subject *subject, const Run *run, GError **error) {
     g_autoptr(Settings) nearest =
-        lab_nearest_recorded(subject->lab, subject->experiment, run->settings);
+        dispatcher_nearest_recorded(subject->dispatcher, subject->experiment, run->settings);
     g_autofree char *changes = nearest ? settings_describe(nearest, run->settings) : NULL;
-    const char *problem = lab_gpu_problem(subject->lab);
+    const char *problem = dispatcher_gpu_problem(subject->dispatcher);
     error_set(error, ERROR_UNRECORDED, "%s%s%s%s%s", run->error->message,
               changes ? "; the nearest that is has " : "", changes ? changes : "",
               problem ? "\nThere is no live GPU: " : "", problem ? problem : "");
@@ -39,7 +39,7 @@ bool subject_accept(const Subject *subject, const Options *options, const Run *r
                run->goal == GOAL_MEASURE) {
         print_line(stderr, "warpwatch: %s, because %s",
                    run->source == SOURCE_CPU ? "running on the CPU" : "playing a recording",
-                   lab_gpu_problem(subject->lab));
+                   dispatcher_gpu_problem(subject->dispatcher));
     }
     return !run->error;
 }

@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "commands/commands.h"
 #include "course/study.h"
-#include "output/result.h"
+#include "explain/result.h"
 #include "views/page.h"
 
 static const Knob *find_knob(const Experiment *experiment, const char *name, GError **error) {
@@ -20,7 +20,7 @@ int command_sweep(const Options *options, GError **error) {
                            ? find_knob(subject.experiment, options->operands[1], error)
                            : NULL;
     if (!knob) return EXIT_TROUBLE;
-    g_auto(Bench) bench = bench_start(subject.lab, subject.experiment, options->source);
+    g_auto(Bench) bench = bench_start(subject.dispatcher, subject.experiment, options->source);
     g_autoptr(Sweep) sweep = study_sweep(knob, subject.settings, bench_find, &bench);
     const Run *first = sweep->runs->pdata[0];
     int status = EXIT_FINE;

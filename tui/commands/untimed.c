@@ -8,7 +8,7 @@ static const Goal UNTIMED = 1U << PRODUCT_ASSEMBLY | 1U << PRODUCT_INSPECTION;
 // A worker, and the script that it is going through. One script's settings share their builds, so
 // they stay with one worker.
 typedef struct {
-    Lab *lab;
+    Dispatcher *dispatcher;
     RecordingTarget *target;
     GPtrArray *settings;
     guint next;
@@ -24,7 +24,7 @@ typedef struct {
 } UntimedQueue;
 
 static void hand_clear(Hand *hand) {
-    lab_free(hand->lab);
+    dispatcher_free(hand->dispatcher);
     run_unref(hand->run);
     g_clear_pointer(&hand->settings, g_ptr_array_unref);
 }
@@ -44,7 +44,8 @@ static const Settings *take_settings(UntimedQueue *pool, Hand *hand) {
 }
 
 static void start(Hand *hand, const Settings *settings, Goal goal) {
-    hand->run = lab_start(hand->lab, hand->target->experiment, settings, SOURCE_GPU, goal);
+    hand->run =
+        dispatcher_start(hand->dispatcher, hand->target->experiment, settings, SOURCE_GPU, goal);
 }
 
 // A plan comes first, since it says what the recording lacks. Leaves no run once all is done.
@@ -64,8 +65,8 @@ static bool advance(UntimedQueue *pool, Hand *hand, GError **error) {
 }
 
 static bool add_hand(UntimedQueue *pool, Hand *hand, GError **error) {
-    hand->lab = options_lab(pool->options, 0, error);
-    return hand->lab && advance(pool, hand, error);
+    hand->dispatcher = options_dispatcher(pool->options, 0, error);
+    return hand->dispatcher && advance(pool, hand, error);
 }
 
 // How many the machine has room for, once the first has met the card.

@@ -208,7 +208,8 @@ static Next space(State *state, G_GNUC_UNUSED int unused) {
 
 static Next measure_again(State *state, G_GNUC_UNUSED int unused) {
     Measuring *measuring = &state->measuring;
-    bool cut_off = measuring->source != SOURCE_RECORDING && lab_is_cut_off(measuring->lab);
+    bool cut_off =
+        measuring->source != SOURCE_RECORDING && dispatcher_is_cut_off(measuring->dispatcher);
     if (cut_off || measuring_is_lost(measuring)) return NEXT_CONNECT;
     measuring_repeat(measuring, &state->tour);
     return NEXT_DRAW;

@@ -90,7 +90,7 @@ static void on_report(const char *outcome, void *data) {
 static void suspend(Explorer *explorer) {
     State *state = &explorer->state;
     bool interrupted = state->measuring.current && !state->measuring.current->done;
-    lab_cancel(state->measuring.lab);
+    dispatcher_cancel(state->measuring.dispatcher);
     progress_save(state->tour.progress, NULL);
     terminal_suspend(explorer->terminal);
     if (interrupted) measuring_start(&state->measuring, &state->tour, true);
@@ -119,7 +119,7 @@ static void connect_again(Explorer *explorer) {
     State *state = &explorer->state;
     g_autoptr(GError) error = NULL;
     // A new connection may ask for a password.
-    bool remote = lab_is_remote(state->measuring.lab);
+    bool remote = dispatcher_is_remote(state->measuring.dispatcher);
     if (remote) terminal_leave(explorer->terminal);
     if (!measuring_connect(&state->measuring, &error))
         display_notify(&state->display, "%s", error->message);
@@ -174,10 +174,10 @@ static void take_leave(Explorer *explorer) {
 }
 
 int explorer_run(const Options *options, GPtrArray *paths, int lesson, GError **error) {
-    Lab *lab = options_lab(options, 0, error);
-    if (!lab) return EXIT_TROUBLE;
+    Dispatcher *dispatcher = options_dispatcher(options, 0, error);
+    if (!dispatcher) return EXIT_TROUBLE;
     Explorer explorer = {0};
-    state_init(&explorer.state, lab, options->source, paths);
+    state_init(&explorer.state, dispatcher, options->source, paths);
     explorer.state.tour.invocation = options->invocation;
     explorer.watcher = watcher_new(on_saved_source, &explorer);
     explorer.reporter = reporter_new(options, on_report, &explorer);
@@ -185,7 +185,7 @@ int explorer_run(const Options *options, GPtrArray *paths, int lesson, GError **
         explorer.terminal = terminal_open(options->theme, options->ascii, on_key, &explorer, error);
     bool begun = explorer.terminal != NULL;
     if (begun) {
-        lab_listen(lab, on_news, &explorer);
+        dispatcher_listen(dispatcher, on_news, &explorer);
         follow(&explorer);
         while (!explorer.quitting) g_main_context_iteration(NULL, true);
         take_leave(&explorer);

@@ -16,7 +16,7 @@ enum {
 };
 
 static char *advice_for(const State *state, const GError *error) {
-    if (measuring_is_lost(&state->measuring) && lab_is_cut_off(state->measuring.lab))
+    if (measuring_is_lost(&state->measuring) && dispatcher_is_cut_off(state->measuring.dispatcher))
         return g_strdup("Press g to carry on from the recording, or m to try again.");
     if (measuring_is_lost(&state->measuring))
         return g_strdup("The GPU is out of reach. Press g to carry on from the recording.");

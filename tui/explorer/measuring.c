@@ -2,9 +2,9 @@
 
 enum { SHELF_SIZE = 600 }; // Above the longest sweep, twice over.
 
-void measuring_init(Measuring *measuring, Lab *lab, Source preferred) {
+void measuring_init(Measuring *measuring, Dispatcher *dispatcher, Source preferred) {
     *measuring = (Measuring){
-        .lab = lab,
+        .dispatcher = dispatcher,
         .preferred = preferred,
         .shelf = g_ptr_array_new_with_free_func((GDestroyNotify)run_unref),
     };
@@ -13,7 +13,7 @@ void measuring_init(Measuring *measuring, Lab *lab, Source preferred) {
 void measuring_clear(Measuring *measuring) {
     measuring_reset(measuring);
     g_ptr_array_unref(measuring->shelf);
-    lab_free(measuring->lab);
+    dispatcher_free(measuring->dispatcher);
 }
 
 static void hold(Run **slot, Run *run) {
@@ -58,8 +58,9 @@ static void begin_run(Measuring *measuring, const Tour *tour, const Settings *se
     shelve(measuring);
     measuring->passing = false;
     measuring->in_hand =
-        is_asked ? lab_start(measuring->lab, tour->experiment, settings, source, goal)
-                 : lab_start_unasked(measuring->lab, tour->experiment, settings, source, goal);
+        is_asked ? dispatcher_start(measuring->dispatcher, tour->experiment, settings, source, goal)
+                 : dispatcher_start_unasked(measuring->dispatcher, tour->experiment, settings,
+                                            source, goal);
 }
 
 Inspection *measuring_inspection(const Measuring *measuring) {
@@ -101,7 +102,7 @@ void measuring_start(Measuring *measuring, const Tour *tour, bool fresh) {
                      answers(measuring->in_hand, tour->settings, GOAL_MEASURE) &&
                      !measuring->in_hand->error && !measuring->in_hand->cancelled;
     if (shelved) {
-        lab_cancel(measuring->lab);
+        dispatcher_cancel(measuring->dispatcher);
     } else if (!under_way) {
         begin_run(measuring, tour, tour->settings, source, GOAL_MEASURE, true);
     }
@@ -110,7 +111,7 @@ void measuring_start(Measuring *measuring, const Tour *tour, bool fresh) {
 
 void measuring_repeat(Measuring *measuring, const Tour *tour) {
     g_ptr_array_set_size(measuring->shelf, 0);
-    lab_ask_anew(measuring->lab);
+    dispatcher_ask_anew(measuring->dispatcher);
     measuring_start(measuring, tour, true);
 }
 
@@ -149,8 +150,8 @@ Run *measuring_once_more(Measuring *measuring, const Tour *tour, Goal goal) {
 Run *measuring_other_version(Measuring *measuring, Experiment *experiment,
                              const Settings *settings) {
     if (measuring->in_hand || measuring->halted) return NULL;
-    measuring->in_hand = lab_start_unasked(measuring->lab, experiment, settings,
-                                           measuring->current->source, GOAL_MEASURE);
+    measuring->in_hand = dispatcher_start_unasked(measuring->dispatcher, experiment, settings,
+                                                  measuring->current->source, GOAL_MEASURE);
     measuring->passing = true;
     return run_ref(measuring->in_hand);
 }
@@ -172,7 +173,7 @@ const Run *measuring_backdrop(const Measuring *measuring) {
 
 void measuring_halt(Measuring *measuring) {
     measuring->halted |= measuring->in_hand != NULL;
-    lab_cancel(measuring->lab);
+    dispatcher_cancel(measuring->dispatcher);
 }
 
 void measuring_resume(Measuring *measuring) {
@@ -186,8 +187,8 @@ bool measuring_pin(Measuring *measuring) {
 }
 
 void measuring_forget(Measuring *measuring) {
-    lab_cancel(measuring->lab);
-    lab_ask_anew(measuring->lab);
+    dispatcher_cancel(measuring->dispatcher);
+    dispatcher_ask_anew(measuring->dispatcher);
     hold(&measuring->in_hand, NULL);
     g_ptr_array_set_size(measuring->shelf, 0);
     measuring->edition++;
@@ -206,7 +207,8 @@ bool measuring_is_lost(const Measuring *measuring) {
     const GError *error = measuring->current ? measuring->current->error : NULL;
     bool gone = g_error_matches(error, WW_ERROR, ERROR_LOST) ||
                 g_error_matches(error, WW_ERROR, ERROR_UNAVAILABLE);
-    return measuring->source == SOURCE_GPU && (gone || lab_gpu_problem(measuring->lab));
+    return measuring->source == SOURCE_GPU &&
+           (gone || dispatcher_gpu_problem(measuring->dispatcher));
 }
 
 bool measuring_next_source(Measuring *measuring) {
@@ -218,14 +220,15 @@ bool measuring_next_source(Measuring *measuring) {
     };
     measuring->preferred = after[measuring->source];
     measuring_forget(measuring);
-    return measuring->preferred != SOURCE_RECORDING && lab_gpu_problem(measuring->lab);
+    return measuring->preferred != SOURCE_RECORDING &&
+           dispatcher_gpu_problem(measuring->dispatcher);
 }
 
 bool measuring_connect(Measuring *measuring, GError **error) {
-    lab_retry_gpu(measuring->lab);
+    dispatcher_retry_gpu(measuring->dispatcher);
     // The wait turns the main loop, which must start no run meanwhile.
     measuring->halted = true;
-    bool connected = lab_connect(measuring->lab, measuring->preferred, error);
+    bool connected = dispatcher_connect(measuring->dispatcher, measuring->preferred, error);
     if (!connected) measuring->preferred = SOURCE_RECORDING;
     measuring->source = measuring->preferred;
     return connected;

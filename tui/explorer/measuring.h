@@ -2,18 +2,18 @@
 // and a shelf of finished ones. Only measuring.c writes to a Measuring.
 #pragma once
 
-#include "client/lab.h"
+#include "client/dispatcher.h"
 #include "explorer/tour.h"
 #include "model/inspection/inspection.h"
 
 typedef struct {
-    Lab *lab;
+    Dispatcher *dispatcher;
     Source preferred;
     // Of the step's text and of sweeps; SOURCE_AUTO until a run has settled it. The current run is
     // on the CPU instead where the recording lacks its settings.
     Source source;
     Run *current, *ghost, *baseline;
-    Run *in_hand; // The one that the lab is at work on, perhaps for a sweep or another step.
+    Run *in_hand; // The one that the dispatcher is at work on, perhaps for a sweep or another step.
     bool passing; // It is not for the shelf.
     Inspection *inspection_before; // The last of other code or data than the current run's.
     GPtrArray *shelf;              // Finished runs of this experiment and source.
@@ -22,8 +22,8 @@ typedef struct {
     unsigned edition;              // Rises whenever what was read from the runs may no longer hold.
 } Measuring;
 
-// Takes over the lab.
-void measuring_init(Measuring *measuring, Lab *lab, Source preferred);
+// Takes over the dispatcher.
+void measuring_init(Measuring *measuring, Dispatcher *dispatcher, Source preferred);
 void measuring_clear(Measuring *measuring);
 
 // Makes the tour's settings the current run. A `fresh` one is measured even if the shelf has it.
@@ -32,7 +32,7 @@ void measuring_start(Measuring *measuring, const Tour *tour, bool fresh);
 void measuring_repeat(Measuring *measuring, const Tour *tour);
 // Shelves the run in hand if it is done, and follows the current run's source and ghost.
 void measuring_collect(Measuring *measuring, const Tour *tour);
-// Starts a run that the screen lacks, if the lab is free to take it. Returns whether it was.
+// Starts a run that the screen lacks, if the dispatcher is free to take it. Returns whether it was.
 bool measuring_fetch(Measuring *measuring, const Tour *tour, const Settings *settings, Goal goal);
 // The same for the present settings, measured afresh and not shelved. Returns the run, or NULL.
 Run *measuring_once_more(Measuring *measuring, const Tour *tour, Goal goal);

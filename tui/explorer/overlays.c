@@ -47,7 +47,7 @@ static void draw_lessons(State *state, Pane pane) {
 }
 
 static void add_reasons(Sheet *sheet, const State *state) {
-    const char *problem = lab_gpu_problem(state->measuring.lab);
+    const char *problem = dispatcher_gpu_problem(state->measuring.dispatcher);
     if (state_is_asking(state)) {
         sheet_say(sheet, INK_PLAIN, "Make your prediction first, or skip it with Space.");
         return;

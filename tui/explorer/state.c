@@ -2,10 +2,10 @@
 
 #include "views/excerpt.h"
 
-void state_init(State *state, Lab *lab, Source source, GPtrArray *paths) {
+void state_init(State *state, Dispatcher *dispatcher, Source source, GPtrArray *paths) {
     *state = (State){0};
     tour_init(&state->tour, paths, &state->display.notice);
-    measuring_init(&state->measuring, lab, source);
+    measuring_init(&state->measuring, dispatcher, source);
     saves_init(&state->saves);
 }
 
@@ -100,7 +100,8 @@ Settings *state_nearest_recorded(const State *state) {
     bool unrecorded = g_error_matches(run->error, WW_ERROR, ERROR_UNRECORDED) ||
                       (run->source == SOURCE_CPU && measuring->preferred == SOURCE_AUTO);
     if (!unrecorded) return NULL;
-    return lab_nearest_recorded(measuring->lab, state->tour.experiment, state->tour.settings);
+    return dispatcher_nearest_recorded(measuring->dispatcher, state->tour.experiment,
+                                       state->tour.settings);
 }
 
 const GError *state_error(const State *state) {

@@ -15,8 +15,8 @@ typedef struct {
     Saves saves;
 } State;
 
-// Takes over the lab, and borrows the paths.
-void state_init(State *state, Lab *lab, Source source, GPtrArray *paths);
+// Takes over the dispatcher, and borrows the paths.
+void state_init(State *state, Dispatcher *dispatcher, Source source, GPtrArray *paths);
 void state_clear(State *state);
 // Takes in what has been measured, and starts whatever is wanted next.
 void state_advance(State *state);

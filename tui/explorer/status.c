@@ -33,7 +33,7 @@ static char *news_of(const State *state, Style *style) {
     if (state->display.notice) return g_strdup(state->display.notice);
     if (measuring_is_lost(measuring) && !measuring->current->error)
         return g_strdup_printf("Press g to carry on from the recording: %s",
-                               lab_gpu_problem(measuring->lab));
+                               dispatcher_gpu_problem(measuring->dispatcher));
     if (measuring->halted) return g_strdup("Cancelled. Press m to measure again.");
     if (state->live.subject && (!run || measuring->passing)) {
         if (state->live.giving_way)
@@ -48,7 +48,7 @@ static char *news_of(const State *state, Style *style) {
 
 static char *why_not_live(const State *state) {
     const Measuring *measuring = &state->measuring;
-    const char *problem = lab_gpu_problem(measuring->lab);
+    const char *problem = dispatcher_gpu_problem(measuring->dispatcher);
     if (measuring->source <= SOURCE_GPU || !measuring->current) return NULL;
     g_autoptr(Settings) nearest =
         measuring->current->source != measuring->source ? state_nearest_recorded(state) : NULL;

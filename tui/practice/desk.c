@@ -5,16 +5,16 @@
 #include <stdlib.h>
 
 // The tests need no GPU, so they run here if they can, and never queue for the far end's.
-static LabOptions grader_options(const Options *options) {
+static DispatcherOptions grader_options(const Options *options) {
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *worker = origin_beside(self ? self : ".", "warpwatch-worker");
-    LabOptions chosen = options_for_lab(options, 1);
+    DispatcherOptions chosen = options_for_dispatcher(options, 1);
     if (chosen.via && g_file_test(worker, G_FILE_TEST_IS_EXECUTABLE))
         chosen.via = chosen.worker = NULL;
     return chosen;
 }
 
-bool desk_init(Desk *desk, const Options *options, GPtrArray *paths, LabListener *listener,
+bool desk_init(Desk *desk, const Options *options, GPtrArray *paths, DispatcherListener *listener,
                void *data, GError **error) {
     *desk = (Desk){.paths = paths,
                    .titles = g_ptr_array_new_with_free_func(g_free),
@@ -22,9 +22,9 @@ bool desk_init(Desk *desk, const Options *options, GPtrArray *paths, LabListener
                    .grader = grader_new(grader_options(options), listener, data)};
     desk->progress = progress_open(&desk->notice);
     if (options->source > SOURCE_GPU) return true;
-    desk->timing.lab = options_lab(options, 0, error);
-    if (desk->timing.lab) lab_listen(desk->timing.lab, listener, data);
-    return desk->timing.lab != NULL;
+    desk->timing.dispatcher = options_dispatcher(options, 0, error);
+    if (desk->timing.dispatcher) dispatcher_listen(desk->timing.dispatcher, listener, data);
+    return desk->timing.dispatcher != NULL;
 }
 
 static void close_exercise(Desk *desk) {

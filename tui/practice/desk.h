@@ -35,7 +35,7 @@ typedef struct {
 
 // The listener hears of news from the worker, and should then call desk_advance. No exercise is
 // open yet. Call desk_clear even if it fails.
-bool desk_init(Desk *desk, const Options *options, GPtrArray *paths, LabListener *listener,
+bool desk_init(Desk *desk, const Options *options, GPtrArray *paths, DispatcherListener *listener,
                void *data, GError **error);
 void desk_clear(Desk *desk);
 // The first that is not done; after that, the last.

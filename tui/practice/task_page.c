@@ -78,7 +78,8 @@ static void draw_time(Pane row, const char *label, Style ink, double ms, double 
 // NULL when there is nothing to say, as with no GPU.
 static char *words_on_timing(const Desk *desk) {
     const Run *own = desk->timing.own, *solution = desk->timing.solution;
-    if (!own || lab_gpu_problem(desk->timing.lab) || !(own->plan || own->done)) return NULL;
+    if (!own || dispatcher_gpu_problem(desk->timing.dispatcher) || !(own->plan || own->done))
+        return NULL;
     if (own->error) return g_strdup_printf("Not timed: %s", own->error->message);
     if (!own->done || (solution && !solution->done)) return g_strdup("Timing it on the GPU…");
     g_autofree char *reason = verdict_reason(own), *source = run_source_label(own);

@@ -5,7 +5,7 @@
 #include <math.h>
 
 void timing_forget(Timing *timing, bool all) {
-    if (timing->lab) lab_cancel(timing->lab);
+    if (timing->dispatcher) dispatcher_cancel(timing->dispatcher);
     timing->wants_solution = false;
     g_clear_pointer(&timing->own, run_unref);
     if (all || !run_is_complete(timing->solution)) g_clear_pointer(&timing->solution, run_unref);
@@ -13,7 +13,7 @@ void timing_forget(Timing *timing, bool all) {
 
 void timing_clear(Timing *timing) {
     timing_forget(timing, true);
-    lab_free(timing->lab);
+    dispatcher_free(timing->dispatcher);
 }
 
 // The tests have already looked inside the kernel, so the inspection is not asked for.
@@ -21,13 +21,14 @@ static Run *start(Timing *timing, const Exercise *exercise, const char *file) {
     Goal goal = 1U << PRODUCT_TIMES | 1U << PRODUCT_CHECK;
     g_autoptr(Experiment) experiment =
         experiment_open_around(exercise->experiment->path, file, NULL);
-    return experiment ? lab_start(timing->lab, experiment, exercise->timing, SOURCE_GPU, goal)
+    return experiment ? dispatcher_start(timing->dispatcher, experiment, exercise->timing,
+                                         SOURCE_GPU, goal)
                       : NULL;
 }
 
 void timing_start(Timing *timing, const Exercise *exercise, const char *file) {
     timing_forget(timing, false);
-    if (!timing->lab || lab_gpu_problem(timing->lab)) return;
+    if (!timing->dispatcher || dispatcher_gpu_problem(timing->dispatcher)) return;
     timing->own = start(timing, exercise, file);
     timing->wants_solution = exercise->solution && !timing->solution;
 }

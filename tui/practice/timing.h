@@ -2,11 +2,11 @@
 // student's file is trusted, since it is their own and runs at their own request.
 #pragma once
 
-#include "client/lab.h"
+#include "client/dispatcher.h"
 #include "course/exercise/exercise.h"
 
 typedef struct {
-    Lab *lab; // NULL when the user has ruled the GPU out.
+    Dispatcher *dispatcher; // NULL when the user has ruled the GPU out.
     Run *own, *solution;
     bool wants_solution;
 } Timing;
@@ -14,7 +14,7 @@ typedef struct {
 void timing_clear(Timing *timing);
 // Times this file, and then the solution unless that has been timed already.
 void timing_start(Timing *timing, const Exercise *exercise, const char *file);
-// Call it whenever the lab has news.
+// Call it whenever the dispatcher has news.
 void timing_advance(Timing *timing, const Exercise *exercise);
 // Drops the student's time, and with `all` the solution's too.
 void timing_forget(Timing *timing, bool all);

@@ -1,9 +1,9 @@
 #include "views/listing.h"
 
 #include "base/text.h"
+#include "model/code/tokens.h"
 #include "screen/glyphs.h"
 #include "screen/sheet.h"
-#include "source/tokens.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "source/origin.h"
+#include "model/code/origin.h"
 
 // Gives each place in a recording's line the name that its file has in `origin`.
 void places_rename(json_t *line, const Origin *origin);

@@ -11,8 +11,8 @@
 enum { LEAST_TIMEOUT_S = 120 };
 
 struct Grader {
-    LabOptions options;
-    LabListener *listener;
+    DispatcherOptions options;
+    DispatcherListener *listener;
     void *data;
     Client *client;
     json_int_t id;
@@ -198,7 +198,7 @@ static void ask_to_grade(Grader *grader, const Test *test, const Plan *plan) {
 }
 
 static bool connect_worker(Grader *grader, GError **error) {
-    const LabOptions *options = &grader->options;
+    const DispatcherOptions *options = &grader->options;
     if (!grader->client) {
         grader->client = client_new(options->via, options->worker, options->timeout_s, on_message,
                                     grader, error);
@@ -261,7 +261,7 @@ Marks *grader_run(Grader *grader, const Exercise *exercise, Submission *submissi
     return marks;
 }
 
-Grader *grader_new(LabOptions options, LabListener *listener, void *data) {
+Grader *grader_new(DispatcherOptions options, DispatcherListener *listener, void *data) {
     Grader *grader = g_new(Grader, 1);
     options.timeout_s = MAX(options.timeout_s, LEAST_TIMEOUT_S);
     *grader =

@@ -1,7 +1,7 @@
 // Runs an exercise's tests on one submission at a time, in the simulator of a worker of its own.
 #pragma once
 
-#include "client/lab.h"
+#include "client/dispatcher.h"
 #include "course/exercise/mark.h"
 #include "course/exercise/submission.h"
 
@@ -30,7 +30,7 @@ void marks_drop_runs(Marks *marks);
 typedef struct Grader Grader;
 
 // The listener, which may be NULL, is called from the main loop whenever the marks have changed.
-Grader *grader_new(LabOptions options, LabListener *listener, void *data);
+Grader *grader_new(DispatcherOptions options, DispatcherListener *listener, void *data);
 void grader_free(Grader *grader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Grader, grader_free)
 

@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "explain/findings/findings.h"
 #include "explain/hazard_words.h"
+#include "explain/result.h"
 #include "explain/verdict.h"
-#include "output/result.h"
 
 #include <string.h>
 

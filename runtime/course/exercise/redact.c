@@ -1,7 +1,7 @@
 #include "course/exercise/redact.h"
 
 #include "base/text.h"
-#include "source/tokens.h"
+#include "model/code/tokens.h"
 
 #include <string.h>
 

@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "course/exercise/paths.h"
+#include "model/code/tokens.h"
 #include "source/gather.h"
-#include "source/tokens.h"
 
 #include <string.h>
 

@@ -83,7 +83,7 @@ char *tell_uncoalesced(const InspectedKernel *kernel, const KernelLine *line,
 }
 
 static char *cure_bank_conflicts(const Access *access, const char *name) {
-    const Array *array = &access->array;
+    const InspectedArray *array = &access->array;
     gint64 row_bytes = (gint64)array->columns * array->element_bytes;
     if (access->pattern != PATTERN_STRIDE)
         return g_strdup("spread them over the banks, as a spare element after every 32 does");

@@ -1,8 +1,8 @@
 #include "explain/findings/stopwatches.h"
 
 #include "explain/bars.h"
-#include "explain/burden.h"
 #include "explain/findings/program.h"
+#include "explain/unfair_launch.h"
 #include "explain/verdict.h"
 #include "model/plan/waits.h"
 
@@ -189,7 +189,7 @@ void find_after_copy(const Run *run, Findings *findings) {
     if (run->plan->captured) return;
     const Plan *plan = run->plan;
     int other = WATCH_NONE;
-    const Op *first = burden_after_copy(run, &other);
+    const Op *first = unfair_launch_find(run, &other);
     if (!first) return;
     char *text = g_strdup_printf(
         "\"%s\" also pays for being the first launch after a copy, which leaves the CPU's caches "

@@ -12,7 +12,7 @@ static const char *const space_words[] = {
     [MEMORY_CONSTANT] = "constant memory",
 };
 
-static const char *name_of(const Array *array) {
+static const char *name_of(const InspectedArray *array) {
     return *array->name ? array->name : space_words[array->space];
 }
 
@@ -180,7 +180,7 @@ static Actor actor_of(const Focus *focus, const Party *party) {
 }
 
 static char *target_of(const Hazard *hazard) {
-    const Array *array = &hazard->array;
+    const InspectedArray *array = &hazard->array;
     if (hazard->kind == HAZARD_DIVERGENT_BARRIER) return g_strdup("");
     if (!*array->name) return g_strdup("an address");
     g_autofree char *element = words_hazard_element(hazard);
@@ -190,7 +190,7 @@ static char *target_of(const Hazard *hazard) {
 }
 
 static char *bounds_remark(const Hazard *hazard) {
-    const Array *array = &hazard->array;
+    const InspectedArray *array = &hazard->array;
     if (hazard->freed) return g_strdup("after it was freed");
     if (!*array->name) return g_strdup("in no array");
     if (hazard->facts.cause == INDEX_LEFT_ROW) return g_strdup("outside its row");

@@ -114,15 +114,15 @@ int shapes_tallest(const GArray *towers) {
     return tallest;
 }
 
-bool shapes_is_outside(const Array *array, gint64 offset) {
+bool shapes_is_outside(const InspectedArray *array, gint64 offset) {
     return array->bytes > 0 && (offset < 0 || offset >= array->bytes);
 }
 
-gint64 shapes_element(const Array *array, gint64 offset) {
+gint64 shapes_element(const InspectedArray *array, gint64 offset) {
     return floor_divide(offset, array->element_bytes);
 }
 
-Figure shapes_index(const Array *array, gint64 offset) {
+Figure shapes_index(const InspectedArray *array, gint64 offset) {
     Figure figure;
     long long element = shapes_element(array, offset);
     if (array->columns && element >= 0) {

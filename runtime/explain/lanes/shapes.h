@@ -41,11 +41,11 @@ int shapes_tallest(const GArray *towers);
 
 bool shapes_has_lane(guint32 lanes, int lane);
 // Whether a byte lies outside an array whose size is known.
-bool shapes_is_outside(const Array *array, gint64 offset);
+bool shapes_is_outside(const InspectedArray *array, gint64 offset);
 // The element that holds a byte, which is negative before the array's start.
-gint64 shapes_element(const Array *array, gint64 offset);
+gint64 shapes_element(const InspectedArray *array, gint64 offset);
 // "37", or "1,5" for a row and a column.
-Figure shapes_index(const Array *array, gint64 offset);
+Figure shapes_index(const InspectedArray *array, gint64 offset);
 // "4", "0-7", "0,8,16" or, past `room` characters, "9 lanes".
 Figure shapes_lanes(guint32 lanes, int room);
 // "5", or "5,2" and "5,2,0" as far as the extents have more than one dimension.

@@ -37,7 +37,7 @@ void table_fill(Table *table, const Focus *focus, int warp) {
                    traced->block.x * threads + first + lane);
         table->cells[TABLE_ELEMENT][lane] = units_word("idle");
         if (!step || !shapes_has_lane(step->lanes, lane)) continue;
-        const Array *array = &focus->access->array;
+        const InspectedArray *array = &focus->access->array;
         table->cells[TABLE_ELEMENT][lane] = shapes_index(array, step->offsets[lane]);
         if (shapes_is_outside(array, step->offsets[lane])) table->outside |= 1U << lane;
     }

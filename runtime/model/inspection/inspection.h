@@ -58,7 +58,7 @@ typedef struct {
     int columns;          // The last extent of an array declared with two or more; otherwise 0.
     int outer_extents[2]; // Those before the last, going back, but for the first; otherwise 0.
     bool aliased;         // Several of the kernel's parameters point into it.
-} Array;
+} InspectedArray;
 
 typedef enum {
     PATTERN_UNKNOWN,   // No traced warp ran it with two lanes.
@@ -69,7 +69,7 @@ typedef enum {
 
 // One way in which a line touches one array. An unrolled loop's copies count as one.
 typedef struct {
-    Array array;
+    InspectedArray array;
     AccessKind kind;
     int bytes; // For each lane.
     Traffic traffic;
@@ -197,7 +197,8 @@ typedef struct {
     // used.
     Party first, second;
     bool has_second;
-    Array array;     // Its name is empty for a barrier, and for an address that is near no array.
+    InspectedArray
+        array;       // Its name is empty for a barrier, and for an address that is near no array.
     gint64 offset;   // In bytes from the array's start.
     gint64 farthest; // Out of bounds: the offset that lay farthest out on the same side.
     bool freed;      // The array had been freed.

@@ -21,28 +21,28 @@ static int line_of(const Names *names, int token) {
     return source_lines_number_at(names->lines, token_at(names, token)->at);
 }
 
-static Span span_of(const Names *names, const Item *item) {
-    return (Span){line_of(names, item->first), line_of(names, item->last)};
+static LineSpan span_of(const Names *names, const Item *item) {
+    return (LineSpan){line_of(names, item->first), line_of(names, item->last)};
 }
 
 static const Item *function_around(const Names *names, int number) {
     for (guint i = 0; i < names->outline->items->len; i++) {
         const Item *item = outline_item(names->outline, i);
         if (item->kind != ITEM_FUNCTION || item->body < 0) continue;
-        Span span = span_of(names, item);
+        LineSpan span = span_of(names, item);
         if (span.first <= number && number <= span.last) return item;
     }
     return NULL;
 }
 
-Span names_span_around(const Names *names, int number) {
+LineSpan names_span_around(const Names *names, int number) {
     const Item *function = function_around(names, number);
-    return function ? span_of(names, function) : (Span){number, number};
+    return function ? span_of(names, function) : (LineSpan){number, number};
 }
 
-Span names_span_of(const Names *names, const char *kernel) {
+LineSpan names_span_of(const Names *names, const char *kernel) {
     const Item *function = outline_function(names->outline, kernel);
-    return function ? span_of(names, function) : (Span){0, -1};
+    return function ? span_of(names, function) : (LineSpan){0, -1};
 }
 
 char *names_parameter(const Names *names, const char *kernel, int position) {
@@ -158,7 +158,7 @@ static int declared_element_bytes(const Names *names, int index) {
     return type_from_name(spelling->str, &type) ? (int)type.size : 0;
 }
 
-void names_measure_array(const Names *names, int number, Array *array) {
+void names_measure_array(const Names *names, int number, InspectedArray *array) {
     int found = -1;
     for (int i = 0; i < (int)names->outline->tokens->len; i++) {
         if (!token_is(token_at(names, i), array->name) || !declares_array(names, i)) continue;

@@ -50,11 +50,11 @@ Place read_place(InspectionReader *reader, const json_t *json) {
 }
 
 // `owner` names the array by its index, and touches it on line `number` of `kernel`.
-static Array read_array(InspectionReader *reader, const json_t *owner, const char *kernel,
-                        int number) {
+static InspectedArray read_array(InspectionReader *reader, const json_t *owner, const char *kernel,
+                                 int number) {
     const json_t *json = json_array_get(reader->arrays, (size_t)json_whole(owner, "array"));
-    if (!json_object_get(owner, "array")) return (Array){.name = "", .element_bytes = 1};
-    Array array = {
+    if (!json_object_get(owner, "array")) return (InspectedArray){.name = "", .element_bytes = 1};
+    InspectedArray array = {
         .space = (MemorySpace)read_choice(reader, json, "space", space_names),
         .bytes = read_count(json, "bytes"),
         .element_bytes = CLAMP(json_int(json, "element"), 1, 1 << 20),
@@ -148,13 +148,13 @@ static void read_line(InspectionReader *reader, const json_t *json, const Inspec
 static const json_t **lines_to_show(InspectionReader *reader, const json_t *stored,
                                     const char *kernel) {
     const json_t **shown = g_new0(const json_t *, reader->names.lines->lines->len + 1);
-    Span span = names_span_of(&reader->names, kernel);
+    LineSpan span = names_span_of(&reader->names, kernel);
     for (int number = span.first; number <= span.last; number++) shown[number] = json_null();
     for (size_t i = 0; i < json_array_size(stored); i++) {
         const json_t *line = json_array_get(stored, i);
         int own = read_line_number(reader, json_object_get(line, "at"));
         if (own == 0) continue;
-        span = shown[own] ? (Span){own, own} : names_span_around(&reader->names, own);
+        span = shown[own] ? (LineSpan){own, own} : names_span_around(&reader->names, own);
         for (int number = span.first; number <= span.last; number++) {
             if (!shown[number]) shown[number] = json_null();
         }

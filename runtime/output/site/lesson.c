@@ -15,7 +15,7 @@
 static const char PAGE_KEYS[] = "twskpcf+-rz→←↑↓123456789";
 
 typedef struct {
-    Lab *lab;
+    Dispatcher *dispatcher;
     Experiment *experiment;
     Pool *pool;
     GHashTable *tried;   // Each run by its settings, recorded or not.
@@ -29,7 +29,8 @@ static Run *find_run(const Settings *settings, void *data) {
     Publisher *publisher = data;
     Run *run = g_hash_table_lookup(publisher->tried, settings);
     if (run) return run;
-    run = lab_run(publisher->lab, publisher->experiment, settings, publisher->source, GOAL_MEASURE);
+    run = dispatcher_run(publisher->dispatcher, publisher->experiment, settings, publisher->source,
+                         GOAL_MEASURE);
     g_hash_table_insert(publisher->tried, run->settings, run);
     if (run_is_complete(run)) g_ptr_array_add(publisher->recorded, run);
     return run;
@@ -141,8 +142,8 @@ static json_t *sweeps_json(Publisher *publisher, const Run *run) {
 
 static json_t *run_json(Publisher *publisher, const Run *run) {
     Pool *pool = publisher->pool;
-    g_autoptr(Run) built = lab_run(publisher->lab, publisher->experiment, run->settings,
-                                   publisher->source, GOAL_ASSEMBLY);
+    g_autoptr(Run) built = dispatcher_run(publisher->dispatcher, publisher->experiment,
+                                          run->settings, publisher->source, GOAL_ASSEMBLY);
     json_t *json = json_object();
     json_object_set_new(json, "settings", settings_json(publisher, run->settings));
     json_object_set_new(json, "source", pool_taken_text(run_source_label(run)));
@@ -249,7 +250,8 @@ static gboolean are_equal(const void *a, const void *b) {
     return settings_equal(a, b);
 }
 
-static json_t *lesson_from(Lab *lab, Experiment *experiment, Source source, GError **error) {
+static json_t *lesson_from(Dispatcher *dispatcher, Experiment *experiment, Source source,
+                           GError **error) {
     g_auto(Pool) pool = pool_new();
     g_autoptr(GHashTable) tried =
         g_hash_table_new_full((GHashFunc)settings_hash, are_equal, NULL, (GDestroyNotify)run_unref);
@@ -257,7 +259,7 @@ static json_t *lesson_from(Lab *lab, Experiment *experiment, Source source, GErr
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, json_release);
     g_autoptr(GPtrArray) recorded = g_ptr_array_new();
     g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    Publisher publisher = {lab, experiment, &pool, tried, recorded, warps, values, source};
+    Publisher publisher = {dispatcher, experiment, &pool, tried, recorded, warps, values, source};
     // Each estimate takes a run of the simulator, so there are fewer of those.
     Cover last = source == SOURCE_RECORDING ? COVER_COMBINATIONS : COVER_NEIGHBOURS;
     for (Cover cover = 0; cover <= last; cover++) {
@@ -278,11 +280,11 @@ static json_t *lesson_from(Lab *lab, Experiment *experiment, Source source, GErr
                      steps, "runs", runs, "terms", pool_markup(&pool, terms), "pool", pool.values);
 }
 
-json_t *lesson_json(Lab *lab, Experiment *experiment, GError **error) {
+json_t *lesson_json(Dispatcher *dispatcher, Experiment *experiment, GError **error) {
     g_autoptr(GError) failure = NULL;
-    json_t *lesson = lesson_from(lab, experiment, SOURCE_RECORDING, &failure);
+    json_t *lesson = lesson_from(dispatcher, experiment, SOURCE_RECORDING, &failure);
     if (g_error_matches(failure, WW_ERROR, ERROR_UNRECORDED))
-        return lesson_from(lab, experiment, SOURCE_CPU, error);
+        return lesson_from(dispatcher, experiment, SOURCE_CPU, error);
     if (failure) g_propagate_error(error, g_steal_pointer(&failure));
     return lesson;
 }

@@ -2,8 +2,8 @@
 // run.
 #pragma once
 
-#include "client/lab.h"
+#include "client/dispatcher.h"
 
 // Where the recording lacks one of the steps, all of it is run on the CPU and estimated instead.
 // Fails if the recording is damaged, or a step cannot be run.
-json_t *lesson_json(Lab *lab, Experiment *experiment, GError **error);
+json_t *lesson_json(Dispatcher *dispatcher, Experiment *experiment, GError **error);

@@ -48,8 +48,8 @@ static char *inert_json(const json_t *json) {
     return g_strjoinv("\\u003c", pieces);
 }
 
-bool site_add(Website *site, Lab *lab, Experiment *experiment, GError **error) {
-    g_autoptr(json_t) lesson = lesson_json(lab, experiment, error);
+bool site_add(Website *site, Dispatcher *dispatcher, Experiment *experiment, GError **error) {
+    g_autoptr(json_t) lesson = lesson_json(dispatcher, experiment, error);
     if (!lesson) return false;
     // The number keeps two lessons of one name apart, and the rest needs no escaping in a link.
     g_autofree char *name = g_str_to_ascii(experiment->name, "C");

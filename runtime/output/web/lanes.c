@@ -10,7 +10,7 @@ static void add_cell(GString *page, const char *classes, int lane) {
                   lane == NO_LANE ? "" : units_count(lane).text);
 }
 
-static const char *word_classes(const Array *array, const Sector *sector, int word) {
+static const char *word_classes(const InspectedArray *array, const Sector *sector, int word) {
     int bytes = shapes_word_bytes(sector, word);
     if (!bytes) return "idle";
     if (shapes_is_outside(array, shapes_byte_offset(sector, word * BANK_BYTES))) return "wasted";
@@ -18,7 +18,7 @@ static const char *word_classes(const Array *array, const Sector *sector, int wo
 }
 
 static void add_sectors(GString *page, const Focus *focus) {
-    const Array *array = &focus->access->array;
+    const InspectedArray *array = &focus->access->array;
     g_autoptr(GArray) sectors = shapes_sectors(focus->access, focus->step);
     g_string_append(page, "<div class=\"sectors\">\n");
     for (guint i = 0; i < sectors->len; i++) {

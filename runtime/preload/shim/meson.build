@@ -2,7 +2,7 @@
 shim_sources = files(
   '../../model/product/fingerprint.c',
   '../../worker/measure/tracer.c',
-  '../functions.c',
+  '../../model/calls/functions.c',
   'clocks.c',
   'copies.c',
   'heap.c',

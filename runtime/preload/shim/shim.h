@@ -5,7 +5,7 @@
 // stores; anything dearer belongs to the traced run, whose stopwatches are not the ones reported.
 #pragma once
 
-#include "preload/log.h"
+#include "model/calls/log.h"
 #include "worker/measure/tracer.h"
 
 #include <stddef.h>

@@ -18,7 +18,7 @@ SIM_PLAIN_MEANING(copy_start) {
         for (unsigned i = 0; wanted[lane] < reach->bytes && i < wanted[lane]; i++)
             values[lane][i] = (char)access_read(machine, lane, from[lane] + i, 1);
     }
-    Request *request = reach_begin(machine, op, SIM_LOAD);
+    MemoryRequest *request = reach_begin(machine, op, SIM_LOAD);
     request->mask &= whole;
     access_serve(machine);
     FOR_EACH_ACTIVE (lane, lanes->mask & ~whole)

@@ -94,7 +94,7 @@ static Combine *find_combine(SimDecoder *decoder, SimType type) {
 SIM_MEANING(atomic) {
     Machine *machine = machine_of(lanes);
     const Reach *reach = op->data;
-    Request *request = reach_begin(machine, op, SIM_ATOMIC);
+    MemoryRequest *request = reach_begin(machine, op, SIM_ATOMIC);
     for (unsigned i = 1; i < op->ins; i++) {
         uint64_t *restrict to = i == 1 ? request->b : request->c;
         FOR_EACH_LANE (lane) to[lane] = slot_lane(lanes, op->slots[op->outs + i], lane);

@@ -6,7 +6,7 @@
 static void copy_piece(Machine *machine, unsigned lane, uint64_t to, uint64_t from) {
     uint32_t unwritten = 0;
     for (SimAccess access = SIM_LOAD; access <= SIM_STORE; access++) {
-        Request *request = access_begin(machine, access, WIDEST_ACCESS);
+        MemoryRequest *request = access_begin(machine, access, WIDEST_ACCESS);
         request->mask = 1u << lane;
         request->counted_bytes = 0;
         request->unwritten_lanes = unwritten;

@@ -77,7 +77,7 @@ bool decode_call(SimDecoder *decoder, const PtxInstruction *instruction) {
     if (!function) return false;
 
     Passed *passed = ARENA_NEW(decoder_arena(decoder), Passed, results->count + arguments->count);
-    Call call = {-1, results->count, 0, passed};
+    FunctionCall call = {-1, results->count, 0, passed};
     for (unsigned i = 0; i < results->count; i++)
         passed[call.count++] = decode_passed(decoder, &results->items[i], true);
     for (unsigned i = 0; i < arguments->count; i++)

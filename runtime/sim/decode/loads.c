@@ -15,19 +15,19 @@ SIM_INLINE uint64_t element(const char *at, unsigned bytes, bool is_signed) {
 // One element of each lane, from where a shape says. `Word` may lie anywhere in the host's memory.
 #define GATHER(Type, result, first, shape, count)                                                  \
     do {                                                                                           \
-        typedef Type Word __attribute__((aligned(1)));                                             \
+        typedef Type LoadWord __attribute__((aligned(1)));                                         \
         if ((shape)->uniform)                                                                      \
-            FOR_EACH_LANE (i) (result)[i] = *(const Word *)(first);                                \
+            FOR_EACH_LANE (i) (result)[i] = *(const LoadWord *)(first);                            \
         else if ((shape)->linear)                                                                  \
-            FOR_EACH_LANE (i) (result)[i] = ((const Word *)(first))[i * (count)];                  \
+            FOR_EACH_LANE (i) (result)[i] = ((const LoadWord *)(first))[i * (count)];              \
         else                                                                                       \
-            FOR_EACH_LANE (i) (result)[i] = *(const Word *)((first) + (shape)->near[i]);           \
+            FOR_EACH_LANE (i) (result)[i] = *(const LoadWord *)((first) + (shape)->near[i]);       \
     } while (false)
 
 SIM_INLINE bool load_again(const SimOp *op, SimLanes *lanes, unsigned bytes, unsigned count) {
     Machine *machine = machine_of(lanes);
     const Reach *reach = op->data;
-    const Site *site = machine_site(machine);
+    const OpSite *site = machine_site(machine);
     const char *data = repeat_load(machine, site, op->in[0], reach->offset,
                                    reach->shared ? window_start(WINDOW_SHARED) : 0,
                                    reach->counted_offset, reach->counted_bytes);
@@ -47,7 +47,7 @@ SIM_INLINE void load_elements(const SimOp *op, SimLanes *lanes, unsigned bytes, 
     Machine *machine = machine_of(lanes);
     const Reach *reach = op->data;
     if (bytes >= 4 && !reach->has_rows && load_again(op, lanes, bytes, count)) return;
-    const Request *request = reach_begin(machine, op, SIM_LOAD);
+    const MemoryRequest *request = reach_begin(machine, op, SIM_LOAD);
     access_serve(machine);
     if (request->unwritten_lanes && machine->job->unwritten_byte) taint_fill_unwritten(machine);
     for (unsigned part = 0; part < count; part++) {
@@ -69,7 +69,7 @@ SIM_INLINE void load_elements(const SimOp *op, SimLanes *lanes, unsigned bytes, 
 
 SIM_INLINE void store_elements(const SimOp *op, SimLanes *lanes, unsigned bytes, unsigned count) {
     Machine *machine = machine_of(lanes);
-    Request *request = reach_begin(machine, op, SIM_STORE);
+    MemoryRequest *request = reach_begin(machine, op, SIM_STORE);
     for (unsigned part = 0; part < count; part++) {
         char *restrict first = request->values + part * bytes;
         const char *from = sim_in(op, lanes, part + 1);
@@ -147,13 +147,13 @@ typedef struct {
     Reach reach;
     const PtxOperand *address, *elements;
     const Local *local; // Where the address names one.
-} Transfer;
+} LoadOrStore;
 
-static bool read_transfer(SimDecoder *decoder, SimAccess access, Transfer *read) {
+static bool read_transfer(SimDecoder *decoder, SimAccess access, LoadOrStore *read) {
     static const char *const vectors[] = {"v2", "v4", "v8", NULL};
     const PtxOperand *value = decoder_operand(decoder, access == SIM_STORE);
     const PtxOperand *address = decoder_operand(decoder, access == SIM_LOAD);
-    *read = (Transfer){sim_take_type(decoder), decoder_take_space(decoder), .address = address};
+    *read = (LoadOrStore){sim_take_type(decoder), decoder_take_space(decoder), .address = address};
     unsigned count = 1u << (sim_take_one(decoder, vectors) + 1);
     reach_take_order(decoder, &read->reach);
     read->reach.count = (uint8_t)count;
@@ -168,7 +168,7 @@ static bool read_transfer(SimDecoder *decoder, SimAccess access, Transfer *read)
 }
 
 // Most arguments are vectors that each block has ready. False, having done nothing, for any other.
-static bool decode_argument(SimDecoder *decoder, const Transfer *read) {
+static bool decode_argument(SimDecoder *decoder, const LoadOrStore *read) {
     GArray *arguments = decoder->code->arguments;
     uint64_t offset = read->address->value, all = read->address->items->symbol->bytes;
     uint32_t bytes = sim_type_bytes(read->type);
@@ -186,7 +186,7 @@ static bool decode_argument(SimDecoder *decoder, const Transfer *read) {
     return true;
 }
 
-static void emit_transfer(SimDecoder *decoder, Transfer *read, SimAccess access) {
+static void emit_transfer(SimDecoder *decoder, LoadOrStore *read, SimAccess access) {
     Reach *reach = &read->reach;
     unsigned own_ins = decoder->in_count;
     reach->subscript = subscript_decode(decoder, read->address, reach->bytes);
@@ -201,7 +201,7 @@ static void emit_transfer(SimDecoder *decoder, Transfer *read, SimAccess access)
 }
 
 bool decode_ld(SimDecoder *decoder, G_GNUC_UNUSED const PtxInstruction *instruction) {
-    Transfer read;
+    LoadOrStore read;
     if (!read_transfer(decoder, SIM_LOAD, &read)) return false;
     if (read.local && read.local->is_argument && decode_argument(decoder, &read)) return true;
     for (unsigned i = 0; i < read.reach.count; i++)
@@ -235,7 +235,7 @@ static bool has_sibling_store(const SimDecoder *decoder, int step) {
 }
 
 bool decode_st(SimDecoder *decoder, G_GNUC_UNUSED const PtxInstruction *instruction) {
-    Transfer read;
+    LoadOrStore read;
     if (!read_transfer(decoder, SIM_STORE, &read)) return false;
     if (read.local && !read.local->on_stack && !read.local->is_argument) {
         sim_decode_out(decoder, &read.local->in_register, read.type);

@@ -21,7 +21,7 @@ typedef struct {
     int counted_offset;
     Combine *combine;
     bool floating, combined, reads_old;
-    uint8_t sum_type;           // Of an atomic: as in a Request.
+    uint8_t sum_type;           // Of an atomic: as in a MemoryRequest.
     const Subscript *subscript; // NULL but for a load or a store in debug code.
     bool has_rows;              // Its subscript has levels.
 } Reach;
@@ -47,9 +47,9 @@ SIM_INLINE void reach_addresses(const SimLanes *lanes, SimSlot slot, const Reach
     }
 }
 
-SIM_INLINE Request *reach_begin(Machine *machine, const SimOp *op, SimAccess access) {
+SIM_INLINE MemoryRequest *reach_begin(Machine *machine, const SimOp *op, SimAccess access) {
     const Reach *reach = op->data;
-    Request *request = access_begin(machine, access, reach->bytes);
+    MemoryRequest *request = access_begin(machine, access, reach->bytes);
     reach_addresses(&machine->lanes, op->in[0], reach, request->at);
     if (request->counted_bytes) request->counted_bytes = reach->counted_bytes;
     request->counted_offset = reach->counted_offset;

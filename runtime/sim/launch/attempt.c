@@ -19,18 +19,18 @@ typedef struct {
     uint64_t end;
     unsigned threads;
     GAsyncQueue *finished;
-} Work;
+} BlockQueue;
 
 typedef struct {
-    Work *work;
+    BlockQueue *work;
     Machine *machine;
-} Worker;
+} BlockRunner;
 
 // Long runs of blocks keep threads out of each other's pages, and short ones at the end keep them
 // all busy.
 static void *take_work(void *pointer) {
-    const Worker *worker = pointer;
-    Work *work = worker->work;
+    const BlockRunner *worker = pointer;
+    BlockQueue *work = worker->work;
     Machine *machine = worker->machine;
     for (uint64_t first = work->next; first < work->end && machine->outcome == RUNNING;) {
         uint64_t end = first + (work->end - first) / (SHARES_OF_WHAT_IS_LEFT * work->threads) + 1;
@@ -70,7 +70,7 @@ static void apply_deferred(const Attempt *attempt) {
     }
 }
 
-static void wait_for_threads(Attempt *attempt, const Work *work, unsigned count) {
+static void wait_for_threads(Attempt *attempt, const BlockQueue *work, unsigned count) {
     const SimLaunch *launch = attempt->job->launch;
     Machine *lead = attempt->machines[0];
     while (count) {
@@ -86,11 +86,11 @@ static void wait_for_threads(Attempt *attempt, const Work *work, unsigned count)
 }
 
 // Which fault comes first, and what memory holds by then, only a run in order can say.
-static Outcome judge_threads(const Attempt *attempt) {
-    Outcome outcome = RUNNING;
+static AttemptOutcome judge_threads(const Attempt *attempt) {
+    AttemptOutcome outcome = RUNNING;
     if (attempt->machines[0]->fault.kind == SIM_FAULT_CANCELLED) return FAULTED;
     for (unsigned i = 0; i < attempt->machine_count; i++) {
-        Outcome own = attempt->machines[i]->outcome;
+        AttemptOutcome own = attempt->machines[i]->outcome;
         if (own == FAULTED || own == AGAIN_IN_ORDER) return AGAIN_IN_ORDER;
         if (own == AGAIN) outcome = AGAIN;
     }
@@ -103,17 +103,17 @@ static Outcome judge_threads(const Attempt *attempt) {
     return RUNNING;
 }
 
-static Outcome spread(Attempt *attempt, uint64_t first, unsigned count) {
-    Job *job = attempt->job;
+static AttemptOutcome spread(Attempt *attempt, uint64_t first, unsigned count) {
+    LaunchJob *job = attempt->job;
     g_autoptr(GAsyncQueue) finished = g_async_queue_new();
-    Work work = {first, job->planned, count, finished};
-    Worker workers[MOST_MACHINES] = {{&work, attempt->machines[0]}};
+    BlockQueue work = {first, job->planned, count, finished};
+    BlockRunner workers[MOST_MACHINES] = {{&work, attempt->machines[0]}};
     GThread *threads[MOST_MACHINES] = {0};
     unsigned started = 1;
     job->spread = true;
     for (unsigned i = 1; i < count; i++) {
         workers[i] =
-            (Worker){&work, attempt->machines[attempt->machine_count++] = machine_new(job)};
+            (BlockRunner){&work, attempt->machines[attempt->machine_count++] = machine_new(job)};
         threads[i] = g_thread_try_new("simulator", take_work, &workers[i], NULL);
         started += threads[i] != NULL;
     }
@@ -125,8 +125,8 @@ static Outcome spread(Attempt *attempt, uint64_t first, unsigned count) {
 }
 
 // Runs the blocks that are planned and have not run, on as many threads as they are worth.
-static Outcome run_rest(Attempt *attempt) {
-    Job *job = attempt->job;
+static AttemptOutcome run_rest(Attempt *attempt) {
+    LaunchJob *job = attempt->job;
     Machine *lead = attempt->machines[0];
     uint64_t first = lead->blocks_started, left = job->planned - first;
     double repeats = (double)left / (double)lead->blocks_run;
@@ -168,7 +168,7 @@ static void note_edges(Attempt *attempt) {
         tally->at_edges = tally->pattern;
 }
 
-static Outcome run_sample(Attempt *attempt) {
+static AttemptOutcome run_sample(Attempt *attempt) {
     const SimLaunch *launch = attempt->job->launch;
     Machine *lead = attempt->machines[0];
     // Half of a small sample is left for blocks from the middle.
@@ -185,7 +185,7 @@ static Outcome run_sample(Attempt *attempt) {
     return run_rest(attempt);
 }
 
-Outcome attempt_run(Attempt *attempt, Job *job, uint64_t blocks) {
+AttemptOutcome attempt_run(Attempt *attempt, LaunchJob *job, uint64_t blocks) {
     const SimObserver *observer = job->launch->observer;
     job->sample = observer ? &observer->block : NULL;
     job->planned = observer ? 1 : blocks;
@@ -199,7 +199,7 @@ Outcome attempt_run(Attempt *attempt, Job *job, uint64_t blocks) {
     machine_run(lead, 0, 1);
     if (lead->outcome != RUNNING || lead->blocks_started == job->planned) return lead->outcome;
     if (affordable(attempt) >= blocks) return run_rest(attempt);
-    Outcome outcome = run_sample(attempt);
+    AttemptOutcome outcome = run_sample(attempt);
     // A sampled block may wait for one that was left out, which is no fault of the kernel's.
     if (!lead->stalled || outcome != FAULTED) return outcome;
     g_free((char *)lead->fault.message);
@@ -208,7 +208,7 @@ Outcome attempt_run(Attempt *attempt, Job *job, uint64_t blocks) {
 }
 
 void attempt_repeat(Attempt *attempt, const Attempt *first) {
-    Job *job = first->job;
+    LaunchJob *job = first->job;
     g_assert(job->undoable && !job->may_spread);
     for (;;) {
         watch_finish(job, false);

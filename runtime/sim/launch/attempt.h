@@ -6,7 +6,7 @@
 enum { MOST_MACHINES = 16 };
 
 typedef struct {
-    Job *job;
+    LaunchJob *job;
     uint64_t blocks;
     Machine *machines[MOST_MACHINES];
     unsigned machine_count;
@@ -17,7 +17,7 @@ typedef struct {
 } Attempt;
 
 // RUNNING if every block finished. After FAULTED, the fault is the first machine's.
-Outcome attempt_run(Attempt *attempt, Job *job, uint64_t blocks);
+AttemptOutcome attempt_run(Attempt *attempt, LaunchJob *job, uint64_t blocks);
 // Undoes what has been written, and runs the blocks of `first` again, on one thread.
 void attempt_repeat(Attempt *attempt, const Attempt *first);
 uint64_t attempt_instructions(const Attempt *attempt);

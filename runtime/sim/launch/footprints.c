@@ -6,7 +6,7 @@ static SimTouch join_machines(SimReport *report, const Attempt *attempt,
     SimTouch touch = {0};
     uint64_t earliest = UINT64_MAX;
     for (unsigned i = 0; i < attempt->machine_count; i++) {
-        View *view = g_hash_table_lookup(attempt->machines[i]->views, allocation);
+        MemoryView *view = g_hash_table_lookup(attempt->machines[i]->views, allocation);
         if (!view || !view->touched[access].bytes) continue;
         Touched *touched = &view->touched[access];
         if (touch.bytes)
@@ -28,7 +28,7 @@ static int by_address(const void *first, const void *second) {
 }
 
 void gather_footprints(SimReport *report, const Attempt *attempt) {
-    const Job *job = attempt->job;
+    const LaunchJob *job = attempt->job;
     report->footprints = g_new(SimFootprint, job->watches->len + 1);
     for (unsigned i = 0; i < job->watches->len; i++) {
         const Watch *watch = job->watches->pdata[i];

@@ -35,7 +35,7 @@ static const char *refusal(const SimKernel *kernel, const Reachable *reachable,
     return NULL;
 }
 
-static void pack_arguments(Job *job, const SimKernel *kernel) {
+static void pack_arguments(LaunchJob *job, const SimKernel *kernel) {
     const SimLaunch *launch = job->launch;
     job->arguments = g_malloc0(kernel->parameter_bytes + 1);
     job->argument_array.is = (SimArray){"", SIM_SPACE_PARAMETER, .bytes = kernel->parameter_bytes};
@@ -48,7 +48,7 @@ static void pack_arguments(Job *job, const SimKernel *kernel) {
     }
 }
 
-static void add_shared(Job *job, const GArray *reached) {
+static void add_shared(LaunchJob *job, const GArray *reached) {
     const GPtrArray *arrays = job->program->shared;
     job->shared = g_new(Array, reached->len);
     job->shared_bases = g_new(uint64_t, reached->len);
@@ -69,7 +69,7 @@ static void add_shared(Job *job, const GArray *reached) {
     }
 }
 
-static void add_grid_workspace(Job *job) {
+static void add_grid_workspace(LaunchJob *job) {
     SimMemory *memory = job->program->memory;
     const Allocation *workspace =
         memory_allocate_small(memory, GRID_WORKSPACE_BYTES, "the grid's barrier");
@@ -79,10 +79,10 @@ static void add_grid_workspace(Job *job) {
     sim_memory_set(memory, job->grid_workspace, 0, GRID_WORKSPACE_BYTES);
 }
 
-static void job_init(Job *job, const Program *program, const Reachable *reachable,
+static void job_init(LaunchJob *job, const Program *program, const Reachable *reachable,
                      const SimLaunch *launch) {
     unsigned threads = launch->block.x * launch->block.y * launch->block.z;
-    *job = (Job){program, reachable->code, launch, (threads + SIM_LANES - 1) / SIM_LANES};
+    *job = (LaunchJob){program, reachable->code, launch, (threads + SIM_LANES - 1) / SIM_LANES};
     g_mutex_init(&job->lock);
     job->watches = g_ptr_array_new_with_free_func(watch_free);
     job->heap_made = g_ptr_array_new();
@@ -94,7 +94,7 @@ static void job_init(Job *job, const Program *program, const Reachable *reachabl
     if (launch->cooperative) add_grid_workspace(job);
 }
 
-static void job_clear(Job *job) {
+static void job_clear(LaunchJob *job) {
     SimMemory *memory = job->program->memory;
     g_ptr_array_unref(job->watches);
     if (job->grid_workspace) memory_forget(memory, memory_near(memory, job->grid_workspace));
@@ -108,7 +108,7 @@ static void job_clear(Job *job) {
     g_free(job->shared_numbers);
 }
 
-static void run_until_sound(Attempt *attempt, Job *job, uint64_t blocks) {
+static void run_until_sound(Attempt *attempt, LaunchJob *job, uint64_t blocks) {
     const SimLaunch *launch = job->launch;
     job->threads = launch->cooperative || blocks < 3 ? 1 : launch->threads;
     job->threads = MIN(job->threads ? job->threads : g_get_num_processors(), MOST_MACHINES);
@@ -116,7 +116,7 @@ static void run_until_sound(Attempt *attempt, Job *job, uint64_t blocks) {
     for (uint64_t wasted = 0;;) {
         job->may_spread = !in_order;
         job->undoable = launch->dry || launch->hazards || job->may_spread;
-        Outcome outcome = attempt_run(attempt, job, blocks);
+        AttemptOutcome outcome = attempt_run(attempt, job, blocks);
         if (outcome == RUNNING || outcome == FAULTED) return;
         in_order |= outcome == AGAIN_IN_ORDER;
         wasted += attempt_instructions(attempt);
@@ -136,7 +136,7 @@ static bool rests_on_addresses(const Attempt *attempt) {
     return followed;
 }
 
-static void run_again(Attempt *attempt, Job *job, uint8_t unwritten_byte) {
+static void run_again(Attempt *attempt, LaunchJob *job, uint8_t unwritten_byte) {
     uint64_t blocks = attempt->blocks;
     attempt_clear(attempt);
     watch_finish(job, false);
@@ -146,7 +146,7 @@ static void run_again(Attempt *attempt, Job *job, uint8_t unwritten_byte) {
 
 // Those loads are safe if they stay in bounds when unwritten memory holds extremes: as a whole
 // number or a real, these bytes are huge, hugely negative, and the greatest unsigned.
-static void try_extremes(Attempt *attempt, Job *job) {
+static void try_extremes(Attempt *attempt, LaunchJob *job) {
     static const uint8_t extremes[] = {0x7f, 0xfe, 0xff};
     if (!rests_on_addresses(attempt)) return;
     for (size_t i = 0; i < G_N_ELEMENTS(extremes) && job->follows_addresses; i++) {
@@ -158,7 +158,7 @@ static void try_extremes(Attempt *attempt, Job *job) {
 
 // The blocks that were left out might have written any buffer that the sample wrote, or that the
 // kernel was given and the sample never touched.
-static GArray *find_outputs(const Job *job) {
+static GArray *find_outputs(const LaunchJob *job) {
     GArray *outputs = g_array_new(false, false, sizeof(SimArray));
     for (unsigned i = 0; i < job->watches->len; i++) {
         const Watch *watch = job->watches->pdata[i];
@@ -174,7 +174,7 @@ static GArray *find_outputs(const Job *job) {
     return outputs;
 }
 
-static void keep_or_undo(Job *job, const SimReport *report) {
+static void keep_or_undo(LaunchJob *job, const SimReport *report) {
     bool sampled = report->blocks_run < report->blocks && !report->fault.kind && !job->launch->dry;
     g_autoptr(GArray) outputs = sampled ? find_outputs(job) : NULL;
     watch_finish(job, !job->launch->dry);
@@ -195,7 +195,7 @@ SimReport *sim_launch(SimModule *module, const SimKernel *kernel, const SimLaunc
                                    {gather_text(report, kernel->place.file), kernel->place.line}};
         return report;
     }
-    Job job;
+    LaunchJob job;
     Attempt attempt;
     job_init(&job, module_program(module), reachable, launch);
     pack_arguments(&job, kernel);

@@ -31,7 +31,7 @@ static uint64_t result_of(const Attempt *attempt) {
 }
 
 static void run_trial(Trials *trials, TrialKind kind, bool fenced, Attempt *attempt) {
-    Job *job = trials->first->job;
+    LaunchJob *job = trials->first->job;
     const SimLaunch *own = job->launch;
     Trial trial = {kind, fenced, trials->lines, trials->machine};
     SimLaunch launch = *own;

@@ -25,7 +25,7 @@
          left &= left - 1)
 
 // NULL for freed memory, which it reports.
-static View *find_global(Machine *machine, unsigned lane) {
+static MemoryView *find_global(Machine *machine, unsigned lane) {
     uint64_t address = machine->request.at[lane];
     Allocation *allocation = memory_near(machine->job->program->memory, address);
     if (!allocation) bounds_wild(machine, lane);
@@ -35,9 +35,9 @@ static View *find_global(Machine *machine, unsigned lane) {
     return NULL;
 }
 
-SIM_INLINE View *find_view(Machine *machine, Site *site, unsigned lane) {
+SIM_INLINE MemoryView *find_view(Machine *machine, OpSite *site, unsigned lane) {
     uint64_t address = machine->request.at[lane];
-    const Job *job = machine->job;
+    const LaunchJob *job = machine->job;
     if (window_of(address) == WINDOW_SHARED) {
         uint32_t array = ((uint32_t)address >> SHARED_SHIFT) - 1;
         unsigned number = array < job->program->shared->len ? job->shared_numbers[array] : 0;
@@ -47,13 +47,13 @@ SIM_INLINE View *find_view(Machine *machine, Site *site, unsigned lane) {
         return &machine->block->shared[number - 1];
     }
     if (window_of(address) == WINDOW_PARAMETER) return &machine->arguments;
-    View *view = site->view;
+    MemoryView *view = site->view;
     return view && address - view->base < view->bytes ? view : find_global(machine, lane);
 }
 
 // Finds which of `lanes` lie wholly in the view, and their offsets.
-SIM_INLINE Part find_part(Machine *machine, Site *site, View *view, uint32_t lanes) {
-    const Request *request = &machine->request;
+SIM_INLINE Part find_part(Machine *machine, OpSite *site, MemoryView *view, uint32_t lanes) {
+    const MemoryRequest *request = &machine->request;
     unsigned bytes = request->bytes;
     uint64_t address = request->at[first_lane(lanes)], own = address - view->base;
     uint64_t limit = view->bytes >= bytes ? view->bytes - bytes + 1 : 0;
@@ -80,8 +80,8 @@ SIM_INLINE void mark_written(uint64_t *written, uint64_t start, uint64_t end, bo
 
 // What watch.h asks of an access to global memory.
 SIM_INLINE void keep_watch(Machine *machine, const Part *part) {
-    const Request *request = &machine->request;
-    View *view = part->view;
+    const MemoryRequest *request = &machine->request;
+    MemoryView *view = part->view;
     if (!(view->allowed >> request->access & 1)) watch_allow(machine, view, request->access);
     if (request->strength != PLAIN && (request->access != SIM_ATOMIC || request->result_used))
         machine_need_order(machine);
@@ -109,22 +109,22 @@ SIM_INLINE void keep_watch(Machine *machine, const Part *part) {
 }
 
 static void find_unwritten(Machine *machine, const Part *part) {
-    const Request *request = &machine->request;
-    const View *view = part->view;
+    const MemoryRequest *request = &machine->request;
+    const MemoryView *view = part->view;
     FOR_EACH_ACTIVE (lane, part->lanes) {
         uint64_t at = request->offsets[lane];
         unsigned missing =
             (unsigned)(~view->written[at / 64] >> at % 64 & bits_low(request->bytes));
         if (!missing) continue;
         uint64_t first = at + (unsigned)__builtin_ctz(missing);
-        const Origin *origin = spill_origin(machine, view, first);
+        const UnwrittenOrigin *origin = spill_origin(machine, view, first);
         if (!origin) origin = taint_stored_at(machine, view->data + first / 4 * 4);
         taint_loaded(machine, lane, missing, origin, view->array, at);
     }
 }
 
 SIM_INLINE void check_written(Machine *machine, const Part *part) {
-    const Request *request = &machine->request;
+    const MemoryRequest *request = &machine->request;
     const uint64_t *written = part->view->written;
     if (!machine->hazards || !written) return;
     uint64_t missing = 0;
@@ -151,17 +151,17 @@ static void store_unwritten(Machine *machine, const Part *part) {
 // Typed copies are vectorised at full width, where memcpy would go in halves.
 SIM_INLINE void copy_element(char *to, size_t to_index, const char *from, size_t from_index,
                              unsigned bytes) {
-    typedef uint32_t Word __attribute__((aligned(1)));
+    typedef uint32_t AccessWord __attribute__((aligned(1)));
     typedef uint64_t Long __attribute__((aligned(1)));
     if (bytes == 4)
-        ((Word *)to)[to_index] = ((const Word *)from)[from_index];
+        ((AccessWord *)to)[to_index] = ((const AccessWord *)from)[from_index];
     else if (bytes == 8)
         ((Long *)to)[to_index] = ((const Long *)from)[from_index];
     else
         memcpy(to + to_index * bytes, from + from_index * bytes, bytes);
 }
 
-SIM_INLINE void move_lanes(Request *request, const Part *part, unsigned bytes) {
+SIM_INLINE void move_lanes(MemoryRequest *request, const Part *part, unsigned bytes) {
     char *restrict data = part->view->data, *restrict values = request->values;
     const uint64_t *offsets = request->offsets;
     if (part->linear && part->lanes == SIM_ALL_LANES) {
@@ -183,7 +183,7 @@ SIM_INLINE void move_lanes(Request *request, const Part *part, unsigned bytes) {
 }
 
 // With the size a constant, each copy is one instruction.
-SIM_INLINE void move_data(Request *request, const Part *part) {
+SIM_INLINE void move_data(MemoryRequest *request, const Part *part) {
     switch (request->bytes) {
     case 1: move_lanes(request, part, 1); break;
     case 2: move_lanes(request, part, 2); break;
@@ -195,9 +195,9 @@ SIM_INLINE void move_data(Request *request, const Part *part) {
 
 // Whether the same load at another address would need nothing but its bounds, its count and its
 // data.
-SIM_INLINE bool is_routine(const Machine *machine, const Site *site, const Part *part) {
-    const Request *request = &machine->request;
-    const View *view = part->view;
+SIM_INLINE bool is_routine(const Machine *machine, const OpSite *site, const Part *part) {
+    const MemoryRequest *request = &machine->request;
+    const MemoryView *view = part->view;
     bool watched = view->read || view->records.write || (machine->hazards && view->written);
     bool counted = !machine->counts || !request->counted_bytes ||
                    (site->counts_quickly && site->tally->array == view->array);
@@ -208,9 +208,9 @@ SIM_INLINE bool is_routine(const Machine *machine, const Site *site, const Part 
            (request->shape->below | request->shape->above) < INT32_MAX;
 }
 
-SIM_INLINE void serve_part(Machine *machine, Site *site, const Part *part) {
-    Request *request = &machine->request;
-    View *view = part->view;
+SIM_INLINE void serve_part(Machine *machine, OpSite *site, const Part *part) {
+    MemoryRequest *request = &machine->request;
+    MemoryView *view = part->view;
     SimSpace space = view->array->is.space;
     bool read_only = space == SIM_SPACE_CONSTANT || space == SIM_SPACE_PARAMETER;
     if (read_only && request->access != SIM_LOAD)
@@ -244,16 +244,16 @@ SIM_INLINE void serve_part(Machine *machine, Site *site, const Part *part) {
         store_unwritten(machine, part);
 }
 
-static void refuse(Machine *machine, const View *view, unsigned lane) {
-    const Request *request = &machine->request;
+static void refuse(Machine *machine, const MemoryView *view, unsigned lane) {
+    const MemoryRequest *request = &machine->request;
     uint64_t offset = request->at[lane] - view->base;
     if (request->at[lane] & (request->bytes - 1)) machine_misaligned(machine, lane);
     bounds_refuse(machine, lane, view->array, (int64_t)offset, false);
 }
 
 SIM_WIDE(serve, (Machine * machine), (machine)) {
-    Request *request = &machine->request;
-    Site *site = machine_site(machine);
+    MemoryRequest *request = &machine->request;
+    OpSite *site = machine_site(machine);
     for (uint32_t lanes = request->mask; lanes;) {
         unsigned first = first_lane(lanes);
         site->repeats = false;
@@ -261,7 +261,7 @@ SIM_WIDE(serve, (Machine * machine), (machine)) {
             lanes &= ~stack_serve(machine, lanes);
             continue;
         }
-        View *view = find_view(machine, site, first);
+        MemoryView *view = find_view(machine, site, first);
         Part part = view ? find_part(machine, site, view, lanes) : (Part){0};
         if (part.lanes)
             serve_part(machine, site, &part);

@@ -5,8 +5,8 @@
 #include "sim/machine/machine.h"
 
 // Starts a plain request of the active lanes. Fill in its addresses, and its values for a store.
-SIM_INLINE Request *access_begin(Machine *machine, SimAccess access, unsigned bytes) {
-    Request *request = &machine->request;
+SIM_INLINE MemoryRequest *access_begin(Machine *machine, SimAccess access, unsigned bytes) {
+    MemoryRequest *request = &machine->request;
     request->mask = machine->lanes.mask;
     request->access = access;
     request->bytes = bytes;

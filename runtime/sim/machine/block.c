@@ -34,7 +34,7 @@ static void fill_dim(uint32_t (*vectors)[SIM_LANES], SimDim dim) {
     fill(vectors[2], dim.z);
 }
 
-static unsigned sm_count(const Job *job) {
+static unsigned sm_count(const LaunchJob *job) {
     return job->launch->sm_count ? job->launch->sm_count : DEFAULT_SMS;
 }
 
@@ -53,7 +53,7 @@ static void make_warp(const SimLaunch *launch, Warp *warp, unsigned index) {
     }
 }
 
-static void fill_arguments(const Job *job, Block *block) {
+static void fill_arguments(const LaunchJob *job, Block *block) {
     const GArray *arguments = job->kernel->arguments;
     for (unsigned index = 0; index < arguments->len; index++) {
         const Argument *argument = &g_array_index(arguments, Argument, index);
@@ -68,21 +68,22 @@ static void fill_arguments(const Job *job, Block *block) {
 }
 
 static Block *make_block(Machine *machine) {
-    const Job *job = machine->job;
+    const LaunchJob *job = machine->job;
     const SimLaunch *launch = job->launch;
     Block *block = g_new0(Block, 1);
     block->special =
         g_aligned_alloc0(BLOCK_VECTORS + 2 * job->kernel->arguments->len, VECTOR_BYTES, 64);
     fill_arguments(job, block);
     block->warps = g_aligned_alloc0(job->warp_count, sizeof(Warp), 64);
-    block->shared = g_new0(View, job->shared_count);
+    block->shared = g_new0(MemoryView, job->shared_count);
     g_ptr_array_add(machine->blocks, block);
     for (unsigned i = 0; i < job->warp_count; i++) make_warp(launch, &block->warps[i], i);
     uint64_t total = 0;
     for (unsigned i = 0; i < job->shared_count; i++) {
         const SimArray *is = &job->shared[i].is;
-        View *view = &block->shared[i];
-        *view = (View){&job->shared[i], job->shared_bases[i], is->bytes, g_malloc(is->bytes + 1)};
+        MemoryView *view = &block->shared[i];
+        *view =
+            (MemoryView){&job->shared[i], job->shared_bases[i], is->bytes, g_malloc(is->bytes + 1)};
         total += is->bytes;
         machine_hold(machine, is->bytes);
         if (!machine->hazards) continue;
@@ -99,7 +100,7 @@ static Block *make_block(Machine *machine) {
     return block;
 }
 
-static void block_free(const Job *job, Block *block) {
+static void block_free(const LaunchJob *job, Block *block) {
     signal_clear_block(job, block);
     for (unsigned i = 0; i < job->warp_count; i++) {
         Warp *warp = &block->warps[i];
@@ -136,7 +137,7 @@ static void reset_warp(const Machine *machine, Warp *warp) {
     g_clear_pointer(&warp->inputs, g_free);
 }
 
-static void reset_shared(View *view, bool tags_repeat) {
+static void reset_shared(MemoryView *view, bool tags_repeat) {
     memset(view->data, 0, view->bytes);
     if (!view->written) return;
     memset(view->written, view->array->starts_written ? 0xff : 0, bits_words(view->bytes) * 8);
@@ -145,7 +146,7 @@ static void reset_shared(View *view, bool tags_repeat) {
 }
 
 static Block *start_block(Machine *machine, uint64_t ordinal) {
-    const Job *job = machine->job;
+    const LaunchJob *job = machine->job;
     const SimLaunch *launch = job->launch;
     GPtrArray *spare = machine->spare_blocks;
     machine->frame = NULL;
@@ -208,18 +209,18 @@ static bool run_block(Machine *machine, Block *block) {
     return true;
 }
 
-static unsigned resident_blocks(const Job *job) {
+static unsigned resident_blocks(const LaunchJob *job) {
     unsigned by_threads = MIN(WARPS_ON_AN_SM / job->warp_count, BLOCKS_ON_AN_SM);
     return (job->launch->blocks_per_sm ? job->launch->blocks_per_sm : by_threads) * sm_count(job);
 }
 
 static bool has_room(const Machine *machine) {
-    const Job *job = machine->job;
+    const LaunchJob *job = machine->job;
     return job->launch->cooperative || machine->waiting->len < resident_blocks(job);
 }
 
 static G_GNUC_NORETURN void give_up_waiting(Machine *machine, bool some_unstarted) {
-    const Job *job = machine->job;
+    const LaunchJob *job = machine->job;
     SimDim grid = job->launch->grid;
     char message[320] = "this loop waits for a change that no running thread will make";
     if (some_unstarted && !has_room(machine)) {
@@ -286,7 +287,7 @@ void machine_run(Machine *machine, uint64_t first, uint64_t end) {
     fesetenv(&callers);
 }
 
-Machine *machine_new(Job *job) {
+Machine *machine_new(LaunchJob *job) {
     Machine *machine = g_aligned_alloc0(1, sizeof *machine, 64);
     machine->job = job;
     machine->hazards = job->launch->hazards;
@@ -299,8 +300,8 @@ Machine *machine_new(Job *job) {
     machine->spare_blocks = g_ptr_array_new();
     machine->waiting = g_ptr_array_new();
     machine->views = g_hash_table_new_full(NULL, NULL, NULL, watch_view_free);
-    machine->arguments = (View){&job->argument_array, window_start(WINDOW_PARAMETER),
-                                job->argument_array.is.bytes, job->arguments};
+    machine->arguments = (MemoryView){&job->argument_array, window_start(WINDOW_PARAMETER),
+                                      job->argument_array.is.bytes, job->arguments};
     machine->follows_inputs = job->follows_inputs && !job->trial;
     machine->keeps_readers = job->keeps_readers;
     machine->more_readers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);

@@ -3,7 +3,7 @@
 
 #include "sim/machine/machine.h"
 
-Machine *machine_new(Job *job);
+Machine *machine_new(LaunchJob *job);
 void machine_free(Machine *machine);
 // Runs the blocks whose ordinals are in [first, end), in order, and leaves how that went in the
 // machine's `outcome`. A block that waits for another lets the next start beside it. Unless the

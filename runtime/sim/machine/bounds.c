@@ -6,7 +6,7 @@
 
 enum { MOST_STRAYS = 1 << 20 };
 
-SimArray bounds_declared(const Job *job, const Array *array) {
+SimArray bounds_declared(const LaunchJob *job, const Array *array) {
     SimArray is = array->is;
     for (unsigned i = 0; is.space == SIM_SPACE_GLOBAL && i < job->kernel->pointer_count; i++) {
         const TypedPointer *pointer = &job->kernel->pointers[i];
@@ -20,7 +20,7 @@ SimArray bounds_declared(const Job *job, const Array *array) {
 
 // The array that an address is in or near, and where that starts. NULL if there is none.
 static const Array *array_near(const Machine *machine, uint64_t address, uint64_t *start) {
-    const Job *job = machine->job;
+    const LaunchJob *job = machine->job;
     if (window_of(address) == WINDOW_SHARED) {
         uint32_t array = ((uint32_t)address >> SHARED_SHIFT) - 1;
         unsigned number = array < job->program->shared->len ? job->shared_numbers[array] : 0;
@@ -156,7 +156,7 @@ void bounds_merge_facts(IndexFacts *facts, const IndexFacts *more) {
 
 static void report(Machine *machine, unsigned lane, const Array *array, int64_t offset, bool freed,
                    IndexFacts facts) {
-    Request *request = &machine->request;
+    MemoryRequest *request = &machine->request;
     // An address that is made of unwritten values can go anywhere, so it is a use of them after
     // all.
     if (request->unwritten_addresses >> lane & 1) taint_distrust_addresses(machine);
@@ -178,10 +178,10 @@ static void report(Machine *machine, unsigned lane, const Array *array, int64_t 
     if (!is_followed) return;
     request->unwritten_lanes |= 1u << lane;
     request->unwritten[lane] = (uint16_t)bits_low(request->bytes);
-    request->origins[lane] = (Origin){array, offset, found.place, .stray = true};
+    request->origins[lane] = (UnwrittenOrigin){array, offset, found.place, .stray = true};
 }
 
-void bounds_note_use(Machine *machine, const Origin *origin) {
+void bounds_note_use(Machine *machine, const UnwrittenOrigin *origin) {
     for (unsigned i = 0; i < machine->found->len; i++) {
         Found *found = &g_array_index(machine->found, Found, i);
         if (found->hazard.kind == SIM_OUT_OF_BOUNDS && found->array == origin->array &&
@@ -208,7 +208,7 @@ static bool has_rows_of(const SimArray *array, uint64_t bytes) {
 }
 
 void bounds_leave_row(Machine *machine, uint32_t lanes, const RowLevel *level) {
-    Request *request = &machine->request;
+    MemoryRequest *request = &machine->request;
     const uint64_t *rows = sim_in(machine->op, &machine->lanes, level->operand);
     FOR_EACH_ACTIVE (lane, lanes) {
         uint64_t start = 0;
@@ -227,7 +227,7 @@ void bounds_leave_row(Machine *machine, uint32_t lanes, const RowLevel *level) {
 // The array that a far-off address was made from, where that can be told: an unsigned index that
 // went below zero is a whole 2^32 elements past one, and other lanes may have stayed inside it.
 static const Array *likely_array(const Machine *machine, unsigned lane, uint64_t *start) {
-    const Request *request = &machine->request;
+    const MemoryRequest *request = &machine->request;
     uint64_t address = request->at[lane], meant = meant_address(machine, lane);
     const Array *found = meant == address ? NULL : array_near(machine, meant, start);
     if (found || window_of(address) || address < 1ull << 40) return found;
@@ -241,7 +241,7 @@ static const Array *likely_array(const Machine *machine, unsigned lane, uint64_t
 
 void bounds_wild(Machine *machine, unsigned lane) {
     static const char *const verbs[] = {"reads", "writes to", "updates"};
-    const Request *request = &machine->request;
+    const MemoryRequest *request = &machine->request;
     uint64_t address = request->at[lane], start = address;
     const Array *array = likely_array(machine, lane, &start);
     bounds_refuse(machine, lane, array, array ? (int64_t)(address - start) : 0, false);

@@ -14,7 +14,7 @@ G_GNUC_NORETURN void bounds_wild(Machine *machine, unsigned lane);
 void bounds_leave_row(Machine *machine, uint32_t lanes, const RowLevel *level);
 
 SIM_INLINE void bounds_check_rows(Machine *machine, const Subscript *subscript) {
-    const Request *request = &machine->request;
+    const MemoryRequest *request = &machine->request;
     for (unsigned n = 0; n < subscript->level_count; n++) {
         const RowLevel *level = &subscript->levels[n];
         const uint64_t *starts = sim_in(machine->op, &machine->lanes, level->operand);
@@ -26,7 +26,7 @@ SIM_INLINE void bounds_check_rows(Machine *machine, const Subscript *subscript) 
 }
 
 // The value of a read that left its row has been used.
-void bounds_note_use(Machine *machine, const Origin *origin);
+void bounds_note_use(Machine *machine, const UnwrittenOrigin *origin);
 void bounds_merge_facts(IndexFacts *facts, const IndexFacts *more);
 // The array, with the type that the kernel's parameter gives it.
-SimArray bounds_declared(const Job *job, const Array *array);
+SimArray bounds_declared(const LaunchJob *job, const Array *array);

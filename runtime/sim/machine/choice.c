@@ -35,7 +35,7 @@ bool choice_begin(Machine *machine, const Taint *condition) {
     if (!frame->choices) frame->choices = g_new(Choices, 1);
     uint32_t lanes = condition->lanes & machine->lanes.mask & ~frame->choosing;
     FOR_EACH_ACTIVE (lane, lanes) {
-        Origin *origin = &frame->choices->origins[lane];
+        UnwrittenOrigin *origin = &frame->choices->origins[lane];
         *origin = condition->origins[lane];
         origin->computed = true;
         if (!origin->place) origin->place = machine_place(machine);

@@ -6,7 +6,7 @@
 
 struct Choices {
     uint32_t branches[SIM_LANES], joins[SIM_LANES]; // Segments.
-    Origin origins[SIM_LANES];
+    UnwrittenOrigin origins[SIM_LANES];
 };
 
 // Unwritten values decide the current segment's branch. False if that is a use of them.

@@ -41,7 +41,7 @@ static void pass_taint(Machine *machine, const Meeting *meeting, const Taint *br
             collective->shuffles ? 1u << meeting->source[lane] : meeting->members[lane];
         if (collective->shuffles && !(sources & meeting->lanes)) {
             int64_t lane_and_mask = (int64_t)meeting->members[lane] << 8 | meeting->source[lane];
-            taint.origins[lane] = (Origin){NULL, lane_and_mask, machine_place(machine)};
+            taint.origins[lane] = (UnwrittenOrigin){NULL, lane_and_mask, machine_place(machine)};
             taint.bits[lane] = UINT32_MAX;
         } else if (sources & brought->lanes) {
             unsigned source = first_lane(sources & brought->lanes);

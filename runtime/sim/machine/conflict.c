@@ -5,7 +5,7 @@
 #include "sim/machine/reorder.h"
 #include "sim/machine/signal.h"
 
-static bool has_role(const Conflict *conflict, Role role) {
+static bool has_role(const Conflict *conflict, AccessRole role) {
     return record_role(conflict->other) == role || record_role(conflict->mine) == role;
 }
 
@@ -86,7 +86,7 @@ static bool is_old_news(const Conflict *conflict, RaceCause cause, bool for_tria
 }
 
 static Found describe(Machine *machine, const Conflict *conflict, RaceCause cause) {
-    const Job *job = machine->job;
+    const LaunchJob *job = machine->job;
     uint64_t other = conflict->other;
     uint64_t ordinal = machine->block->ordinal >> BLOCK_BITS << BLOCK_BITS | record_block(other);
     if (ordinal >= machine->blocks_started && ordinal >> BLOCK_BITS) ordinal -= 1u << BLOCK_BITS;

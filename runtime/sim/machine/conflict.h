@@ -4,7 +4,7 @@
 #include "sim/machine/record.h"
 
 typedef struct {
-    View *view;
+    MemoryView *view;
     uint64_t offset;
     uint64_t other, mine; // Their records. The other came first, and mine is the request's.
     SimAccess other_access, access;

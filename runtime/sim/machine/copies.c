@@ -5,7 +5,7 @@
 enum { MOST_COPIES = 256 };
 
 typedef struct {
-    Request request;
+    MemoryRequest request;
     uint32_t commits[SIM_LANES]; // How many each lane has made since.
     const Code *code;
     const SimOp *op;
@@ -21,7 +21,7 @@ void copies_start(Machine *machine, const uint64_t to[SIM_LANES]) {
     g_array_append_val(warp->copies, copy);
 }
 
-// GLib does not align an array as a Request asks, so its fields are reached by their offsets.
+// GLib does not align an array as a MemoryRequest asks, so its fields are reached by their offsets.
 static void *field(const GArray *copies, unsigned index, size_t offset) {
     return copies->data + index * sizeof(AsyncCopy) + offset;
 }
@@ -36,7 +36,7 @@ void copies_commit(Machine *machine) {
 
 static void land(Machine *machine, const AsyncCopy *copy, uint32_t lanes) {
     const SimOp *waiting = machine->op;
-    Request *request = &machine->request;
+    MemoryRequest *request = &machine->request;
     *request = copy->request;
     access_begin(machine, SIM_STORE, request->bytes);
     request->mask = lanes;

@@ -55,7 +55,7 @@ static void describe(SimPattern *pattern, const uint64_t offsets[SIM_LANES], uin
 }
 
 static void measure(Machine *machine, Tally *tally, uint32_t lanes, unsigned alignment) {
-    const Request *request = &machine->request;
+    const MemoryRequest *request = &machine->request;
     uint64_t offsets[SIM_LANES];
     FOR_EACH_LANE (i) offsets[i] = request->offsets[i] + (uint64_t)(int64_t)request->counted_offset;
     AccessCost cost =
@@ -71,14 +71,14 @@ static void measure(Machine *machine, Tally *tally, uint32_t lanes, unsigned ali
     describe(&tally->pattern, offsets, lanes);
 }
 
-static bool repeats_earlier_lane(const Request *request, uint32_t lanes, unsigned lane) {
+static bool repeats_earlier_lane(const MemoryRequest *request, uint32_t lanes, unsigned lane) {
     FOR_EACH_ACTIVE (earlier, lanes & ((1u << lane) - 1))
         if (request->offsets[earlier] == request->offsets[lane]) return true;
     return false;
 }
 
 static void count_hits(Machine *machine, Tally *tally, uint32_t lanes) {
-    const Request *request = &machine->request;
+    const MemoryRequest *request = &machine->request;
     SimPattern *pattern = &tally->pattern;
     bool shared = tally->array->is.space != SIM_SPACE_GLOBAL;
     uint32_t block = (uint32_t)machine->block->ordinal;
@@ -108,8 +108,8 @@ static void count_hits(Machine *machine, Tally *tally, uint32_t lanes) {
     pattern->lanes += lane_count(lanes);
 }
 
-void count_slowly(Machine *machine, Site *site, const Array *array, uint32_t lanes) {
-    Request *request = &machine->request;
+void count_slowly(Machine *machine, OpSite *site, const Array *array, uint32_t lanes) {
+    MemoryRequest *request = &machine->request;
     Shape *shape = request->shape;
     uint32_t place = machine_place(machine);
     Tally *tally = site->tally;

@@ -30,9 +30,9 @@ SIM_INLINE void count_share(SimCounts *line, const Share *share, SegmentCount co
 }
 
 GHashTable *count_table_new(void);
-void count_slowly(Machine *machine, Site *site, const Array *array, uint32_t lanes);
+void count_slowly(Machine *machine, OpSite *site, const Array *array, uint32_t lanes);
 
-SIM_INLINE unsigned count_alignment(const Request *request, uint32_t lanes) {
+SIM_INLINE unsigned count_alignment(const MemoryRequest *request, uint32_t lanes) {
     return (request->offsets[first_lane(lanes)] + (uint64_t)request->counted_offset) % SECTOR_BYTES;
 }
 
@@ -44,8 +44,8 @@ SIM_INLINE void count_traffic(Tally *tally, const Shape *shape, unsigned alignme
 }
 
 // Counts and traces the `lanes` of the current request, whose shape and offsets in `array` are set.
-SIM_INLINE void count_request(Machine *machine, Site *site, const Array *array, uint32_t lanes) {
-    Request *request = &machine->request;
+SIM_INLINE void count_request(Machine *machine, OpSite *site, const Array *array, uint32_t lanes) {
+    MemoryRequest *request = &machine->request;
     Tally *tally = site->tally;
     unsigned alignment = count_alignment(request, lanes);
     if (site->counts_quickly && tally->array == array && tally->access == request->access &&

@@ -4,14 +4,14 @@
 #include "sim/machine/taint.h"
 
 static void report_unwritten(Machine *machine, SimUse use) {
-    const Request *request = &machine->request;
+    const MemoryRequest *request = &machine->request;
     if (!request->unwritten_lanes) return;
     unsigned lane = first_lane(request->unwritten_lanes);
     taint_report(machine, &request->origins[lane], lane, use);
 }
 
 uint64_t access_read(Machine *machine, unsigned lane, uint64_t address, unsigned bytes) {
-    Request *request = access_begin(machine, SIM_LOAD, bytes);
+    MemoryRequest *request = access_begin(machine, SIM_LOAD, bytes);
     request->mask = 1u << lane;
     request->counted_bytes = 0;
     request->at[lane] = address;
@@ -28,7 +28,7 @@ static void serve_meaning(SimLanes *lanes, SimSpace space, SimAccess access, uin
     Machine *machine = machine_of(lanes);
     if (!bytes || bytes > WIDEST_ACCESS || bytes & (bytes - 1) || access == SIM_ATOMIC)
         machine_fault(machine, SIM_FAULT_UNSUPPORTED, 0, "no access is %u bytes wide", bytes);
-    Request *request = access_begin(machine, access, bytes);
+    MemoryRequest *request = access_begin(machine, access, bytes);
     request->mask = mask;
     if (!matrix) request->counted_bytes = 0;
     FOR_EACH_ACTIVE (i, mask) {

@@ -15,7 +15,8 @@ static void find_spans(Shape *shape) {
     }
 }
 
-void footprint_note(Machine *machine, View *view, SimAccess access, Shape *shape, uint64_t offset) {
+void footprint_note(Machine *machine, MemoryView *view, SimAccess access, Shape *shape,
+                    uint64_t offset) {
     Touched *touched = &view->touched[access];
     if (!touched->bytes)
         *touched = (Touched){sim_bytes_new(), machine->block->ordinal, machine_place(machine),

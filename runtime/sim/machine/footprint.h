@@ -4,4 +4,5 @@
 #include "sim/machine/shape.h"
 
 // Notes an access by the lanes of `shape`, the first of which is at `offset` in the view.
-void footprint_note(Machine *machine, View *view, SimAccess access, Shape *shape, uint64_t offset);
+void footprint_note(Machine *machine, MemoryView *view, SimAccess access, Shape *shape,
+                    uint64_t offset);

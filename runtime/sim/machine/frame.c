@@ -11,7 +11,7 @@ static Routine *routine_of(Machine *machine, const Code *code) {
     if (*known) return *known;
     *known = g_new(Routine, 1);
     **known =
-        (Routine){code, g_new0(Site, code->op_count), g_new0(SegmentCount, code->segment_count)};
+        (Routine){code, g_new0(OpSite, code->op_count), g_new0(SegmentCount, code->segment_count)};
     g_ptr_array_add(machine->routine_list, *known);
     return *known;
 }
@@ -128,7 +128,7 @@ void frame_leave(Frame *frame, uint32_t lanes) {
     frame->routine->spare = frame;
 }
 
-static bool fits(const Call *call, const SimOp *op, const Code *callee) {
+static bool fits(const FunctionCall *call, const SimOp *op, const Code *callee) {
     if (callee->is_kernel) return false;
     if (call->count != callee->passed_count || call->result_count != callee->result_count)
         return false;
@@ -159,7 +159,7 @@ SIM_INLINE void pass(Machine *machine, Frame *to, SimSlot target, SimSlot source
 void frame_call(Machine *machine, const Code *callee) {
     Strand *strand = machine->strand;
     const SimOp *op = machine->op;
-    const Call *call = op->data;
+    const FunctionCall *call = op->data;
     if (!fits(call, op, callee))
         machine_fault(machine, SIM_FAULT_ADDRESS, first_lane(strand->mask),
                       "this call's arguments are not those that %s takes", callee->name);
@@ -180,7 +180,7 @@ void frame_return(Machine *machine) {
     Strand *strand = machine->strand;
     Frame *frame = strand->frame, *caller = frame->parent;
     const Segment *segment = &caller->code->segments[frame->call];
-    const Call *call = segment->end->data;
+    const FunctionCall *call = segment->end->data;
     for (unsigned i = 0; i < call->result_count; i++) {
         const Passed *to = &call->passed[i], *from = &frame->code->passed[i];
         if (from->on_stack)

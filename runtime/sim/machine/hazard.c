@@ -5,7 +5,7 @@
 enum { MOST_FOUND = 256 };
 
 SimParty hazard_party(const Machine *machine, unsigned lane, SimAccess access) {
-    const Job *job = machine->job;
+    const LaunchJob *job = machine->job;
     return (SimParty){job_thread(job, machine->block->ordinal, machine_thread(machine, lane)),
                       job_place(job, machine_place(machine)), access};
 }

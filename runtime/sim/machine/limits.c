@@ -8,7 +8,7 @@ enum {
 };
 
 static void ask_caller(Machine *machine) {
-    Job *job = machine->job;
+    LaunchJob *job = machine->job;
     const SimLaunch *launch = job->launch;
     if (job->stop) machine_leave(machine, STOPPED);
     if (machine->instructions - machine->reported < CHECK_EVERY) return;
@@ -36,7 +36,7 @@ static void run_overtime(Machine *machine, bool looping, uint32_t target) {
 }
 
 bool limits_check(Machine *machine, bool looping, uint32_t target) {
-    const Job *job = machine->job;
+    const LaunchJob *job = machine->job;
     const SimLaunch *launch = job->launch;
     ask_caller(machine);
     machine->checkpoint = machine->instructions + CHECK_EVERY;

@@ -18,17 +18,17 @@ SimDim dim_of(SimDim shape, uint64_t linear) {
                     (uint32_t)(linear / shape.x / shape.y)};
 }
 
-uint64_t job_block_index(const Job *job, uint64_t ordinal) {
+uint64_t job_block_index(const LaunchJob *job, uint64_t ordinal) {
     if (trial_runs_backwards(job)) ordinal = job->planned - 1 - ordinal;
     return job->sample ? job->sample[ordinal] : ordinal;
 }
 
-SimThread job_thread(const Job *job, uint64_t ordinal, unsigned thread) {
+SimThread job_thread(const LaunchJob *job, uint64_t ordinal, unsigned thread) {
     return (SimThread){dim_of(job->launch->grid, job_block_index(job, ordinal)),
                        dim_of(job->launch->block, thread), thread / SIM_LANES, thread % SIM_LANES};
 }
 
-SimPlace job_place(const Job *job, uint32_t place) {
+SimPlace job_place(const LaunchJob *job, uint32_t place) {
     return g_array_index(job->program->places, SimPlace, place);
 }
 
@@ -39,7 +39,7 @@ Spot machine_spot(const Machine *machine, unsigned lane) {
                   machine_thread(machine, lane)};
 }
 
-void machine_leave(Machine *machine, Outcome outcome) {
+void machine_leave(Machine *machine, AttemptOutcome outcome) {
     machine->outcome = outcome;
     longjmp(machine->escape, 1);
 }

@@ -1,4 +1,4 @@
-// The state of a running launch. A Job is shared by its Machines, one for each host thread.
+// The state of a running launch. A LaunchJob is shared by its Machines, one for each host thread.
 #pragma once
 
 #include "sim/code.h"
@@ -24,14 +24,14 @@ typedef struct Tally Tally;
 
 // What a machine remembers of one op.
 typedef struct {
-    View *view;
+    MemoryView *view;
     Shape *shape;
     Tally *tally;
     uint64_t last_address;
     unsigned shared;     // Which of the block's arrays it reached last, if `view` is NULL.
     bool repeats;        // It is a load that repeat.h may serve.
     bool counts_quickly; // Its line is its own, and there is nothing to count but traffic.
-} Site;
+} OpSite;
 
 typedef struct {
     uint64_t runs, lanes;
@@ -40,7 +40,7 @@ typedef struct {
 // What a machine keeps for one function.
 typedef struct {
     const Code *code;
-    Site *sites;
+    OpSite *sites;
     SegmentCount *counts;
     uint32_t *rounds; // For each traced warp and op.
     struct Frame *spare;
@@ -50,7 +50,7 @@ typedef struct {
 typedef struct {
     uint32_t lanes;
     uint64_t bits[SIM_LANES];
-    Origin origins[SIM_LANES];
+    UnwrittenOrigin origins[SIM_LANES];
 } Taint;
 
 // One call, by some lanes of a warp.
@@ -151,7 +151,7 @@ typedef struct {
     uint64_t instructions;
     Warp *warps;
     uint32_t live_warps, ready_warps;
-    View *shared;
+    MemoryView *shared;
     Barrier barriers[BARRIER_COUNT];
     uint32_t open_barriers, barrier_clock;
     bool out_of_clocks, bypasses_lost;
@@ -199,7 +199,7 @@ typedef struct {
     uint8_t unwritten_byte; // What a load finds in unwritten memory; 0 for what is there.
     _Atomic bool stop;
     _Atomic uint64_t instructions; // As far as machines have reported them.
-} Job;
+} LaunchJob;
 
 // What is known of a line's reads.
 enum {
@@ -211,12 +211,12 @@ enum {
     LINE_SAW_UNWRITTEN = 32, // or one that nothing had written.
 };
 
-typedef enum { RUNNING, FAULTED, AGAIN, AGAIN_IN_ORDER, STOPPED } Outcome;
+typedef enum { RUNNING, FAULTED, AGAIN, AGAIN_IN_ORDER, STOPPED } AttemptOutcome;
 
 typedef struct {
     SimLanes lanes; // First, so that a meaning can find its machine.
-    Request request;
-    Job *job;
+    MemoryRequest request;
+    LaunchJob *job;
     Block *block;
     Warp *warp;
     Strand *strand;
@@ -239,7 +239,7 @@ typedef struct {
     GPtrArray *routine_list, *frames, *blocks, *spare_blocks, *waiting;
     uint64_t held_bytes;
     GHashTable *views; // By Allocation.
-    View arguments;
+    MemoryView arguments;
 
     GHashTable *mailboxes; // What has been released to the whole device, by address.
     VectorClock *before_grid_barrier;
@@ -266,7 +266,7 @@ typedef struct {
     uint64_t blocks_run, blocks_started, global_atomics;
 
     jmp_buf escape;
-    Outcome outcome;
+    AttemptOutcome outcome;
     SimFault fault; // It owns the message.
 } Machine;
 
@@ -279,7 +279,7 @@ SIM_INLINE const Note *machine_note(const Machine *machine) {
     return &code->notes[machine->op - code->ops];
 }
 
-SIM_INLINE Site *machine_site(const Machine *machine) {
+SIM_INLINE OpSite *machine_site(const Machine *machine) {
     return &machine->frame->routine->sites[machine->op - machine->frame->code->ops];
 }
 
@@ -332,14 +332,14 @@ SIM_INLINE void machine_enter_warp(Machine *machine, Warp *warp) {
     machine->lanes.banks[SIM_BANK_WARP] = (char *)warp->special;
 }
 
-uint64_t job_block_index(const Job *job, uint64_t ordinal);
-SimThread job_thread(const Job *job, uint64_t ordinal, unsigned thread);
-SimPlace job_place(const Job *job, uint32_t place);
+uint64_t job_block_index(const LaunchJob *job, uint64_t ordinal);
+SimThread job_thread(const LaunchJob *job, uint64_t ordinal, unsigned thread);
+SimPlace job_place(const LaunchJob *job, uint32_t place);
 SimDim dim_of(SimDim shape, uint64_t linear);
 Spot machine_spot(const Machine *machine, unsigned lane);
 
 // These leave the running block by `escape`.
-G_GNUC_NORETURN void machine_leave(Machine *machine, Outcome outcome);
+G_GNUC_NORETURN void machine_leave(Machine *machine, AttemptOutcome outcome);
 G_GNUC_NORETURN void machine_fault(Machine *machine, SimFaultKind kind, unsigned lane,
                                    const char *format, ...) G_GNUC_PRINTF(4, 5);
 G_GNUC_NORETURN void machine_fault_at(Machine *machine, SimFaultKind kind, const Spot *spot,

@@ -12,7 +12,7 @@ void observe_visit(const Machine *machine, uint32_t segment, uint32_t mask) {
 
 void observe_request(const Machine *machine) {
     const SimObserver *observer = machine->job->launch->observer;
-    const Request *request = &machine->request;
+    const MemoryRequest *request = &machine->request;
     bool is_atomic = request->access == SIM_ATOMIC;
     SimRequest seen = {.warp = machine->warp->index,
                        .ptx_line = machine_note(machine)->ptx_line,

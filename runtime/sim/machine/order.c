@@ -42,7 +42,7 @@ void order_pass(Machine *machine, const Barrier *barrier, uint32_t waiting_warps
     if (block->has_news) signal_share_in_block(machine, barrier->warps, waiting_warps);
 }
 
-static void zero_clocks(const View *view, uint32_t tag) {
+static void zero_clocks(const MemoryView *view, uint32_t tag) {
     const Records *records = &view->records;
     uint64_t *const sorts[] = {records->write, records->second_write, records->read,
                                records->second_read};
@@ -62,7 +62,7 @@ static uint32_t restart_clocks(Machine *machine) {
     GHashTableIter each;
     machine_need_order(machine);
     g_hash_table_iter_init(&each, machine->views);
-    for (View *view; g_hash_table_iter_next(&each, NULL, (void **)&view);)
+    for (MemoryView *view; g_hash_table_iter_next(&each, NULL, (void **)&view);)
         zero_clocks(view, block_tag(block));
     for (unsigned i = 0; i < machine->job->shared_count; i++)
         zero_clocks(&block->shared[i], block_tag(block));

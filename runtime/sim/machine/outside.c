@@ -11,7 +11,7 @@ enum {
     LEAST_BLOCK_BYTES = 16,
 };
 
-uint64_t outside_output_limit(const Job *job) {
+uint64_t outside_output_limit(const LaunchJob *job) {
     return job->launch->max_output_bytes ? job->launch->max_output_bytes : DEFAULT_OUTPUT_BYTES;
 }
 
@@ -51,7 +51,7 @@ static uint64_t call_assertfail(Machine *machine, unsigned lane, const uint64_t 
 
 static uint64_t call_malloc(Machine *machine, G_GNUC_UNUSED unsigned lane,
                             const uint64_t *arguments) {
-    Job *job = machine->job;
+    LaunchJob *job = machine->job;
     machine_need_order(machine);
     uint64_t limit = sim_memory_limits(job->program->memory)->heap_bytes;
     uint64_t bytes = MAX(arguments[0], LEAST_BLOCK_BYTES);
@@ -67,7 +67,7 @@ static uint64_t call_malloc(Machine *machine, G_GNUC_UNUSED unsigned lane,
 }
 
 static uint64_t call_free(Machine *machine, unsigned lane, const uint64_t *arguments) {
-    Job *job = machine->job;
+    LaunchJob *job = machine->job;
     if (!arguments[0]) return 0;
     machine_need_order(machine);
     Allocation *allocation = memory_near(job->program->memory, arguments[0]);
@@ -79,7 +79,7 @@ static uint64_t call_free(Machine *machine, unsigned lane, const uint64_t *argum
     allocation->freed = true;
     job->heap_bytes -= MAX(allocation->array.is.bytes, LEAST_BLOCK_BYTES);
     g_ptr_array_add(job->heap_freed, allocation);
-    View *view = g_hash_table_lookup(machine->views, allocation);
+    MemoryView *view = g_hash_table_lookup(machine->views, allocation);
     if (view) view->bytes = 0; // So that no op's cached view still serves it.
     return 0;
 }

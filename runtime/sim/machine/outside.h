@@ -10,4 +10,4 @@ typedef struct {
 
 // Runs one for the active lanes, whose segment ends with the call.
 void outside_call(Machine *machine, const char *name);
-uint64_t outside_output_limit(const Job *job);
+uint64_t outside_output_limit(const LaunchJob *job);

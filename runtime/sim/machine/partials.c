@@ -50,7 +50,7 @@ static unsigned set_count(const uint32_t *set) {
 }
 
 void partials_start(const Machine *machine, Block *block) {
-    const Job *job = machine->job;
+    const LaunchJob *job = machine->job;
     SimDim grid = job->launch->grid, shape = job->launch->block;
     uint64_t index = job_block_index(job, block->ordinal);
     bool at_an_end = index == 0 || index + 1 == (uint64_t)grid.x * grid.y * grid.z;
@@ -86,8 +86,8 @@ static bool is_neutral(uint64_t value, unsigned bytes) {
     return bytes == sizeof narrow ? fabsf(narrow) >= FLT_MAX : fabs(wide) >= FLT_MAX;
 }
 
-static void note_store(Machine *machine, const View *view, uint16_t *writers, unsigned lane) {
-    const Request *request = &machine->request;
+static void note_store(Machine *machine, const MemoryView *view, uint16_t *writers, unsigned lane) {
+    const MemoryRequest *request = &machine->request;
     Partials *partials = machine->block->partials;
     unsigned thread = machine_thread(machine, lane), bytes = MIN(request->bytes, sizeof(uint64_t));
     for (unsigned i = 0; i < request->bytes; i++) writers[i] = (uint16_t)(thread + 1);
@@ -116,8 +116,8 @@ static void note_load(Machine *machine, const uint16_t *writers, unsigned lane) 
     }
 }
 
-void partials_note_access(Machine *machine, const View *view, uint32_t lanes) {
-    const Request *request = &machine->request;
+void partials_note_access(Machine *machine, const MemoryView *view, uint32_t lanes) {
+    const MemoryRequest *request = &machine->request;
     Partials *partials = machine->block->partials;
     unsigned warp = machine->warp->index;
     if (view->array->is.space != SIM_SPACE_SHARED) {

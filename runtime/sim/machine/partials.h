@@ -11,7 +11,7 @@
 // Gives the block its `partials`, if it is one to follow.
 void partials_start(const Machine *machine, Block *block);
 // These are for a running block that has them. Each may take them away.
-void partials_note_access(Machine *machine, const View *view, uint32_t lanes);
+void partials_note_access(Machine *machine, const MemoryView *view, uint32_t lanes);
 void partials_note_meeting(Machine *machine, uint32_t lanes);
 void partials_finish(Machine *machine);
 void partials_free(Partials *partials);

@@ -12,7 +12,7 @@ enum { MOST_KEPT_READERS = 1 << 22 };
 
 typedef struct {
     Machine *machine;
-    View *view;
+    MemoryView *view;
     uint64_t stamp;       // The record of lane 0's access.
     uint64_t block_start; // This block's records begin here,
     uint64_t passed;      // those within this many came before its last barrier,
@@ -44,7 +44,7 @@ SIM_INLINE bool is_concurrent(const RaceCheck *check, uint64_t record, uint64_t 
 
 // The atomic and the store of the same role differ only in words. Polls are atomics too.
 static SimAccess access_of_write(uint64_t write) {
-    Role role = record_role(write);
+    AccessRole role = record_role(write);
     return role == ROLE_ATOMIC || role == ROLE_BLOCK_ATOMIC || role == ROLE_SIGNAL ? SIM_ATOMIC
                                                                                    : SIM_STORE;
 }
@@ -150,7 +150,7 @@ SIM_INLINE void check_read(const RaceCheck *check, uint64_t mine, uint64_t offse
 
 // A trial that moves reads keeps no record of them.
 static void move_reads(const RaceCheck *check, uint32_t lanes) {
-    const Request *request = &check->machine->request;
+    const MemoryRequest *request = &check->machine->request;
     const Trial *trial = check->machine->job->trial;
     unsigned shift = check->view->records.shift;
     FOR_EACH_ACTIVE (lane, trial->lines[record_place(check->stamp)] ? lanes : 0) {
@@ -266,7 +266,7 @@ SIM_INLINE bool has_recent_read(const RaceCheck *check, uint64_t granule) {
 // Whether the write is as good as an earlier one, for any later access to be checked against.
 SIM_INLINE bool stands_for(const RaceCheck *check, uint64_t mine, uint64_t earlier,
                            bool concurrent) {
-    const Request *request = &check->machine->request;
+    const MemoryRequest *request = &check->machine->request;
     if (!earlier || (earlier ^ mine) & check->leftover) return true;
     if (record_role(mine) == ROLE_IDLE && record_role(earlier) != ROLE_IDLE) return false;
     // An atomic whose result is read has seen the atomics before it, as the last ticket has.
@@ -347,8 +347,8 @@ SIM_INLINE bool pass_among_atomics(const RaceCheck *check, uint64_t granule, uin
 // It also stores the value, so that the next lane compares with this one's.
 SIM_INLINE void check_lane_write(const RaceCheck *check, unsigned lane, uint64_t mine) {
     Machine *machine = check->machine;
-    const Request *request = &machine->request;
-    const View *view = check->view;
+    const MemoryRequest *request = &machine->request;
+    const MemoryView *view = check->view;
     unsigned shift = view->records.shift;
     uint64_t start = request->offsets[lane], updated = 0;
     bool is_usual_atomic = record_role(mine) == ROLE_ATOMIC && !request->result_used &&
@@ -383,7 +383,7 @@ SIM_INLINE void check_lane_write(const RaceCheck *check, unsigned lane, uint64_t
 
 // Whether a store of lanes side by side leaves any granule as it was.
 SIM_INLINE bool changes_nothing(const RaceCheck *check, uint32_t lanes, uint64_t count) {
-    const Request *request = &check->machine->request;
+    const MemoryRequest *request = &check->machine->request;
     const char *old = check->view->data + request->offsets[first_lane(lanes)];
     const char *now = request->values + first_lane(lanes) * request->bytes;
     uint32_t same = check->view->records.shift != WORD_SHIFT;
@@ -397,7 +397,7 @@ SIM_INLINE bool changes_nothing(const RaceCheck *check, uint32_t lanes, uint64_t
 SIM_INLINE bool pass_side_by_side(const RaceCheck *shared, uint32_t lanes, uint64_t count,
                                   unsigned spread) {
     const RaceCheck check = *shared;
-    const Request *request = &check.machine->request;
+    const MemoryRequest *request = &check.machine->request;
     const Records *records = &check.view->records;
     uint64_t granule = request->offsets[first_lane(lanes)] >> records->shift;
     uint64_t *restrict writes = records->write + granule, *restrict reads = records->read + granule;
@@ -435,7 +435,7 @@ SIM_INLINE bool pass_side_by_side(const RaceCheck *shared, uint32_t lanes, uint6
 }
 
 // Of neighbouring lanes that read one address, the first and the last say all that can be kept.
-SIM_INLINE uint32_t telling_readers(const Request *request, uint32_t lanes) {
+SIM_INLINE uint32_t telling_readers(const MemoryRequest *request, uint32_t lanes) {
     if (request->shape->uniform) return (lanes & -lanes) | 1u << last_lane(lanes);
     uint32_t repeats = 0;
     for (unsigned i = 1; i < SIM_LANES; i++)
@@ -444,7 +444,7 @@ SIM_INLINE uint32_t telling_readers(const Request *request, uint32_t lanes) {
 }
 
 // Of lanes that store to one address: the first two, the last, and the first with another value.
-SIM_INLINE uint32_t telling_writers(const Request *request, uint32_t lanes) {
+SIM_INLINE uint32_t telling_writers(const MemoryRequest *request, uint32_t lanes) {
     if (request->access != SIM_STORE || !request->shape->uniform) return lanes;
     const char *first = request->values + first_lane(lanes) * request->bytes;
     uint32_t others = lanes & (lanes - 1);
@@ -458,7 +458,7 @@ SIM_INLINE uint32_t telling_writers(const Request *request, uint32_t lanes) {
 
 SIM_INLINE bool is_bare(const Machine *machine) {
     const Note *note = machine_note(machine);
-    const Request *request = &machine->request;
+    const MemoryRequest *request = &machine->request;
     if (request->access != SIM_LOAD)
         return request->access == SIM_STORE && note->source == SOURCE_NO_DATA;
     return request->role == ROLE_VOLATILE ? note->purposes & PURPOSE_TEST
@@ -466,16 +466,17 @@ SIM_INLINE bool is_bare(const Machine *machine) {
 }
 
 // Whether vectors would do all that the request's check has to.
-SIM_INLINE bool is_usual(const Machine *machine, const View *view) {
-    const Request *request = &machine->request;
+SIM_INLINE bool is_usual(const Machine *machine, const MemoryView *view) {
+    const MemoryRequest *request = &machine->request;
     if (!request->shape->linear || trial_moves_reads(machine->job) || view->read_by_cache)
         return false;
     if (request->role != ROLE_PLAIN && request->role != ROLE_VOLATILE) return false;
     return request->access == SIM_LOAD || !(machine->follows_inputs || machine->kept_readers);
 }
 
-SIM_WIDE(check_lanes, (Machine * machine, View *view, uint32_t lanes), (machine, view, lanes)) {
-    Request *request = &machine->request;
+SIM_WIDE(check_lanes, (Machine * machine, MemoryView *view, uint32_t lanes),
+         (machine, view, lanes)) {
+    MemoryRequest *request = &machine->request;
     const Block *block = machine->block;
     Warp *warp = machine->warp;
     unsigned shift = view->records.shift, granule_bytes = 1u << shift;
@@ -521,6 +522,6 @@ SIM_WIDE(check_lanes, (Machine * machine, View *view, uint32_t lanes), (machine,
     }
 }
 
-void race_check(Machine *machine, View *view, uint32_t lanes) {
+void race_check(Machine *machine, MemoryView *view, uint32_t lanes) {
     check_lanes[machine->width](machine, view, lanes);
 }

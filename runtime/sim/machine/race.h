@@ -4,4 +4,4 @@
 #include "sim/machine/machine.h"
 
 // Checks and records the current request's `lanes`, before its data moves.
-void race_check(Machine *machine, View *view, uint32_t lanes);
+void race_check(Machine *machine, MemoryView *view, uint32_t lanes);

@@ -43,11 +43,11 @@ SIM_INLINE uint32_t record_place(uint64_t record) {
     return record >> PLACE_SHIFT & (MOST_PLACES - 1);
 }
 
-SIM_INLINE Role record_role(uint64_t record) {
+SIM_INLINE AccessRole record_role(uint64_t record) {
     return record >> ROLE_SHIFT & ROLE_MASK;
 }
 
-SIM_INLINE uint64_t record_with_role(uint64_t record, Role role) {
+SIM_INLINE uint64_t record_with_role(uint64_t record, AccessRole role) {
     return (record & ~(uint64_t)(ROLE_MASK << ROLE_SHIFT)) | (uint64_t)role << ROLE_SHIFT;
 }
 

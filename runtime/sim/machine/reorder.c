@@ -10,19 +10,19 @@ typedef struct {
     uint32_t last_value; // After the atomics that followed it.
 } LateWrite;
 
-static uint32_t granule_at(const View *view, const char *at) {
+static uint32_t granule_at(const MemoryView *view, const char *at) {
     uint32_t value = 0;
     memcpy(&value, at, 1u << view->records.shift);
     return value;
 }
 
-static void *key_of(const Machine *machine, const View *view, uint64_t offset) {
+static void *key_of(const Machine *machine, const MemoryView *view, uint64_t offset) {
     return address_key(machine_word(machine, view->base + offset));
 }
 
 // Only a word's first is kept: its thread reads what it did before, and so still makes the write.
 void reorder_note_late_write(Machine *machine, const Conflict *conflict, const char *value) {
-    const View *view = conflict->view;
+    const MemoryView *view = conflict->view;
     void *key = key_of(machine, view, conflict->offset);
     if (machine->job->trial) return;
     uint32_t old = granule_at(view, view->data + conflict->offset), now = granule_at(view, value);
@@ -33,13 +33,13 @@ void reorder_note_late_write(Machine *machine, const Conflict *conflict, const c
     g_hash_table_insert(machine->late_writes, key, g_memdup2(&write, sizeof write));
 }
 
-void reorder_note_old_value(const View *view, uint64_t offset, bool written) {
+void reorder_note_old_value(const MemoryView *view, uint64_t offset, bool written) {
     view->records.extra[offset >> view->records.shift] =
         granule_at(view, view->data + offset) | (written ? 0 : WAS_UNWRITTEN);
 }
 
-static const LateWrite *find_late_write(const Machine *machine, const View *view, uint64_t offset,
-                                        uint64_t mine) {
+static const LateWrite *find_late_write(const Machine *machine, const MemoryView *view,
+                                        uint64_t offset, uint64_t mine) {
     const LateWrite *write =
         g_hash_table_lookup(machine->job->trial->first->late_writes, key_of(machine, view, offset));
     if (!write || write->old_value != granule_at(view, view->data + offset)) return NULL;
@@ -48,10 +48,10 @@ static const LateWrite *find_late_write(const Machine *machine, const View *view
     return !is_writer && write->barrier_clock == machine->block->barrier_clock ? write : NULL;
 }
 
-void reorder_read(Machine *machine, const View *view, uint64_t offset, uint64_t mine,
+void reorder_read(Machine *machine, const MemoryView *view, uint64_t offset, uint64_t mine,
                   bool after_write) {
     const Trial *trial = machine->job->trial;
-    const Request *request = &machine->request;
+    const MemoryRequest *request = &machine->request;
     uint32_t place = record_place(mine), now = granule_at(view, view->data + offset);
     uint64_t value = now;
     if (trial->kind == TRIAL_WRITES_FIRST) {

@@ -14,12 +14,12 @@ struct Trial {
     const Machine *first; // Of the first run.
 };
 
-SIM_INLINE bool trial_runs_backwards(const Job *job) {
+SIM_INLINE bool trial_runs_backwards(const LaunchJob *job) {
     return job->trial && job->trial->kind == TRIAL_BACKWARDS;
 }
 
 // Such a trial is run only for its results, and reports no races.
-SIM_INLINE bool trial_moves_reads(const Job *job) {
+SIM_INLINE bool trial_moves_reads(const LaunchJob *job) {
     return job->trial && job->trial->kind < TRIAL_FORWARDS;
 }
 
@@ -31,9 +31,9 @@ typedef struct {
 // In the first run: a write of `value` has come after a read that it races with.
 void reorder_note_late_write(Machine *machine, const Conflict *conflict, const char *value);
 // In a trial: a granule is about to be written, and no other write to it is under way.
-void reorder_note_old_value(const View *view, uint64_t offset, bool written);
+void reorder_note_old_value(const MemoryView *view, uint64_t offset, bool written);
 // In a trial: a lane is about to read a granule, perhaps one with a write that nothing orders.
-void reorder_read(Machine *machine, const View *view, uint64_t offset, uint64_t mine,
+void reorder_read(Machine *machine, const MemoryView *view, uint64_t offset, uint64_t mine,
                   bool after_write);
 // Puts the values that reorder_read chose in place of those that the request has loaded.
 void reorder_finish(Machine *machine);

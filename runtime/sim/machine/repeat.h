@@ -6,7 +6,7 @@
 
 // Where the first lane's data is, with the request counted; or NULL, if it must go the long way.
 // `base` and `offset` make the addresses, and `window` is what they lack of being generic.
-SIM_INLINE const char *repeat_load(Machine *machine, const Site *site, SimSlot base,
+SIM_INLINE const char *repeat_load(Machine *machine, const OpSite *site, SimSlot base,
                                    uint64_t offset, uint64_t window, int counted_offset,
                                    bool counted) {
     Shape *shape = site->shape;
@@ -26,7 +26,7 @@ SIM_INLINE const char *repeat_load(Machine *machine, const Site *site, SimSlot b
         address = (uint32_t)(at[0] + offset);
     }
     if (window) address = window | (uint32_t)address;
-    View *view = site->view ? site->view : &machine->block->shared[site->shared];
+    MemoryView *view = site->view ? site->view : &machine->block->shared[site->shared];
     uint64_t own = address - view->base;
     if (differs || view->bytes < shape->bytes ||
         !shape_fits(shape, address, own, view->bytes - shape->bytes + 1))

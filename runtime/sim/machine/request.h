@@ -34,7 +34,7 @@ typedef struct {
     Touched touched[SIM_ATOMIC + 1];
     bool read_by_cache;                    // Some of the reads in its records were by __ldg.
     uint64_t reported[REPORTED_CONFLICTS]; // Each stands for a race that need not be told again.
-} View;
+} MemoryView;
 
 // Where an unwritten value came from.
 typedef struct {
@@ -44,7 +44,7 @@ typedef struct {
     uint8_t bytes; // Of the read.
     bool computed; // It has been through arithmetic since, so it is no mere copy.
     bool stray;    // The read had left its row.
-} Origin;
+} UnwrittenOrigin;
 
 typedef enum { PLAIN, VOLATILE, STRONG } Strength;
 
@@ -59,7 +59,7 @@ typedef enum {
     ROLE_ATOMIC,
     ROLE_BLOCK_ATOMIC, // In global memory, with the scope of one block.
     ROLE_DISPLACED,    // Among reads: a plain store whose place atomics have taken.
-} Role;
+} AccessRole;
 
 typedef struct Shape Shape;
 typedef uint64_t Combine(uint64_t old, uint64_t b, uint64_t c);
@@ -77,7 +77,7 @@ typedef struct {
     unsigned bytes;
     SimAccess access;
     Strength strength;
-    Role role;
+    AccessRole role;
     unsigned modifiers; // Those of signal.h.
     bool result_used;
     bool floating, combined, reads_old, changed; // Of an atomic.
@@ -89,5 +89,5 @@ typedef struct {
     uint32_t unwritten_lanes;
     uint32_t unwritten_addresses; // Those of a load's that are so because of their address.
     uint16_t unwritten[SIM_LANES];
-    Origin origins[SIM_LANES];
-} Request;
+    UnwrittenOrigin origins[SIM_LANES];
+} MemoryRequest;

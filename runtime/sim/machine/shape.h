@@ -30,7 +30,7 @@ struct Shape {
     LaneSpan spans[SIM_LANES];
 };
 
-SIM_INLINE void shape_learn(Shape *shape, const Request *request, uint32_t lanes) {
+SIM_INLINE void shape_learn(Shape *shape, const MemoryRequest *request, uint32_t lanes) {
     const uint64_t far = 1ull << 48;
     unsigned first = first_lane(lanes), shift = first_lane(request->bytes);
     uint64_t own = request->at[first], crooked = 0, low_bits = 0;
@@ -58,8 +58,8 @@ SIM_INLINE void shape_learn(Shape *shape, const Request *request, uint32_t lanes
 }
 
 // Makes the request's `shape` that of `lanes`, and sets their offsets from `base`.
-SIM_INLINE const Shape *shape_find(Machine *machine, Site *site, uint32_t lanes, uint64_t base) {
-    Request *request = &machine->request;
+SIM_INLINE const Shape *shape_find(Machine *machine, OpSite *site, uint32_t lanes, uint64_t base) {
+    MemoryRequest *request = &machine->request;
     if (!site->shape) site->shape = g_aligned_alloc0(1, sizeof(Shape), 64);
     Shape *shape = request->shape = site->shape;
     uint64_t own = request->at[first_lane(lanes)], differs = 0;

@@ -67,7 +67,7 @@ static void lane_clear(LaneSignals *lane) {
     }
 }
 
-void signal_clear_block(const Job *job, Block *block) {
+void signal_clear_block(const LaunchJob *job, Block *block) {
     for (unsigned i = 0; block->signalling && i < job->warp_count; i++) {
         Warp *warp = &block->warps[i];
         for (unsigned lane = 0; warp->signals && lane < SIM_LANES; lane++)
@@ -218,7 +218,7 @@ void signal_pass_seen(Machine *machine, uint32_t lanes) {
 
 // Volatile data is a signal, as against data that threads share by luck, where a library handles
 // it, a loop waits on it, or a fence has come before it. Inside a lock it is data like any other.
-static Role volatile_role(const Machine *machine, const LaneSignals *lane) {
+static AccessRole volatile_role(const Machine *machine, const LaneSignals *lane) {
     bool loads = machine->request.access == SIM_LOAD;
     const Note *note = machine_note(machine);
     bool waits = loads && machine->segment->quiet && note->purposes & PURPOSE_TEST;
@@ -228,7 +228,7 @@ static Role volatile_role(const Machine *machine, const LaneSignals *lane) {
 }
 
 void signal_begin(Machine *machine) {
-    Request *request = &machine->request;
+    MemoryRequest *request = &machine->request;
     if (!request->mask) return;
     const Trial *trial = machine->job->trial;
     if (trial && trial->fenced && request->strength != PLAIN) {
@@ -255,17 +255,17 @@ void signal_begin(Machine *machine) {
     }
 }
 
-static MemoryScope scope_of_memory(const View *view) {
+static MemoryScope scope_of_memory(const MemoryView *view) {
     return view->watch ? SCOPE_DEVICE : SCOPE_BLOCK;
 }
 
-static MemoryScope scope_of_access(const Request *request, const View *view) {
+static MemoryScope scope_of_access(const MemoryRequest *request, const MemoryView *view) {
     return request->modifiers & SIGNAL_BLOCK_ONLY ? SCOPE_BLOCK : scope_of_memory(view);
 }
 
 // An atomic adds to what is at its address, and a store replaces it.
-static void release(Machine *machine, const View *view, uint32_t lanes, uint64_t address) {
-    const Request *request = &machine->request;
+static void release(Machine *machine, const MemoryView *view, uint32_t lanes, uint64_t address) {
+    const MemoryRequest *request = &machine->request;
     for (MemoryScope scope = 0; scope <= scope_of_access(request, view); scope++) {
         g_autoptr(VectorClock) released = NULL;
         add_released(machine->block, machine->warp, lanes, scope, &released);
@@ -279,7 +279,7 @@ static void release(Machine *machine, const View *view, uint32_t lanes, uint64_t
     }
 }
 
-static bool is_lock(const Machine *machine, const View *view, uint64_t address) {
+static bool is_lock(const Machine *machine, const MemoryView *view, uint64_t address) {
     const Mailbox *mailbox = find_mailbox(machine, scope_of_memory(view), address);
     return mailbox && mailbox->is_lock;
 }
@@ -303,7 +303,7 @@ static void learn(Machine *machine, uint32_t lanes, VectorClock *news, MemorySco
     machine->block->has_news = true;
 }
 
-static void acquire(Machine *machine, const View *view, uint32_t lanes, uint64_t address) {
+static void acquire(Machine *machine, const MemoryView *view, uint32_t lanes, uint64_t address) {
     unsigned modifiers = machine->request.modifiers;
     // A block that polls the grid's barrier learns only of what came before that barrier, though
     // quicker blocks may by now have reached the next.
@@ -322,21 +322,21 @@ static void acquire(Machine *machine, const View *view, uint32_t lanes, uint64_t
     }
 }
 
-static uint64_t old_value(const Request *request, unsigned lane) {
+static uint64_t old_value(const MemoryRequest *request, unsigned lane) {
     uint64_t value = 0;
     memcpy(&value, request->values + lane * request->bytes, MIN(request->bytes, sizeof value));
     return value;
 }
 
-static uint64_t new_value(const Request *request, unsigned lane) {
+static uint64_t new_value(const MemoryRequest *request, unsigned lane) {
     uint64_t old = old_value(request, lane);
     if (request->access == SIM_STORE) return old;
     return request->combine(old, request->b[lane], request->c[lane]) & bits_low(8 * request->bytes);
 }
 
 // A lock is a word that a swap changes from 0 or -1, and that the same thread then changes back.
-static void follow_lock(Machine *machine, const View *view, unsigned index) {
-    const Request *request = &machine->request;
+static void follow_lock(Machine *machine, const MemoryView *view, unsigned index) {
+    const MemoryRequest *request = &machine->request;
     uint64_t address = request->at[index], old = old_value(request, index);
     LaneSignals *lane = machine->warp->signals ? &machine->warp->signals[index] : NULL;
     if (lane && lane->taken == address) {
@@ -360,14 +360,14 @@ static void follow_lock(Machine *machine, const View *view, unsigned index) {
 
 // The last block to arrive at the grid's barrier flips its top bit.
 static void follow_grid_barrier(Machine *machine, unsigned lane) {
-    const Request *request = &machine->request;
+    const MemoryRequest *request = &machine->request;
     if (!((old_value(request, lane) ^ new_value(request, lane)) >> 31)) return;
     const Mailbox *mailbox = find_mailbox(machine, SCOPE_DEVICE, request->at[lane]);
     if (mailbox) vector_clock_assign(&machine->before_grid_barrier, mailbox->released);
 }
 
 // Those of `lanes` that have written. An atomic that changes nothing is most often a poll.
-static uint32_t writers_among(const Request *request, uint32_t lanes) {
+static uint32_t writers_among(const MemoryRequest *request, uint32_t lanes) {
     if (request->access == SIM_LOAD) return 0;
     bool polls = request->role == ROLE_SIGNAL || request->modifiers & SIGNAL_COMPARES;
     if (request->access == SIM_STORE || !polls || request->modifiers & SIGNAL_RELEASES)
@@ -377,8 +377,8 @@ static uint32_t writers_among(const Request *request, uint32_t lanes) {
     return lanes;
 }
 
-void signal_finish(Machine *machine, const View *view, uint32_t lanes) {
-    const Request *request = &machine->request;
+void signal_finish(Machine *machine, const MemoryView *view, uint32_t lanes) {
+    const MemoryRequest *request = &machine->request;
     bool reads = request->access != SIM_STORE && request->result_used;
     bool swaps = request->modifiers & (SIGNAL_EXCHANGES | SIGNAL_COMPARES);
     if (request->role == ROLE_PLAIN) return;

@@ -17,7 +17,7 @@ void signal_fence(Machine *machine, unsigned modifiers);
 // Gives the request its role. Call it for any that is not plain, and for any store after a fence.
 void signal_begin(Machine *machine);
 // Passes on what the request has released and acquired, once these lanes are served.
-void signal_finish(Machine *machine, const View *view, uint32_t lanes);
+void signal_finish(Machine *machine, const MemoryView *view, uint32_t lanes);
 
 // Threads that have waited for each other share what they have released and seen.
 void signal_share_in_warp(Machine *machine, uint32_t lanes);
@@ -31,4 +31,4 @@ bool signal_has_shown(const Machine *machine, uint64_t record, unsigned lane);
 RaceCause signal_blame(const Machine *machine, unsigned lane);
 
 // Forgets all of a block's signals, as its memory is used again or freed.
-void signal_clear_block(const Job *job, Block *block);
+void signal_clear_block(const LaunchJob *job, Block *block);

@@ -14,11 +14,12 @@ GArray *spill_list_new(void) {
     return list;
 }
 
-static bool same_read(const Origin *a, const Origin *b) {
+static bool same_read(const UnwrittenOrigin *a, const UnwrittenOrigin *b) {
     return a->array == b->array && a->place == b->place && a->stray == b->stray;
 }
 
-static SimBytes *bytes_for(Machine *machine, const View *view, const Origin *origin) {
+static SimBytes *bytes_for(Machine *machine, const MemoryView *view,
+                           const UnwrittenOrigin *origin) {
     for (unsigned i = machine->spills->len; i-- > 0;) {
         const Spill *known = &g_array_index(machine->spills, Spill, i);
         if (known->allocation == view->watch->allocation && same_read(&known->origin, origin))
@@ -31,22 +32,23 @@ static SimBytes *bytes_for(Machine *machine, const View *view, const Origin *ori
 
 // A struct's padding is copied with it, and is no value.
 static bool is_padding(const Machine *machine, unsigned lane) {
-    const Request *request = &machine->request;
-    const Origin *origin = &request->origins[lane];
+    const MemoryRequest *request = &machine->request;
+    const UnwrittenOrigin *origin = &request->origins[lane];
     if (origin->computed || origin->stray || request->access == SIM_ATOMIC) return false;
     if (!origin->array || origin->array->solid) return false;
     return request->unwritten[lane] != bits_low(request->bytes) || machine_note(machine)->aggregate;
 }
 
 // The host uses mapped memory unseen, and a kernel's own is gone when the launch is undone.
-bool spill_is_followed(const Machine *machine, const View *view, const Origin *origin) {
+bool spill_is_followed(const Machine *machine, const MemoryView *view,
+                       const UnwrittenOrigin *origin) {
     if (!view->watch || !machine->job->launch->follows_values) return false;
     const Allocation *allocation = view->watch->allocation;
     return origin->array && !origin->stray && !allocation->mapped && !allocation->on_heap;
 }
 
-static void spill_lane(Machine *machine, View *view, unsigned lane) {
-    const Request *request = &machine->request;
+static void spill_lane(Machine *machine, MemoryView *view, unsigned lane) {
+    const MemoryRequest *request = &machine->request;
     if (!view->written) watch_need_written(machine, view);
     SimBytes *bytes = bytes_for(machine, view, &request->origins[lane]);
     uint64_t at = request->offsets[lane];
@@ -57,11 +59,11 @@ static void spill_lane(Machine *machine, View *view, unsigned lane) {
     taint_mark_unwritten(machine, view, lane);
 }
 
-void spill_store(Machine *machine, View *view, uint32_t lanes) {
-    const Request *request = &machine->request;
-    const Origin *told = NULL;
+void spill_store(Machine *machine, MemoryView *view, uint32_t lanes) {
+    const MemoryRequest *request = &machine->request;
+    const UnwrittenOrigin *told = NULL;
     FOR_EACH_ACTIVE (lane, lanes) {
-        const Origin *origin = &request->origins[lane];
+        const UnwrittenOrigin *origin = &request->origins[lane];
         if (is_padding(machine, lane)) {
             taint_store_in_view(machine, view, lane);
             continue;
@@ -75,7 +77,8 @@ void spill_store(Machine *machine, View *view, uint32_t lanes) {
     }
 }
 
-const Origin *spill_origin(const Machine *machine, const View *view, uint64_t offset) {
+const UnwrittenOrigin *spill_origin(const Machine *machine, const MemoryView *view,
+                                    uint64_t offset) {
     for (unsigned i = machine->spills->len; view->watch && i-- > 0;) {
         const Spill *spill = &g_array_index(machine->spills, Spill, i);
         if (spill->allocation == view->watch->allocation && sim_bytes_has(spill->bytes, offset))

@@ -7,14 +7,16 @@
 // The bytes of one allocation in which one machine has stored values from one read.
 typedef struct {
     const Allocation *allocation;
-    Origin origin;
+    UnwrittenOrigin origin;
     SimBytes *bytes;
 } Spill;
 
 GArray *spill_list_new(void);
 // Whether such a value can be followed into the view, as against being used by landing there.
-bool spill_is_followed(const Machine *machine, const View *view, const Origin *origin);
+bool spill_is_followed(const Machine *machine, const MemoryView *view,
+                       const UnwrittenOrigin *origin);
 // These lanes of the request have left unwritten values in a global allocation.
-void spill_store(Machine *machine, View *view, uint32_t lanes);
+void spill_store(Machine *machine, MemoryView *view, uint32_t lanes);
 // Where the value in a byte came from. NULL if this launch has stored none there.
-const Origin *spill_origin(const Machine *machine, const View *view, uint64_t offset);
+const UnwrittenOrigin *spill_origin(const Machine *machine, const MemoryView *view,
+                                    uint64_t offset);

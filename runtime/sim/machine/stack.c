@@ -53,7 +53,7 @@ void stack_copy(Machine *machine, uint32_t to, uint32_t from, uint32_t bytes) {
             warp->stack[target] = warp->stack[source];
             warp->stack_unwritten[target] = warp->stack_unwritten[source];
             if (!warp->stack_unwritten[source]) continue;
-            const Origin *origin = taint_stored_at(machine, word_key(machine, source));
+            const UnwrittenOrigin *origin = taint_stored_at(machine, word_key(machine, source));
             if (origin)
                 taint_note_stored(machine, word_key(machine, target), origin, SIM_SPACE_LOCAL);
         }
@@ -62,7 +62,7 @@ void stack_copy(Machine *machine, uint32_t to, uint32_t from, uint32_t bytes) {
 
 // One lane's access, a word or less at a time.
 static void serve_lane(Machine *machine, unsigned lane, uint64_t start, const Array *array) {
-    Request *request = &machine->request;
+    MemoryRequest *request = &machine->request;
     Warp *warp = machine->warp;
     uint64_t at = start + request->offsets[lane];
     unsigned piece = MIN(request->bytes, 4), shift = at % 4, missing = 0;
@@ -93,7 +93,7 @@ static void serve_lane(Machine *machine, unsigned lane, uint64_t start, const Ar
 
 // Whole words that are all written, which is nearly everything. False if they are not.
 SIM_INLINE bool serve_words(Machine *machine, uint32_t lanes, uint64_t start, unsigned words) {
-    Request *request = &machine->request;
+    MemoryRequest *request = &machine->request;
     uint32_t *restrict stack = machine->warp->stack + word_index(start, 0);
     uint8_t *restrict unwritten = machine->warp->stack_unwritten + word_index(start, 0);
     uint32_t *restrict values = (uint32_t *)request->values;
@@ -128,7 +128,7 @@ SIM_INLINE bool serve_words(Machine *machine, uint32_t lanes, uint64_t start, un
 // Leaves in `served` the lanes that point into the variable at `base`, and gives those in bounds.
 static uint32_t sort_out(Machine *machine, uint32_t *served, const Array *array, uint64_t base,
                          uint64_t limit) {
-    const Request *request = &machine->request;
+    const MemoryRequest *request = &machine->request;
     uint64_t start = (base >> LOCAL_START_SHIFT) % STACK_BYTES;
     uint32_t inside = 0;
     FOR_EACH_ACTIVE (lane, *served) {
@@ -146,7 +146,7 @@ static uint32_t sort_out(Machine *machine, uint32_t *served, const Array *array,
 }
 
 SIM_WIDE(serve, (Machine * machine, uint32_t *served), (machine, served)) {
-    Request *request = &machine->request;
+    MemoryRequest *request = &machine->request;
     const GPtrArray *arrays = machine->job->program->local;
     unsigned first = first_lane(*served);
     uint64_t variable = request->at[first] >> LOCAL_START_SHIFT, start = variable % STACK_BYTES;
@@ -159,7 +159,7 @@ SIM_WIDE(serve, (Machine * machine, uint32_t *served), (machine, served)) {
     uint64_t room = machine->warp->stack_bytes > start ? machine->warp->stack_bytes - start : 0;
     uint64_t bytes = MIN(array->is.bytes, room), base = variable << LOCAL_START_SHIFT | LOCAL_BIAS;
     uint64_t limit = bytes >= request->bytes ? bytes - request->bytes + 1 : 0;
-    Site *site = machine_site(machine);
+    OpSite *site = machine_site(machine);
     uint64_t own = request->at[first] - base;
     uint32_t lanes = *served;
     if (!shape_fits(shape_find(machine, site, lanes, base), start + own, own, limit)) {

@@ -7,7 +7,7 @@
 enum { MOST_ORIGINS = 1 << 18, MOST_MOVED = 8 };
 
 typedef struct {
-    Origin origin;
+    UnwrittenOrigin origin;
     uint64_t ordinal; // Shared memory and stacks are used again by the next block.
 } Stored;
 
@@ -110,8 +110,8 @@ static void spread(Machine *machine, uint32_t spoilt) {
         if (blamed >= note->moved) only_moved &= ~(1u << lane);
         bits[lane] = combine_bits(machine, flow, lane, &blamed);
         const Taint *from = taint_of(machine->frame, op->slots[op->outs + blamed], 1u << lane);
-        Origin *origin = &result.origins[lane];
-        *origin = from ? from->origins[lane] : (Origin){0};
+        UnwrittenOrigin *origin = &result.origins[lane];
+        *origin = from ? from->origins[lane] : (UnwrittenOrigin){0};
         // A variable that was never set is blamed on the line that first does more than copy it.
         if (!origin->place && flow != FLOW_MOVE) origin->place = machine_place(machine);
     }
@@ -135,7 +135,7 @@ static void mix(Machine *machine, uint32_t spoilt) {
     for (unsigned i = op->ins; left && i-- > 0;) {
         const Taint *from = taint_of(machine->frame, op->slots[op->outs + i], left);
         FOR_EACH_ACTIVE (lane, from ? from->lanes & left : 0) {
-            Origin *origin = &result.origins[lane];
+            UnwrittenOrigin *origin = &result.origins[lane];
             *origin = from->origins[lane];
             origin->computed = true;
             if (!origin->place) origin->place = place;
@@ -167,7 +167,7 @@ void taint_flow(Machine *machine) {
         taint_put(machine->frame, op->slots[i], mask, NULL);
 }
 
-static void add_hazard(Machine *machine, const Origin *origin, unsigned lane, SimUse use,
+static void add_hazard(Machine *machine, const UnwrittenOrigin *origin, unsigned lane, SimUse use,
                        ValueFate fate) {
     uint32_t place = machine_place(machine);
     Found found = {.array = origin->array, origin->place ? origin->place : place, place};
@@ -184,7 +184,7 @@ static void add_hazard(Machine *machine, const Origin *origin, unsigned lane, Si
     hazard_add(machine, found, origin->offset, origin->bytes);
 }
 
-void taint_report(Machine *machine, const Origin *origin, unsigned lane, SimUse use) {
+void taint_report(Machine *machine, const UnwrittenOrigin *origin, unsigned lane, SimUse use) {
     machine->used_unwritten = true;
     if (origin->stray) {
         bounds_note_use(machine, origin);
@@ -200,14 +200,14 @@ void taint_report(Machine *machine, const Origin *origin, unsigned lane, SimUse 
     add_hazard(machine, origin, lane, use, FATE_USED);
 }
 
-void taint_report_kept(Machine *machine, const Origin *origin, unsigned lane, SimUse use) {
+void taint_report_kept(Machine *machine, const UnwrittenOrigin *origin, unsigned lane, SimUse use) {
     add_hazard(machine, origin, lane, use, FATE_UNUSED);
 }
 
 void taint_address(Machine *machine, const Taint *address, bool is_plain_load) {
-    Request *request = &machine->request;
+    MemoryRequest *request = &machine->request;
     uint32_t lanes = address->lanes & request->mask;
-    const Origin *first = &address->origins[first_lane(lanes)];
+    const UnwrittenOrigin *first = &address->origins[first_lane(lanes)];
     bool from_memory = first->array && first->array->is.space != SIM_SPACE_REGISTER;
     if (!is_plain_load || !from_memory || !machine->job->follows_addresses) {
         // Where such an address happens to point says nothing, so those lanes go no further.
@@ -231,7 +231,7 @@ void taint_distrust_addresses(Machine *machine) {
 }
 
 void taint_fill_unwritten(Machine *machine) {
-    Request *request = &machine->request;
+    MemoryRequest *request = &machine->request;
     FOR_EACH_ACTIVE (lane, request->unwritten_lanes) {
         if (request->origins[lane].computed || request->origins[lane].stray) continue;
         FOR_EACH_ACTIVE (byte, request->unwritten[lane])
@@ -240,7 +240,7 @@ void taint_fill_unwritten(Machine *machine) {
 }
 
 void taint_after_load(Machine *machine, const SimSlot *slots, unsigned count) {
-    const Request *request = &machine->request;
+    const MemoryRequest *request = &machine->request;
     unsigned bytes = request->bytes / count;
     for (unsigned i = 0; i < count; i++) {
         Taint taint;
@@ -258,7 +258,7 @@ void taint_after_load(Machine *machine, const SimSlot *slots, unsigned count) {
 }
 
 void taint_before_store(Machine *machine, const SimSlot *slots, unsigned count) {
-    Request *request = &machine->request;
+    MemoryRequest *request = &machine->request;
     unsigned bytes = request->bytes / count;
     memset(request->unwritten, 0, sizeof request->unwritten);
     for (unsigned i = 0; i < count; i++) {
@@ -276,39 +276,41 @@ void taint_before_store(Machine *machine, const SimSlot *slots, unsigned count) 
     }
 }
 
-void taint_loaded(Machine *machine, unsigned lane, unsigned bytes, const Origin *stored,
+void taint_loaded(Machine *machine, unsigned lane, unsigned bytes, const UnwrittenOrigin *stored,
                   const Array *array, uint64_t offset) {
-    Request *request = &machine->request;
+    MemoryRequest *request = &machine->request;
     // Its address has already spoilt it, whatever it finds there.
     if (request->unwritten_lanes >> lane & 1) return;
-    Origin here = {array, (int64_t)offset, machine_place(machine), (uint8_t)request->bytes};
+    UnwrittenOrigin here = {array, (int64_t)offset, machine_place(machine),
+                            (uint8_t)request->bytes};
     request->unwritten_lanes |= 1u << lane;
     request->unwritten[lane] = (uint16_t)bytes;
     request->origins[lane] = stored ? *stored : here;
 }
 
-const Origin *taint_stored_at(const Machine *machine, const void *word) {
+const UnwrittenOrigin *taint_stored_at(const Machine *machine, const void *word) {
     const Stored *stored = g_hash_table_lookup(machine->origins, word);
     if (!stored) return NULL;
     bool holds = stored->ordinal == UINT64_MAX || stored->ordinal == machine->block->ordinal;
     return holds ? &stored->origin : NULL;
 }
 
-void taint_note_stored(Machine *machine, const void *word, const Origin *origin, SimSpace space) {
+void taint_note_stored(Machine *machine, const void *word, const UnwrittenOrigin *origin,
+                       SimSpace space) {
     Stored stored = {*origin, space == SIM_SPACE_GLOBAL ? UINT64_MAX : machine->block->ordinal};
     if (g_hash_table_size(machine->origins) == MOST_ORIGINS)
         g_hash_table_remove_all(machine->origins);
     g_hash_table_insert(machine->origins, (void *)word, g_memdup2(&stored, sizeof stored));
 }
 
-void taint_mark_unwritten(const Machine *machine, View *view, unsigned lane) {
-    const Request *request = &machine->request;
+void taint_mark_unwritten(const Machine *machine, MemoryView *view, unsigned lane) {
+    const MemoryRequest *request = &machine->request;
     uint64_t at = request->offsets[lane], bits = (uint64_t)request->unwritten[lane] << at % 64;
     __atomic_fetch_and(&view->written[at / 64], ~bits, __ATOMIC_RELAXED);
 }
 
-void taint_store_in_view(Machine *machine, View *view, unsigned lane) {
-    const Request *request = &machine->request;
+void taint_store_in_view(Machine *machine, MemoryView *view, unsigned lane) {
+    const MemoryRequest *request = &machine->request;
     if (!view->written) return;
     taint_mark_unwritten(machine, view, lane);
     for (unsigned done = 0; done < request->bytes; done += 4) {

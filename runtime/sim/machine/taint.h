@@ -20,9 +20,9 @@ void taint_free(Frame *frame);
 // Passes unwritten bits through the current op, before it runs.
 void taint_flow(Machine *machine);
 
-void taint_report(Machine *machine, const Origin *origin, unsigned lane, SimUse use);
+void taint_report(Machine *machine, const UnwrittenOrigin *origin, unsigned lane, SimUse use);
 // The same for a value that is only kept in global memory, and so may never reach a result.
-void taint_report_kept(Machine *machine, const Origin *origin, unsigned lane, SimUse use);
+void taint_report_kept(Machine *machine, const UnwrittenOrigin *origin, unsigned lane, SimUse use);
 // Reports the register's use, if an active lane of it is unwritten.
 SIM_INLINE void taint_use(Machine *machine, SimSlot slot, SimUse use) {
     const Taint *taint = taint_of(machine->frame, slot, machine->lanes.mask);
@@ -43,12 +43,13 @@ void taint_fill_unwritten(Machine *machine);
 void taint_after_load(Machine *machine, const SimSlot *slots, unsigned count);
 void taint_before_store(Machine *machine, const SimSlot *slots, unsigned count);
 // A lane of the request has read unwritten `bytes`. `stored` is NULL if nothing put them there.
-void taint_loaded(Machine *machine, unsigned lane, unsigned bytes, const Origin *stored,
+void taint_loaded(Machine *machine, unsigned lane, unsigned bytes, const UnwrittenOrigin *stored,
                   const Array *array, uint64_t offset);
 // Where the unwritten value in a word of memory came from, if a store put it there; or NULL.
-const Origin *taint_stored_at(const Machine *machine, const void *word);
-void taint_note_stored(Machine *machine, const void *word, const Origin *origin, SimSpace space);
+const UnwrittenOrigin *taint_stored_at(const Machine *machine, const void *word);
+void taint_note_stored(Machine *machine, const void *word, const UnwrittenOrigin *origin,
+                       SimSpace space);
 // The bytes that a lane of the request has stored unwritten count as unwritten in the view.
-void taint_mark_unwritten(const Machine *machine, View *view, unsigned lane);
+void taint_mark_unwritten(const Machine *machine, MemoryView *view, unsigned lane);
 // The same, and notes their origin.
-void taint_store_in_view(Machine *machine, View *view, unsigned lane);
+void taint_store_in_view(Machine *machine, MemoryView *view, unsigned lane);

@@ -35,7 +35,7 @@ void trace_line(Machine *machine) {
 
 void trace_access(Machine *machine, const Array *array, uint32_t lanes, unsigned units,
                   unsigned least) {
-    const Request *request = &machine->request;
+    const MemoryRequest *request = &machine->request;
     SimStep *step = add(machine, SIM_STEP_ACCESS);
     if (!step) return;
     step->mask = lanes;

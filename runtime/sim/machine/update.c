@@ -7,7 +7,7 @@
 #include "sim/machine/watch.h"
 
 static Addition addition_of(const Machine *machine, const Part *part, unsigned lane) {
-    const Request *request = &machine->request;
+    const MemoryRequest *request = &machine->request;
     return (Addition){part->view->array,
                       request->offsets[lane],
                       machine->block->ordinal,
@@ -17,7 +17,7 @@ static Addition addition_of(const Machine *machine, const Part *part, unsigned l
 }
 
 static void defer(Machine *machine, const Part *part) {
-    const Request *request = &machine->request;
+    const MemoryRequest *request = &machine->request;
     if (machine->deferred->len > MOST_DEFERRED) machine_need_order(machine);
     FOR_EACH_ACTIVE (lane, part->lanes) {
         Deferred deferred = {
@@ -28,7 +28,7 @@ static void defer(Machine *machine, const Part *part) {
 }
 
 SIM_INLINE void combine_lanes(Machine *machine, const Part *part, unsigned bytes) {
-    Request *request = &machine->request;
+    MemoryRequest *request = &machine->request;
     FOR_EACH_ACTIVE (lane, part->lanes) {
         char *at = part->view->data + request->offsets[lane];
         uint64_t old = 0;
@@ -45,8 +45,8 @@ SIM_INLINE void combine_lanes(Machine *machine, const Part *part, unsigned bytes
 
 // What is made of an unwritten word is no better, but matters only once something reads it.
 static void update_unwritten(Machine *machine, const Part *part, uint32_t lanes) {
-    Request *request = &machine->request;
-    const Origin *origin = &request->origins[first_lane(lanes)];
+    MemoryRequest *request = &machine->request;
+    const UnwrittenOrigin *origin = &request->origins[first_lane(lanes)];
     if (!request->result_used && spill_is_followed(machine, part->view, origin)) {
         machine_need_order(machine);
         return;
@@ -56,7 +56,7 @@ static void update_unwritten(Machine *machine, const Part *part, uint32_t lanes)
 }
 
 void update_lanes(Machine *machine, const Part *part) {
-    Request *request = &machine->request;
+    MemoryRequest *request = &machine->request;
     uint32_t unwritten = request->unwritten_lanes & part->lanes;
     if (unwritten && request->reads_old) update_unwritten(machine, part, unwritten);
     if (part->view->watch) machine->global_atomics += lane_count(part->lanes);
@@ -72,11 +72,11 @@ void update_lanes(Machine *machine, const Part *part) {
 
 // A read that other threads may be racing to change is both a way to wait and a way to learn.
 void update_signal(Machine *machine, const Part *part) {
-    const Request *request = &machine->request;
+    const MemoryRequest *request = &machine->request;
     uint64_t address = request->at[first_lane(part->lanes)];
     if (machine->hazards) signal_finish(machine, part->view, part->lanes);
     if (request->access == SIM_STORE || !request->result_used) return;
-    Site *site = machine_site(machine);
+    OpSite *site = machine_site(machine);
     if (site->last_address == address && !request->changed) {
         machine->polled = true;
         machine->block->polls += part->view->watch != NULL;

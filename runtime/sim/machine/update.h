@@ -5,7 +5,7 @@
 
 // The lanes of a request that lie in one view.
 typedef struct {
-    View *view;
+    MemoryView *view;
     uint32_t lanes;
     bool linear;         // They are neighbours, and so are their elements,
     uint64_t start, end; // which then cover these offsets.

@@ -120,7 +120,7 @@ static void take_table(Machine *machine) {
 static void take_call(Machine *machine) {
     const Program *program = machine->job->program;
     const SimOp *op = machine->op;
-    const Call *call = op->data;
+    const FunctionCall *call = op->data;
     uint64_t function = (uint64_t)call->function;
     if (machine->instructions >= machine->checkpoint) limits_check(machine, false, 0);
     if (call->function < 0) {

@@ -34,10 +34,10 @@ void records_clear(Records *records) {
     *records = (Records){0};
 }
 
-View *watch_view(Machine *machine, Allocation *allocation) {
-    View *view = g_hash_table_lookup(machine->views, allocation);
+MemoryView *watch_view(Machine *machine, Allocation *allocation) {
+    MemoryView *view = g_hash_table_lookup(machine->views, allocation);
     if (view) return view;
-    Job *job = machine->job;
+    LaunchJob *job = machine->job;
     const SimArray *is = &allocation->array.is;
     g_mutex_lock(&job->lock);
     if (!allocation->watch) {
@@ -53,16 +53,16 @@ View *watch_view(Machine *machine, Allocation *allocation) {
     g_mutex_unlock(&job->lock);
     if (lacks) no_room(machine);
 
-    view = g_new(View, 1);
-    *view = (View){&allocation->array,  is->address,    is->bytes, allocation->data,
-                   allocation->written, watch->records, watch};
+    view = g_new(MemoryView, 1);
+    *view = (MemoryView){&allocation->array,  is->address,    is->bytes, allocation->data,
+                         allocation->written, watch->records, watch};
     g_hash_table_insert(machine->views, allocation, view);
     if (mixed && job->may_spread) view->read = machine_reserve(machine, bits_words(is->bytes) * 8);
     return view;
 }
 
 void watch_view_free(void *pointer) {
-    View *view = pointer;
+    MemoryView *view = pointer;
     g_free(view->dirty);
     g_free(view->wrote);
     g_free(view->read);
@@ -70,8 +70,8 @@ void watch_view_free(void *pointer) {
     g_free(view);
 }
 
-void watch_need_records(Machine *machine, View *view) {
-    Job *job = machine->job;
+void watch_need_records(Machine *machine, MemoryView *view) {
+    LaunchJob *job = machine->job;
     uint8_t shift = (uint8_t)MIN(first_lane(machine->request.bytes), WORD_SHIFT);
     g_mutex_lock(&job->lock);
     if (view->watch) {
@@ -85,7 +85,7 @@ void watch_need_records(Machine *machine, View *view) {
     machine_leave(machine, AGAIN);
 }
 
-void watch_need_written(Machine *machine, View *view) {
+void watch_need_written(Machine *machine, MemoryView *view) {
     g_mutex_lock(&machine->job->lock);
     view->watch->needs_written = true;
     g_mutex_unlock(&machine->job->lock);
@@ -100,8 +100,8 @@ static bool try_prepare_undo(Watch *watch, uint64_t bytes) {
     return watch->saved && watch->old_data && watch->old_written;
 }
 
-void watch_allow(Machine *machine, View *view, SimAccess access) {
-    Job *job = machine->job;
+void watch_allow(Machine *machine, MemoryView *view, SimAccess access) {
+    LaunchJob *job = machine->job;
     Watch *watch = view->watch;
     bool logs = access != SIM_LOAD && job->undoable;
     g_mutex_lock(&job->lock);
@@ -136,7 +136,7 @@ static void copy_page(char *to, uint64_t *to_bits, const char *from, const uint6
     }
 }
 
-void watch_dirty(Machine *machine, View *view, uint64_t page) {
+void watch_dirty(Machine *machine, MemoryView *view, uint64_t page) {
     Watch *watch = view->watch;
     view->dirty[page] = true;
     g_mutex_lock(&machine->job->lock);
@@ -154,7 +154,7 @@ static void prefer_huge_pages(void *memory, uint64_t bytes) {
                 MADV_HUGEPAGE);
 }
 
-void watch_expect_all(const Job *job) {
+void watch_expect_all(const LaunchJob *job) {
     uint64_t reach = MIN(job->planned, UINT32_MAX) * job->warp_count * SIM_LANES * WIDEST_ACCESS;
     for (unsigned i = 0; i < job->watches->len; i++) {
         const Watch *watch = job->watches->pdata[i];
@@ -170,11 +170,11 @@ void watch_expect_all(const Job *job) {
     }
 }
 
-static bool met_on_page(View *const *views, unsigned count, uint64_t page, uint64_t bytes) {
+static bool met_on_page(MemoryView *const *views, unsigned count, uint64_t page, uint64_t bytes) {
     uint64_t first = page * PAGE_WORDS, words = MIN(PAGE_WORDS, bits_words(bytes) - first);
     uint64_t wrote[PAGE_WORDS] = {0}, read[PAGE_WORDS] = {0}, met = 0;
     for (unsigned i = 0; i < count; i++) {
-        const View *view = views[i];
+        const MemoryView *view = views[i];
         bool writes = view->wrote && view->dirty[page];
         for (uint64_t w = 0; view->read && w < words; w++) met |= view->read[first + w] & wrote[w];
         for (uint64_t w = 0; writes && w < words; w++) {
@@ -186,8 +186,8 @@ static bool met_on_page(View *const *views, unsigned count, uint64_t page, uint6
     return met;
 }
 
-bool watch_machines_met(const Job *job, Machine *const *machines, unsigned count) {
-    g_autofree View **views = g_new(View *, count);
+bool watch_machines_met(const LaunchJob *job, Machine *const *machines, unsigned count) {
+    g_autofree MemoryView **views = g_new(MemoryView *, count);
     for (unsigned i = 0; i < job->watches->len; i++) {
         const Watch *watch = job->watches->pdata[i];
         uint64_t bytes = watch->allocation->array.is.bytes;
@@ -201,7 +201,7 @@ bool watch_machines_met(const Job *job, Machine *const *machines, unsigned count
     return false;
 }
 
-uint64_t watch_hash_changes(const Job *job) {
+uint64_t watch_hash_changes(const LaunchJob *job) {
     uint64_t sum = 0;
     for (unsigned i = 0; i < job->watches->len; i++) {
         const Watch *watch = job->watches->pdata[i];
@@ -237,7 +237,7 @@ static void keep_writes(const Watch *watch) {
 }
 
 // A kernel's malloc and free take effect for good only when its attempt is kept.
-static void finish_heap(Job *job, bool keep) {
+static void finish_heap(LaunchJob *job, bool keep) {
     SimMemory *memory = job->program->memory;
     for (unsigned i = 0; i < job->heap_freed->len; i++) {
         Allocation *allocation = job->heap_freed->pdata[i];
@@ -263,7 +263,7 @@ static void finish_heap(Job *job, bool keep) {
     g_ptr_array_set_size(job->heap_made, 0);
 }
 
-void watch_finish(Job *job, bool keep) {
+void watch_finish(LaunchJob *job, bool keep) {
     for (unsigned i = 0; i < job->watches->len; i++) {
         Watch *watch = job->watches->pdata[i];
         (keep ? keep_writes : restore)(watch);

@@ -35,23 +35,23 @@ typedef struct {
 
 enum { MOST_DEFERRED = 1 << 17 };
 
-View *watch_view(Machine *machine, Allocation *allocation);
+MemoryView *watch_view(Machine *machine, Allocation *allocation);
 void watch_view_free(void *pointer);
 // Call before a view's first access of a kind, and before its first write to a page.
-void watch_allow(Machine *machine, View *view, SimAccess access);
-void watch_dirty(Machine *machine, View *view, uint64_t page);
+void watch_allow(Machine *machine, MemoryView *view, SimAccess access);
+void watch_dirty(Machine *machine, MemoryView *view, uint64_t page);
 // Start again with records for this view, or with finer ones.
-G_GNUC_NORETURN void watch_need_records(Machine *machine, View *view);
+G_GNUC_NORETURN void watch_need_records(Machine *machine, MemoryView *view);
 // Start again with bits that say which of its bytes are written.
-G_GNUC_NORETURN void watch_need_written(Machine *machine, View *view);
+G_GNUC_NORETURN void watch_need_written(Machine *machine, MemoryView *view);
 
 // Every block is about to run. Faulting records in a small page at a time would be half the work.
-void watch_expect_all(const Job *job);
-bool watch_machines_met(const Job *job, Machine *const *machines, unsigned count);
+void watch_expect_all(const LaunchJob *job);
+bool watch_machines_met(const LaunchJob *job, Machine *const *machines, unsigned count);
 // A hash of what the attempt has changed in global memory.
-uint64_t watch_hash_changes(const Job *job);
+uint64_t watch_hash_changes(const LaunchJob *job);
 // Ends an attempt, and either keeps what it wrote or restores what was there.
-void watch_finish(Job *job, bool keep);
+void watch_finish(LaunchJob *job, bool keep);
 void watch_free(void *pointer);
 
 void records_make(Machine *machine, Records *records, uint64_t bytes, unsigned shift);

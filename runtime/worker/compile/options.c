@@ -2,7 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/text.h"
-#include "source/outline.h"
+#include "model/code/outline.h"
 #include "worker/compile/tools.h"
 
 #include <cuda_runtime_api.h>

@@ -10,7 +10,7 @@ static int function_number(const Plan *plan, const Op *op) {
     return (int)number;
 }
 
-ModuleCall *call_function(const Module *module, const Plan *plan, const Op *op) {
+ModuleCall *call_function(const HostModule *module, const Plan *plan, const Op *op) {
     return (ModuleCall *)module_function(module, "call", function_number(plan, op));
 }
 
@@ -18,8 +18,8 @@ static void take_note(void *notes, const char *word, int a, int b, int c) {
     g_string_append_printf(notes, "// ww %s %d %d %d\n", word, a, b, c);
 }
 
-void **call_arguments(const Module *module, const Plan *plan, const Op *op, char *const *buffers,
-                      bool *written, GError **error) {
+void **call_arguments(const HostModule *module, const Plan *plan, const Op *op,
+                      char *const *buffers, bool *written, GError **error) {
     g_autoptr(GString) notes = g_string_new(NULL);
     ((ModuleDescribe *)module_function(module, "describe", function_number(plan, op)))(take_note,
                                                                                        notes);

@@ -6,6 +6,6 @@
 
 // Its arguments, as arguments_pack gives them, once they are checked against the function's real
 // signature. `written`, if given, marks each buffer that it may change.
-void **call_arguments(const Module *module, const Plan *plan, const Op *op, char *const *buffers,
-                      bool *written, GError **error);
-ModuleCall *call_function(const Module *module, const Plan *plan, const Op *op);
+void **call_arguments(const HostModule *module, const Plan *plan, const Op *op,
+                      char *const *buffers, bool *written, GError **error);
+ModuleCall *call_function(const HostModule *module, const Plan *plan, const Op *op);

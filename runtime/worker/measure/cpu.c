@@ -14,8 +14,8 @@ typedef struct {
 } Memory;
 
 typedef struct {
-    Machine machine;
-    Module kernels;
+    Backend machine;
+    HostModule kernels;
     Memory *memory;
     char **addresses;
     int count;
@@ -58,7 +58,7 @@ static int position_in(char *const *names, const char *name) {
     return index;
 }
 
-static bool cpu_load(Machine *machine, const Load *load, GError **error) {
+static bool cpu_load(Backend *machine, const Load *load, GError **error) {
     Cpu *cpu = (Cpu *)machine;
     const Data *data = machine->data;
     release_memory(cpu);
@@ -132,7 +132,7 @@ static gint64 perform(Cpu *cpu, const Op *op, Measurement *measurement) {
     return 0;
 }
 
-static bool cpu_run(Machine *machine, int start, Measurement *measurement,
+static bool cpu_run(Backend *machine, int start, Measurement *measurement,
                     G_GNUC_UNUSED GError **error) {
     Cpu *cpu = (Cpu *)machine;
     const Plan *plan = machine->data->plan;
@@ -154,8 +154,8 @@ static bool cpu_run(Machine *machine, int start, Measurement *measurement,
     return true;
 }
 
-Machine *cpu_machine_new(Data *data) {
+Backend *cpu_machine_new(Data *data) {
     Cpu *cpu = g_new0(Cpu, 1);
-    cpu->machine = (Machine){data, cpu_load, cpu_run};
+    cpu->machine = (Backend){data, cpu_load, cpu_run};
     return &cpu->machine;
 }

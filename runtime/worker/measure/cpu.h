@@ -4,4 +4,4 @@
 #include "worker/measure/machine.h"
 
 // It lasts as long as the process.
-Machine *cpu_machine_new(Data *data);
+Backend *cpu_machine_new(Data *data);

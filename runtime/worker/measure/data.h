@@ -17,7 +17,7 @@ enum {
 typedef struct {
     Plan *plan;
     Report *report;
-    Module host;
+    HostModule host;
     char *key;         // Identifies the buffers and their contents.
     guint generation;  // Changes whenever the key does.
     char **initial;    // For each buffer; NULL for one that has no contents of its own.

@@ -51,7 +51,7 @@ typedef struct {
 } GpuCode;
 
 typedef struct Gpu {
-    Machine machine;
+    Backend machine;
     Driver driver;
     GpuFacts facts;
     gint64 driver_ns, context_ns, load_ns;
@@ -68,7 +68,7 @@ typedef struct Gpu {
     void *flush_memory;
 
     GpuCode code;
-    Module library;
+    HostModule library;
     Slot *slots;
     int slot_count;
     Execution execution; // The last run.

@@ -186,7 +186,7 @@ bool gpu_restore(Gpu *gpu, int start, GError **error) {
     return (!plan->flush || flush_cache(gpu, error)) && GPU(cudaDeviceSynchronize());
 }
 
-const char *gpu_output(Machine *machine, int buffer, GError **error) {
+const char *gpu_output(Backend *machine, int buffer, GError **error) {
     Gpu *gpu = (Gpu *)machine;
     FOR_EACH_OP (op, machine->data->plan->after) {
         if (!gpu->collected && !gpu_copy(gpu, op, error)) return NULL;
@@ -195,7 +195,7 @@ const char *gpu_output(Machine *machine, int buffer, GError **error) {
     return gpu->buffers[buffer].host;
 }
 
-bool gpu_guards(Machine *machine, int index, guint8 *bands, GError **error) {
+bool gpu_guards(Backend *machine, int index, guint8 *bands, GError **error) {
     Gpu *gpu = (Gpu *)machine;
     char *end = gpu->addresses[index] + buffer_bytes(&machine->data->plan->buffers[index]);
     return GPU(cudaMemcpy(bands, gpu->buffers[index].allocation, GUARD_BYTES,

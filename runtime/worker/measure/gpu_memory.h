@@ -10,6 +10,6 @@ bool gpu_restore(Gpu *gpu, int start, GError **error);
 bool gpu_copy(Gpu *gpu, const Op *op, GError **error);
 bool gpu_copy_on_device(Gpu *gpu, const Op *op, GError **error);
 bool gpu_memset(Gpu *gpu, const Op *op, GError **error);
-// A Machine's `output` and `guards`.
-const char *gpu_output(Machine *machine, int buffer, GError **error);
-bool gpu_guards(Machine *machine, int buffer, guint8 *bands, GError **error);
+// A Backend's `output` and `guards`.
+const char *gpu_output(Backend *machine, int buffer, GError **error);
+bool gpu_guards(Backend *machine, int buffer, guint8 *bands, GError **error);

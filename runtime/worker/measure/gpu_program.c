@@ -34,7 +34,7 @@ static bool prepare_slot(Gpu *gpu, const Op *op, GError **error) {
     return slot->arguments != NULL;
 }
 
-static bool gpu_load(Machine *machine, const Load *load, GError **error) {
+static bool gpu_load(Backend *machine, const Load *load, GError **error) {
     Gpu *gpu = (Gpu *)machine;
     const Plan *plan = machine->data->plan;
     if (gpu->context_error) return error_set(error, ERROR_LOST, "%s", gpu->context_error->message);
@@ -197,7 +197,7 @@ static bool read_stopwatches(Gpu *gpu, Measurement *measurement, GError **error)
     return true;
 }
 
-static bool gpu_run(Machine *machine, int start, Measurement *measurement, GError **error) {
+static bool gpu_run(Backend *machine, int start, Measurement *measurement, GError **error) {
     Gpu *gpu = (Gpu *)machine;
     bool cold = machine->data->plan->cold && !gpu->used;
     if (!gpu_restore(gpu, start, error) || !gpu_execute(gpu, NOTE_STOPWATCHES, error)) return false;
@@ -215,7 +215,7 @@ static bool gpu_run(Machine *machine, int start, Measurement *measurement, GErro
 Gpu *gpu_new(Data *data) {
     Gpu *gpu = g_new0(Gpu, 1);
     gpu->machine =
-        (Machine){data, gpu_load, gpu_run, gpu_output, gpu_guards, .calls_libraries = true};
+        (Backend){data, gpu_load, gpu_run, gpu_output, gpu_guards, .calls_libraries = true};
     gpu->traced = g_async_queue_new();
     return gpu;
 }

@@ -9,18 +9,18 @@
 // (POISON, or stale).
 enum { START_AS_PLANNED = -1 };
 
-typedef struct Machine Machine;
-struct Machine {
+typedef struct Backend Backend;
+struct Backend {
     Data *data;
     // Gets ready for the plan that `data` now holds.
-    bool (*load)(Machine *machine, const Load *load, GError **error);
+    bool (*load)(Backend *machine, const Load *load, GError **error);
     // One sample. It adds its times and any refused launch to `measurement`, unless that is NULL.
-    bool (*run)(Machine *machine, int start, Measurement *measurement, GError **error);
+    bool (*run)(Backend *machine, int start, Measurement *measurement, GError **error);
     // The CPU only gives a time, and so has neither of the next two.
     // An output as the last run left it on the host. Borrowed until the next run.
-    const char *(*output)(Machine *machine, int buffer, GError **error);
+    const char *(*output)(Backend *machine, int buffer, GError **error);
     // Copies the GUARD_BYTES on either side of a buffer to `bands`, and mends them.
-    bool (*guards)(Machine *machine, int buffer, guint8 *bands, GError **error);
+    bool (*guards)(Backend *machine, int buffer, guint8 *bands, GError **error);
     bool calls_libraries; // Otherwise gpu.library calls are left out, and their outputs unchecked.
 };
 

@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-bool module_load(Module *module, FileRef file, GError **error) {
+bool module_load(HostModule *module, FileRef file, GError **error) {
     if (g_strcmp0(module->key, file.key) == 0) return true;
     if (module->handle) {
         dlclose(module->handle);
@@ -14,7 +14,7 @@ bool module_load(Module *module, FileRef file, GError **error) {
         if (!dlopen(old, RTLD_NOW | RTLD_NOLOAD)) close(module->fd);
     }
     g_free(module->key);
-    *module = (Module){0};
+    *module = (HostModule){0};
     if (!file.key) return true;
     module->fd = open(file.path, O_RDONLY | O_CLOEXEC);
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", module->fd);
@@ -25,7 +25,7 @@ bool module_load(Module *module, FileRef file, GError **error) {
     return true;
 }
 
-GCallback module_function(const Module *module, const char *kind, int number) {
+GCallback module_function(const HostModule *module, const char *kind, int number) {
     g_autofree char *name = g_strdup_printf("warpwatch_%s_%d", kind, number);
     GCallback function = NULL;
     *(void **)&function = dlsym(module->handle, name);

@@ -10,9 +10,9 @@ typedef struct {
     char *key;
     void *handle;
     int fd;
-} Module;
+} HostModule;
 
 // Does nothing when `file` is the one already loaded; unloads for one with no key.
-bool module_load(Module *module, FileRef file, GError **error);
+bool module_load(HostModule *module, FileRef file, GError **error);
 // The function warpwatch_KIND_NUMBER, which the module is known to have.
-GCallback module_function(const Module *module, const char *kind, int number);
+GCallback module_function(const HostModule *module, const char *kind, int number);

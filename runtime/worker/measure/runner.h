@@ -11,7 +11,7 @@ typedef struct Gpu Gpu;
 // What a child keeps from one task to the next.
 typedef struct {
     Data data;
-    Machine *machine;     // NULL for the host's code.
+    Backend *machine;     // NULL for the host's code.
     Gpu *gpu;             // The machine, when it is a GPU.
     Simulator *simulator; // The machine, when it is that.
     Host *host;

@@ -195,7 +195,7 @@ bool simulator_reset(Simulator *simulator, int start, GError **error) {
 }
 
 // Only the check calls this, to repeat a run that ended well.
-static bool simulator_run(Machine *machine, int start, G_GNUC_UNUSED Measurement *measurement,
+static bool simulator_run(Backend *machine, int start, G_GNUC_UNUSED Measurement *measurement,
                           GError **error) {
     Simulator *simulator = (Simulator *)machine;
     if (!simulator_reset(simulator, start, error)) return false;
@@ -206,7 +206,7 @@ static bool simulator_run(Machine *machine, int start, G_GNUC_UNUSED Measurement
                      "the kernel ends only for some contents of its unwritten memory");
 }
 
-static bool simulator_load(Machine *machine, const Load *load, GError **error) {
+static bool simulator_load(Backend *machine, const Load *load, GError **error) {
     Simulator *simulator = (Simulator *)machine;
     interrupted = false;
     g_clear_pointer(&simulator->memory, plan_memory_free);
@@ -223,11 +223,11 @@ static bool simulator_load(Machine *machine, const Load *load, GError **error) {
     return true;
 }
 
-static const char *simulator_output(Machine *machine, int buffer, G_GNUC_UNUSED GError **error) {
+static const char *simulator_output(Backend *machine, int buffer, G_GNUC_UNUSED GError **error) {
     return ((Simulator *)machine)->memory->buffers[buffer].host;
 }
 
-static bool simulator_guards(Machine *machine, int buffer, guint8 *bands,
+static bool simulator_guards(Backend *machine, int buffer, guint8 *bands,
                              G_GNUC_UNUSED GError **error) {
     const gint64 *reach = ((Simulator *)machine)->reach[buffer];
     gsize before = (gsize)MIN(reach[0], GUARD_BYTES), after = (gsize)MIN(reach[1], GUARD_BYTES);
@@ -246,7 +246,7 @@ Simulator *simulator_new(Data *data) {
     mallopt(M_TRIM_THRESHOLD, 64 << 20);
 #endif
     simulator->machine =
-        (Machine){data, simulator_load, simulator_run, simulator_output, simulator_guards};
+        (Backend){data, simulator_load, simulator_run, simulator_output, simulator_guards};
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = note_interruption, .sa_flags = SA_RESTART},
               NULL);
     return simulator;

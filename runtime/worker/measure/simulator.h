@@ -6,7 +6,7 @@
 #include "worker/measure/plan_memory.h"
 
 typedef struct {
-    Machine machine;
+    Backend machine;
     GMappedFile *ptx;   // Optimised, with line numbers.
     GBytes *cubin;      // What it was assembled to.
     CardProfile *card;  // Or NULL.

@@ -4,7 +4,7 @@
 
 // With no right answer to go by, an element may hold the poison's value by chance. It cannot do so
 // for two poisons.
-static bool find_unwritten(Machine *machine, int index, const char *got, BufferCheck *check,
+static bool find_unwritten(Backend *machine, int index, const char *got, BufferCheck *check,
                            GError **error) {
     const Buffer *buffer = &machine->data->plan->buffers[index];
     gsize size = buffer->type.size;
@@ -26,7 +26,7 @@ static bool find_unwritten(Machine *machine, int index, const char *got, BufferC
     return got && machine->run(machine, POISON, NULL, error);
 }
 
-static bool check_output(Machine *machine, int index, BufferCheck *check, GError **error) {
+static bool check_output(Backend *machine, int index, BufferCheck *check, GError **error) {
     const Plan *plan = machine->data->plan;
     const Buffer *buffer = &plan->buffers[index];
     const char *expected = data_expected(machine->data, index);
@@ -44,7 +44,7 @@ static bool check_output(Machine *machine, int index, BufferCheck *check, GError
 }
 
 // Counts in elements how far the damage reaches on each side.
-static bool check_guards(Machine *machine, int index, BufferCheck *check, GError **error) {
+static bool check_guards(Backend *machine, int index, BufferCheck *check, GError **error) {
     g_autofree guint8 *bands = g_malloc(2 * (gsize)GUARD_BYTES);
     if (!machine->guards(machine, index, bands, error)) return false;
     int size = (int)machine->data->plan->buffers[index].type.size;
@@ -57,7 +57,7 @@ static bool check_guards(Machine *machine, int index, BufferCheck *check, GError
 }
 
 // What the learner's own check would say of outputs that began with the right answer.
-static bool check_stale(Machine *machine, Check *check, GError **error) {
+static bool check_stale(Backend *machine, Check *check, GError **error) {
     const Plan *plan = machine->data->plan;
     BufferCheck tally = {0};
     bool any = false;
@@ -73,7 +73,7 @@ static bool check_stale(Machine *machine, Check *check, GError **error) {
     return machine->run(machine, POISON, NULL, error);
 }
 
-static bool take_fingerprint(Machine *machine, int index, Check *check, GError **error) {
+static bool take_fingerprint(Backend *machine, int index, Check *check, GError **error) {
     const Plan *plan = machine->data->plan;
     const Buffer *buffer = &plan->buffers[index];
     if (!buffer_goes_out(buffer)) return true;
@@ -83,7 +83,7 @@ static bool take_fingerprint(Machine *machine, int index, Check *check, GError *
     return got != NULL;
 }
 
-bool verify_outputs(Machine *machine, Check *check, GError **error) {
+bool verify_outputs(Backend *machine, Check *check, GError **error) {
     if (!check_stale(machine, check, error)) return false;
     // Even a plan with no buffers has now been checked.
     check->buffers = g_array_new(false, false, sizeof(BufferCheck));

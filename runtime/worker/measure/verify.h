@@ -5,4 +5,4 @@
 
 // Checks the outputs and guard bands of the machine's last run, running again where that is the
 // only way to know.
-bool verify_outputs(Machine *machine, Check *check, GError **error);
+bool verify_outputs(Backend *machine, Check *check, GError **error);

@@ -1,7 +1,7 @@
 // From addresses in a program to the lines of the user's files.
 #pragma once
 
-#include "preload/log.h"
+#include "model/calls/log.h"
 #include "worker/program/binary.h"
 
 // Looks up all the frames of these stacks that are new, with one run of addr2line.

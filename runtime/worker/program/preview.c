@@ -1,9 +1,9 @@
 #include "worker/program/preview.h"
 
 #include "base/text.h"
+#include "model/code/outline.h"
 #include "source/extract.h"
 #include "source/gather.h"
-#include "source/outline.h"
 #include "worker/compile/kernels.h"
 #include "worker/program/standin_run.h"
 

@@ -3,7 +3,7 @@
 #include "base/bounds.h"
 #include "base/units.h"
 #include "config.h"
-#include "preload/standin/standin.h"
+#include "model/calls/standin.h"
 #include "worker/measure/turn.h"
 #include "worker/serve/folder.h"
 

@@ -1,7 +1,7 @@
 // One run of a user's program, in a container and with the shim inside it.
 #pragma once
 
-#include "preload/log.h"
+#include "model/calls/log.h"
 #include "worker/contain/container.h"
 #include "worker/program/binary.h"
 

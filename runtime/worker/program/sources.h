@@ -1,9 +1,9 @@
 // A program's files as the worker sees them: where they lie, and what their lines say.
 #pragma once
 
+#include "model/code/tokens.h"
 #include "model/inspection/inspection.h"
 #include "source/recipe.h"
-#include "source/tokens.h"
 
 typedef struct {
     const char *name; // As the user spells it. A Place's file is this very pointer.

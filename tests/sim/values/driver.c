@@ -49,7 +49,7 @@ typedef struct {
     unsigned flags, mipmaps[5];
     float border[4];
     int reserved[12];
-} Sampling;
+} DriverSampling;
 
 enum { CAPABILITY_MAJOR = 75, CAPABILITY_MINOR = 76 };
 enum { MEMORY_HOST = 1, MEMORY_ARRAY = 3, RESOURCE_LINEAR = 2 };
@@ -157,7 +157,7 @@ static Resource resource_of(TestDriver *driver, const SimTexture *shape, const v
 uint64_t driver_texture(TestDriver *driver, const SimTexture *shape, const void *texels,
                         bool is_surface) {
     Resource resource = resource_of(driver, shape, texels, is_surface);
-    Sampling sampling = {{shape->edge[0], shape->edge[1], shape->edge[2]}, shape->filter};
+    DriverSampling sampling = {{shape->edge[0], shape->edge[1], shape->edge[2]}, shape->filter};
     if (!shape->read_as_normalised_float) sampling.flags |= READ_AS_INTEGER;
     if (shape->normalised_coordinates) sampling.flags |= NORMALISED_COORDINATES;
     for (unsigned i = 0; i < 4; i++) sampling.border[i] = shape->border[i];

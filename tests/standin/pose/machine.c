@@ -1,7 +1,7 @@
 // Contexts, the driver's version, and calls that fail.
+#include "model/calls/standin.h"
 #include "pose.h"
 #include "preload/standin/core/observer.h"
-#include "preload/standin/standin.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

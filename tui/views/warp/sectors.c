@@ -8,7 +8,7 @@
 enum { BAND_ROWS = 3, NUMBERED_COLUMNS = 3, MOST_NAME_COLUMNS = 12 };
 
 typedef struct {
-    const Array *array;
+    const InspectedArray *array;
     int left;         // Where the sectors start.
     int word_columns; // From NUMBERED_COLUMNS up, a word has its lane's number on it.
     int pitch;        // From one sector to the next.

@@ -138,7 +138,7 @@ STREAM_CALL(cudaLaunchKernelExC, (const cudaLaunchConfig_t *how, const void *key
 // ---- Attributes ----
 
 static struct cudaFuncAttributes attributes_of(const Function *function) {
-    KernelCode build = function->optimised;
+    KernelBuild build = function->optimised;
     return (struct cudaFuncAttributes){
         .sharedSizeBytes = (size_t)function->needs.static_shared,
         .localSizeBytes = sim_kernel_local_bytes(build.module, build.kernel),

@@ -1,8 +1,8 @@
 #include "preload/standin/core/call.h"
 
+#include "model/calls/standin.h"
 #include "preload/standin/core/options.h"
 #include "preload/standin/core/unwritten.h"
-#include "preload/standin/standin.h"
 
 #include <time.h>
 

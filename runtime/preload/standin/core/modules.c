@@ -156,7 +156,7 @@ static const SimKernel *twin_in(const SimModule *other, const SimKernel *kernel)
 }
 
 // The same kernel in one of these files of PTX, using the variables of the program's own build.
-static KernelCode other_build(Module *module, KernelCode own, char *const *paths) {
+static KernelBuild other_build(Module *module, KernelBuild own, char *const *paths) {
     for (; *paths; paths++) {
         g_autofree char *key = g_strdup_printf("%p %s", (void *)own.module, *paths);
         SimModule *other = g_hash_table_lookup(module->others, key);
@@ -166,13 +166,13 @@ static KernelCode other_build(Module *module, KernelCode own, char *const *paths
             g_hash_table_insert(module->others, g_steal_pointer(&key), other);
         }
         const SimKernel *twin = other ? twin_in(other, own.kernel) : NULL;
-        if (twin) return (KernelCode){other, twin};
+        if (twin) return (KernelBuild){other, twin};
     }
-    return (KernelCode){0};
+    return (KernelBuild){0};
 }
 
-static KernelCode own_build(const Function *function) {
-    KernelCode build = {0};
+static KernelBuild own_build(const Function *function) {
+    KernelBuild build = {0};
     for (guint i = 0; i < function->module->parts->len && !build.kernel; i++) {
         build.module = function->module->parts->pdata[i];
         build.kernel = sim_module_kernel(build.module, function->symbol);
@@ -180,15 +180,15 @@ static KernelCode own_build(const Function *function) {
     return build;
 }
 
-KernelCode function_debug_build(const Function *function) {
+KernelBuild function_debug_build(const Function *function) {
     return other_build(function->module, own_build(function), options_get()->debug_ptx);
 }
 
 static cudaError_t resolve(Function *function) {
-    KernelCode own = own_build(function);
+    KernelBuild own = own_build(function);
     if (!own.kernel) return cudaErrorSymbolNotFound;
-    KernelCode edited = other_build(function->module, own, options_get()->ptx);
-    KernelCode build = function->optimised = edited.kernel ? edited : own;
+    KernelBuild edited = other_build(function->module, own, options_get()->ptx);
+    KernelBuild build = function->optimised = edited.kernel ? edited : own;
     function->arch = function->module->arch;
     gint64 shared = sim_kernel_shared_bytes(build.module, build.kernel);
     function->needs = (LaunchNeeds){

@@ -9,13 +9,13 @@ typedef struct CUmod_st Module;
 typedef struct {
     SimModule *module;
     const SimKernel *kernel;
-} KernelCode;
+} KernelBuild;
 
 typedef struct CUfunc_st {
     Module *module;
     char *symbol;
     // The rest is set by function_find.
-    KernelCode optimised;
+    KernelBuild optimised;
     int arch;          // Of its PTX.
     LaunchNeeds needs; // Those of all its launches, which add their shapes.
     int carveout;
@@ -42,7 +42,7 @@ void modules_reset(void);
 
 cudaError_t function_find(const void *key, Function **function);
 // Its `kernel` is NULL if the options give no debug build of this one.
-KernelCode function_debug_build(const Function *function);
+KernelBuild function_debug_build(const Function *function);
 // Watches the __managed__ variables of the function's module.
 void function_watch_variables(const Function *function, Serial serial, int64_t call);
 cudaError_t variable_find(const void *key, Region *variable);

@@ -1,6 +1,6 @@
 #include "preload/standin/core/options.h"
 
-#include "preload/standin/standin.h"
+#include "model/calls/standin.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -42,12 +42,12 @@ static Policy read_policy(const json_t *json, const char *path) {
     return policy;
 }
 
-static Options read_options(const char *path) {
+static StandinSettings read_options(const char *path) {
     json_error_t error;
     json_t *json = path ? json_load_file(path, 0, &error) : json_object();
     if (!json) refuse(path, error.text);
     const char *report = json_text(json, "report");
-    Options options = {
+    StandinSettings options = {
         // The program may change its folder.
         .report = report ? g_canonicalize_filename(report, NULL) : NULL,
         .names = json_incref(json_object_get(json, "names")),
@@ -66,8 +66,8 @@ static Options read_options(const char *path) {
     return options;
 }
 
-const Options *options_get(void) {
-    static Options options;
+const StandinSettings *options_get(void) {
+    static StandinSettings options;
     static gsize is_read;
     if (g_once_init_enter(&is_read)) {
         options = read_options(g_getenv(STANDIN_OPTIONS));

@@ -15,9 +15,9 @@ typedef struct {
     bool watches_unwritten;
     Device card;
     CardProfile *profile; // Or NULL.
-} Options;
+} StandinSettings;
 
 // Options that cannot be read end the process with a message, since nothing could report them.
-const Options *options_get(void);
+const StandinSettings *options_get(void);
 // How many registers a thread of this kernel has, as ptxas counted them; 0 if that is not known.
 int options_registers(const char *symbol);

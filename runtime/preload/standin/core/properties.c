@@ -1,6 +1,6 @@
 #include "preload/standin/core/properties.h"
 
-#include "preload/standin/standin.h"
+#include "model/calls/standin.h"
 
 #include <stddef.h>
 #include <string.h>

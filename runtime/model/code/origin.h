@@ -2,7 +2,7 @@
 // views and the exporter need to name it and to show its code. It is shared by reference.
 #pragma once
 
-#include "source/outline.h"
+#include "model/code/outline.h"
 
 typedef struct {
     char *path; // The file that the user opened.
@@ -23,6 +23,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Origin, origin_unref)
 
 // The path of a file that the one at `path` names. Free with g_free.
 char *origin_beside(const char *path, const char *file);
+// The file and line that the byte at `offset` of a gathered source came from. Free the file with
+// g_free.
+char *origin_of_byte(const char *source, gsize offset, int *line);
 // The user's file and line where a kernel starts. For NULL, or a name that the outline cannot see,
 // it is the first kernel. Free the file with g_free.
 char *origin_kernel_place(const Origin *origin, const char *kernel, int *line);

@@ -1,4 +1,4 @@
-#include "explain/burden.h"
+#include "explain/unfair_launch.h"
 
 #include "explain/verdict.h"
 #include "model/plan/waits.h"
@@ -28,7 +28,7 @@ static double overhead_ms(const Run *run, int watch) {
     return run_shown_ms(run, COLUMN_STOPWATCH, watch) - busy_ms;
 }
 
-const Op *burden_after_copy(const Run *run, int *other) {
+const Op *unfair_launch_find(const Run *run, int *other) {
     const Plan *plan = run->plan;
     const Op *first = launch_after_copy(plan);
     if (!first || first->watch < WATCH_LABEL || plan->cold || verdict_refused(run)) return NULL;

@@ -1,4 +1,4 @@
-#include "output/program.h"
+#include "explain/result_program.h"
 
 #include "explain/intervals.h"
 

@@ -1,6 +1,7 @@
-#include "source/origin.h"
+#include "model/code/origin.h"
 
-#include "source/gather.h"
+#include <stdlib.h>
+#include <string.h>
 
 Origin *origin_new(const char *path, const char *title, const char *kernel_source,
                    const char *host_source) {
@@ -39,6 +40,17 @@ char *origin_beside(const char *path, const char *file) {
     return g_build_filename(folder, file, NULL);
 }
 
+char *origin_of_byte(const char *source, gsize offset, int *line) {
+    const char *mark = g_strrstr_len(source, (gssize)offset, "#line ");
+    const char *name = mark ? strchr(mark, '"') : NULL;
+    *line = 0;
+    if (!name) return NULL;
+    *line = (int)strtol(mark + strlen("#line "), NULL, 10) - 1;
+    for (const char *at = mark; at < source + offset; at++) *line += *at == '\n';
+    g_autofree char *escaped = g_strndup(name + 1, MAX(strcspn(name + 1, "\n"), 1) - 1);
+    return g_strcompress(escaped);
+}
+
 char *origin_kernel_place(const Origin *origin, const char *kernel, int *line) {
     const Outline *outline = origin->kernel_outline;
     const Item *item = kernel ? outline_function(outline, kernel) : NULL;
@@ -46,7 +58,7 @@ char *origin_kernel_place(const Origin *origin, const char *kernel, int *line) {
         if (outline_item(outline, i)->kernel) item = outline_item(outline, i);
     }
     gsize offset = item ? (gsize)(outline_token(outline, item->first)->at - outline->text) : 0;
-    char *file = item ? gather_origin(outline->text, offset, line) : NULL;
+    char *file = item ? origin_of_byte(outline->text, offset, line) : NULL;
     if (file) return file;
     *line = 1;
     return g_strdup(origin->path);

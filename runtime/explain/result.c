@@ -1,15 +1,15 @@
-#include "output/result.h"
+#include "explain/result.h"
 
 #include "explain/bars.h"
 #include "explain/comparison.h"
 #include "explain/findings/findings.h"
 #include "explain/fit.h"
+#include "explain/result_program.h"
 #include "explain/verdict.h"
 #include "explain/words.h"
 #include "model/plan/waits.h"
-#include "output/program.h"
 
-#include "output/estimate.h"
+#include "explain/estimate_json.h"
 #include <math.h>
 
 static json_t *phase_json(const Run *run, int watch) {

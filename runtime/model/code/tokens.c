@@ -1,4 +1,4 @@
-#include "source/tokens.h"
+#include "model/code/tokens.h"
 
 #include "base/text.h"
 

@@ -1,4 +1,4 @@
-#include "output/estimate.h"
+#include "explain/estimate_json.h"
 
 #include "explain/bars.h"
 

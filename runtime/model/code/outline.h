@@ -1,7 +1,7 @@
 // The top-level declarations of a C or CUDA source, found without preprocessing or parsing it.
 #pragma once
 
-#include "source/tokens.h"
+#include "model/code/tokens.h"
 
 typedef enum {
     ITEM_FUNCTION,

@@ -4,8 +4,8 @@
 // The program can scribble on it like on any of its memory, so a reader checks every index.
 #pragma once
 
+#include "model/calls/functions.h"
 #include "model/product/fingerprint.h"
-#include "preload/functions.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -5,4 +5,4 @@
 #include "model/run.h"
 
 // That launch, if it makes its label's stopwatch unfair beside that of *other; otherwise NULL.
-const Op *burden_after_copy(const Run *run, int *other);
+const Op *unfair_launch_find(const Run *run, int *other);

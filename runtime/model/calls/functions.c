@@ -1,4 +1,4 @@
-#include "preload/functions.h"
+#include "model/calls/functions.h"
 
 #define FUNCTION_ROW(name, kind, words) {#name, kind, words},
 

@@ -1,4 +1,4 @@
-#include "source/outline.h"
+#include "model/code/outline.h"
 
 #include "base/text.h"
 
