@@ -196,7 +196,8 @@ static double times_as_much(const BlockMatcher *matcher, guint a, guint b) {
 }
 
 // With no other version to go by: most instructions of real arithmetic or memory come one to a
-// line, and an integer line seldom makes more than three.
+// line. An integer line seldom makes more than three, but a remainder makes a dozen, so those are
+// asked only where there is no other.
 static double copies_by_itself(const BlockMatcher *matcher, guint index) {
     enum { MOST_FROM_AN_INTEGER_LINE = 3 };
     const KernelTrace *trace = matcher->trace;
@@ -204,6 +205,7 @@ static double copies_by_itself(const BlockMatcher *matcher, guint index) {
     const LineYield *all = (const LineYield *)yields->data;
     const TraceSegment *home = trace_segment(trace, block_at(matcher->map, index)->home);
     g_autoptr(GArray) votes = g_array_new(false, false, sizeof(CopiesVote));
+    g_autoptr(GArray) integer_votes = g_array_new(false, false, sizeof(CopiesVote));
     for (guint i = 0; i < yields->len; i++) {
         if (sass_is_tensor(&(Sass){.kind = all[i].kind})) return 1;
         bool is_alone = (i == 0 || all[i - 1].ptx_line != all[i].ptx_line) &&
@@ -214,9 +216,11 @@ static double copies_by_itself(const BlockMatcher *matcher, guint index) {
         double rounds = (double)trace_segment(trace, segment)->visits / (double)home->visits;
         double copies = all[i].count / MAX(rounds, 1);
         if (all[i].kind == SASS_INTEGER && copies <= MOST_FROM_AN_INTEGER_LINE) copies = 1;
-        g_array_append_val(votes, ((CopiesVote){copies, all[i].count}));
+        bool is_integer = all[i].kind == SASS_INTEGER || all[i].kind == SASS_BRANCH;
+        g_array_append_val(is_integer ? integer_votes : votes,
+                           ((CopiesVote){copies, all[i].count}));
     }
-    return median_vote(votes);
+    return median_vote(votes->len ? votes : integer_votes);
 }
 
 static void count_copies(const BlockMatcher *matcher, const BlockFamily *family) {

@@ -20,7 +20,7 @@ static const char *const script =
 
 enum { SMALL = 1 << 10, MIDDLE = 1 << 20, LARGE = 1 << 24, FIRST_LINE = 3 };
 
-static Dispatcher *new_lab(bool only_estimates) {
+static Dispatcher *new_dispatcher(bool only_estimates) {
     return dispatcher_new((DispatcherOptions){.worker = in_build("warpwatch-worker"),
                                               .device = -1,
                                               .timeout_s = 10,
@@ -48,7 +48,7 @@ static double busy_ms(const Run *run) {
 TEST("estimates", ranges_hold_measured_times) {
     static const char *const names[] = {"blur", "lookup"};
     if (!need_worker()) return;
-    g_autoptr(Dispatcher) dispatcher = new_lab(true);
+    g_autoptr(Dispatcher) dispatcher = new_dispatcher(true);
     const char *times = read_file(in_source("tests/bench/estimates/classic/times.csv"));
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         const char *path = in_source(text_of("tests/bench/estimates/classic/%s.lua", names[i]));
@@ -91,7 +91,7 @@ TEST("estimates", each_limit_is_named) {
         {"latency", ROUNDS("int x = i;", "x = (x + 64 * (int)__ldcg(&in[x])) % n"), SMALL},
     };
     if (!need_worker()) return;
-    g_autoptr(Dispatcher) dispatcher = new_lab(true);
+    g_autoptr(Dispatcher) dispatcher = new_dispatcher(true);
     for (size_t i = 0; i < G_N_ELEMENTS(kernels); i++) {
         g_autoptr(Run) run = run_body(dispatcher, kernels[i].body, kernels[i].size);
         g_assert_cmpfloat(busy_ms(run), >, 0);
@@ -119,7 +119,7 @@ TEST("estimates", cures_are_priced) {
          "x;"},
     };
     if (!need_worker()) return;
-    g_autoptr(Dispatcher) dispatcher = new_lab(true);
+    g_autoptr(Dispatcher) dispatcher = new_dispatcher(true);
     for (size_t i = 0; i < G_N_ELEMENTS(kernels); i++) {
         g_autoptr(Run) flawed = run_body(dispatcher, kernels[i].flawed, MIDDLE);
         g_autoptr(Run) cured = run_body(dispatcher, kernels[i].cured, MIDDLE);
@@ -138,7 +138,7 @@ TEST("estimates", cures_are_priced) {
 // The assembler keeps the variable in a register, and then drops the loop.
 TEST("estimates", the_machine_code_is_followed) {
     if (!need_worker()) return;
-    g_autoptr(Dispatcher) dispatcher = new_lab(true);
+    g_autoptr(Dispatcher) dispatcher = new_dispatcher(true);
     g_autoptr(Run) run = run_body(
         dispatcher,
         "volatile int idle = 0; for (int k = 0; k < 2000; k++) idle = k;\n out[i] = in[i];",
@@ -147,9 +147,20 @@ TEST("estimates", the_machine_code_is_followed) {
     g_assert_cmpfloat(busy_ms(run), <, 2 * busy_ms(plain));
 }
 
+// An H100 takes 51.9 µs for it, as the program's recording has it.
+TEST("estimates", a_remainder_is_not_taken_for_an_unrolled_loop) {
+    if (!need_worker()) return;
+    Outcome outcome = WARPWATCH("inspect", in_source("experiments/programs/smooth.cu"), "--source",
+                                "cpu", "--json");
+    const json_t *kernel = json_object_get(json_object_get(outcome.json, "kernels"), "smooth");
+    const json_t *estimate = json_object_get(kernel, "estimate");
+    g_assert_cmpfloat(json_number(estimate, "low_ms"), <, 0.0519);
+    g_assert_cmpfloat(json_number(estimate, "high_ms"), >, 0.0519);
+}
+
 TEST("estimates", an_endless_kernel_is_declined) {
     if (!need_worker()) return;
-    g_autoptr(Dispatcher) dispatcher = new_lab(true);
+    g_autoptr(Dispatcher) dispatcher = new_dispatcher(true);
     g_autoptr(Run) run =
         run_body(dispatcher, "for (int k = in[i]; k > 0; k = k / 2 + 1) out[i] += k;", SMALL);
     g_assert_null(ladder_estimate(run));
@@ -158,7 +169,7 @@ TEST("estimates", an_endless_kernel_is_declined) {
 
 TEST("estimates", recordings_hold_none) {
     if (!need_worker()) return;
-    g_autoptr(Dispatcher) dispatcher = new_lab(false);
+    g_autoptr(Dispatcher) dispatcher = new_dispatcher(false);
     g_autoptr(Run) run = run_body(dispatcher, "out[i] = in[i];", SMALL);
     g_autoptr(json_t) stored = json_object();
     products_write(run, KEYED_BY_WORK, stored);
