@@ -1,4 +1,5 @@
-assets = import('gnome').compile_resources('assets', 'assets.xml', c_name: 'assets')
+# Left to itself GLib would drop them at exit, before the stand-in has written its last report.
+assets = import('gnome').compile_resources('assets', 'assets.xml', c_name: 'assets', extra_args: '--manual-register')
 assets_library = static_library('assets', assets, dependencies: libraries, c_args: '-w', pic: true,
                                 gnu_symbol_visibility: 'hidden', override_options: 'b_sanitize=none')
 

@@ -181,6 +181,7 @@ void text_replace(char **slot, const char *text) {
 }
 
 static void *register_assets(G_GNUC_UNUSED void *unused) {
+    assets_register_resource();
     return assets_get_resource();
 }
 

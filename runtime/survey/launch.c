@@ -60,8 +60,9 @@ static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t count) {
 }
 
 uint64_t launch_identity(const SimLaunch *launch, const SimKernel *kernel) {
-    const SimDim shape[] = {launch->grid, launch->block, {launch->shared_bytes}};
-    uint64_t hash = hash_bytes(GPOINTER_TO_SIZE(kernel), shape, sizeof shape);
+    uint64_t hash = hash_bytes(GPOINTER_TO_SIZE(kernel), &launch->grid, sizeof launch->grid);
+    hash = hash_bytes(hash, &launch->block, sizeof launch->block);
+    hash = hash_bytes(hash, &launch->shared_bytes, sizeof launch->shared_bytes);
     for (unsigned i = 0; i < kernel->parameter_count; i++)
         hash = hash_bytes(hash, argument_of(launch, kernel, i), kernel->parameters[i].bytes);
     return MAX(hash, 1);

@@ -60,10 +60,13 @@ TEST("capture-building", a_script_gives_a_program_knobs) {
 
 TEST("capture-building", a_file_as_windows_saves_it_runs_and_is_built_once) {
     if (!need_worker()) return;
+    // Other tests write to the usual cache meanwhile.
+    const char *home = keep(g_canonicalize_filename("cache", NULL));
+    g_setenv("XDG_CACHE_HOME", home, true);
     write_file("caf\xc3\xa9 2.cu", text_of("\xef\xbb\xbf%s", replace(tiny, "}\n", "}\r\n")));
     assert_outcome(WARPWATCH("run", "caf\xc3\xa9 2.cu", "--json"), 0,
                    "\"line\": 6,(.|\\n)*got 7|got 7(.|\\n)*\"line\": 6,");
-    const char *cache = keep(g_build_filename(g_get_user_cache_dir(), "warpwatch", NULL));
+    const char *cache = keep(g_build_filename(home, "warpwatch", NULL));
     const char *before = RUN("ls", "-ilR", "--full-time", cache).out;
     assert_says(before, "-rw-");
     assert_outcome(WARPWATCH("run", "caf\xc3\xa9 2.cu"), 0, "got 7");

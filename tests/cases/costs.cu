@@ -141,7 +141,7 @@ __global__ void k(const int *x, int *y, int n) {
 //# one thread adds up for its block
 __global__ void k(const int *x, int *y, int n) {
   int sum = 0;
-  if (threadIdx.x == 0) { //! divergence one thread works alone.*at work\.$
+  if (threadIdx.x == 0) { //! divergence one thread works alone.*Share that work
     for (int j = 0; j < n / 16; j++) sum += x[blockIdx.x * 256 + j];
     y[blockIdx.x] = sum;
   }

@@ -273,7 +273,7 @@ TEST("confinement", a_troublemaker_scores_zero_and_the_rest_are_graded) {
     Outcome outcome = grade_class();
     assert_grade(outcome, "loops", 0, "limit",
                  "line 2 within the limit of 1,000,000 warp instructions");
-    assert_grade(outcome, "recurses", 0, "crash", "line 1.*nested");
+    assert_grade(outcome, "recurses", 0, "crash", "line 1.*recursion overflows");
     assert_grade(outcome, "floods", 0, "output", "more than the limit of 16 KB");
     assert_grade(outcome, "eats memory", 0, NULL, NULL);
     assert_grade(outcome, "crashes the compiler", 0, "compile",

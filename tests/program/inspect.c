@@ -145,7 +145,7 @@ TEST("inspect", one_long_thread_is_checked_within_a_limit_in_instructions) {
     assert_outcome(WARPWATCH("run", "serial.lua", "--source", "cpu", "--timeout", "2"), 0,
                    "The result matches");
     assert_outcome(WARPWATCH("run", "serial.lua", "--source", "cpu", "--timeout", "0.2"), 1,
-                   "within\\s+the\\s+limit\\s+of\\s+8,000,000\\s+warp");
+                   "after\\s+8,000,000\\s+warp");
 }
 
 TEST("inspect", one_thread_that_is_still_walking_its_data_is_not_called_endless) {

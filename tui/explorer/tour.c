@@ -74,7 +74,10 @@ static const json_t *logged(const Tour *tour, const char *member) {
 
 static void log_visit(Tour *tour, json_t *notes) {
     // A program is no lesson, and a later report could not know its arguments.
-    if (recipe_is_cuda(tour_path(tour))) return;
+    if (recipe_is_cuda(tour_path(tour))) {
+        json_decref(notes);
+        return;
+    }
     tour->edition++;
     progress_visit(tour->progress, tour_path(tour), tour->step, tour->experiment->step_count,
                    notes);

@@ -186,7 +186,8 @@ char *tell_divergence(const InspectedKernel *kernel, const KernelLine *line) {
     bool is_switch = text_has_word(line->text, "switch") || text_has_word(line->text, "case");
     if (picks_one_lane(line)) {
         return g_strdup_printf("From line %d one thread works alone, while the rest of its warp "
-                               "waits: on average %.0f of 32 lanes are at work.",
+                               "waits: on average %.0f of 32 lanes are at work. Share that work "
+                               "among the threads, as a tree does for a sum.",
                                line->place.line, active);
     }
     if (starts_a_loop(line) && !is_switch) {
@@ -194,14 +195,6 @@ char *tell_divergence(const InspectedKernel *kernel, const KernelLine *line) {
                                "and wait for the longest: on average %.0f of 32 are at work. Give "
                                "each warp work of a like size, as by sorting it.",
                                line->place.line, active);
-    }
-    bool picks_one = g_regex_match_simple("\\( *[\\w.]+ *== *0 *\\)", line->text, G_REGEX_RAW, 0);
-    if (picks_one && branch && branch->path_count == 2 && branch->paths[0].lanes == 1) {
-        return g_strdup_printf(
-            "After line %d one thread works while the rest of its warp waits: on "
-            "average %.0f of 32 lanes are at work. Share that work among the "
-            "threads, as a tree does for a sum.",
-            line->place.line, active);
     }
     g_autofree char *parting =
         branch ? g_strdup_printf("lanes %d and %d go different ways, and their warp runs %d paths",

@@ -109,7 +109,8 @@ static double own_ms_of(const HostCalls *calls, Round round) {
 static void add_round(LoopTally *tally, Round round) {
     const HostCalls *calls = tally->calls;
     int first = MAX(round.first, tally->end);
-    bool is_traced = true;
+    // The first round may hold CUDA's start-up and the loading of kernels, and so is not timed.
+    bool is_traced = tally->spared.count > 0;
     tally_add(&tally->spared, host_call(calls, round.call));
     for (int i = first; i < round.end; i++) {
         const HostCall *call = host_call(calls, i);

@@ -36,7 +36,7 @@ void program_runs_clear(ProgramRuns *runs) {
 
 // A repeat has no network, without which a program may do something else.
 static bool went_astray(const ProgramRuns *runs, const ProgramRun *repeat) {
-    return container_was_cut_off(repeat->process->container) &&
+    return repeat->process && container_was_cut_off(repeat->process->container) &&
            repeat->history->call_count != runs->plain.history->call_count;
 }
 

@@ -101,7 +101,7 @@ static cudaError_t check_cluster(const Launch *launch, dim3 cluster) {
     if (status || !(cluster.x || cluster.y || cluster.z)) return status;
     int most = function->large_clusters ? MOST_BLOCKS : PORTABLE_BLOCKS;
     if (context_card()->arch < FIRST_ARCH) most = 1;
-    if (blocks < 1 || blocks > most) return cudaErrorInvalidClusterSize;
+    if (!cluster.x || !cluster.y || !cluster.z || blocks > most) return cudaErrorInvalidClusterSize;
     dim3 grid = launch->grid;
     return REQUIRE(grid.x % cluster.x == 0 && grid.y % cluster.y == 0 && grid.z % cluster.z == 0,
                    cudaErrorInvalidClusterSize);

@@ -44,7 +44,7 @@ static void print_output(const char *name, const SimReport *report, int64_t call
 
 static cudaError_t error_of(LaunchResult result) {
     if (result.ending == ENDING_UNSUPPORTED) return cudaSuccess;
-    if (result.ending != ENDING_CRASHED) return cudaErrorLaunchTimeout;
+    if (result.ending != ENDING_CRASHED || !result.report) return cudaErrorLaunchTimeout;
     switch (result.report->fault.kind) {
     case SIM_FAULT_MISALIGNED: return cudaErrorMisalignedAddress;
     case SIM_FAULT_ASSERT: return cudaErrorAssert;
