@@ -71,9 +71,11 @@ SIM_INLINE Part find_part(Machine *machine, OpSite *site, MemoryView *view, uint
 SIM_INLINE void mark_written(uint64_t *written, uint64_t start, uint64_t end, bool spread) {
     FOR_EACH_WORD (at, start, end) {
         uint64_t span = bits_span(at, end), *word = &written[at / 64];
-        if (!spread || span == UINT64_MAX)
+        if (!spread)
             *word |= span;
-        else if (~*word & span)
+        else if (span == UINT64_MAX)
+            __atomic_store_n(word, span, __ATOMIC_RELAXED);
+        else if (~__atomic_load_n(word, __ATOMIC_RELAXED) & span)
             __atomic_fetch_or(word, span, __ATOMIC_RELAXED);
     }
 }
