@@ -24,7 +24,7 @@ rungs = executable('warpwatch-rungs', 'bench/rungs.c', dependencies: core, build
 test_programs = [tests, bench, rungs]
 
 test_environment = {'WARPWATCH_TEST_SOURCE': meson.project_source_root(), 'WARPWATCH_TEST_BUILD': meson.project_build_root()}
-foreach group : ['cases', 'one-path', 'whole', 'calls', 'route', 'kernels', 'inspect',
+foreach group : ['cures', 'values', 'cases', 'one-path', 'whole', 'calls', 'route', 'kernels', 'inspect',
                  'exercises', 'grading', 'confinement', 'practice', 'estimates',
                  'unit', 'container', 'fuzz', 'commands', 'mistakes', 'scripts', 'export', 'course', 'released', 'screen', 'walk', 'warp', 'remote', 'inputs', 'verdicts', 'worker', 'docs', 'soak', 'gpu']
   test(group, tests, args: ['--tap', '--keep-going', '-p', '/' + group], protocol: 'tap', env: test_environment, depends: programs,
